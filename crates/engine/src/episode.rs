@@ -1,0 +1,94 @@
+//! Joins hits on one limit and subject into runs.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::{Cause, Factor, Figures, Hit, HitRef, MINUTE, Micros, Per, Period, Time};
+
+/// Hits closer together than this belong to one episode.
+pub const EPISODE_GAP: Micros = 2 * MINUTE;
+
+/// A run of hits on one limit and subject.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "episodes"))]
+pub struct Episode {
+    pub api: String,
+    pub limit: String,
+    pub scope: Per,
+    /// Empty when the log does not name it.
+    pub subject: String,
+    pub first_hit: Time,
+    pub last_hit: Time,
+    pub hits: i64,
+    /// The cause of the most hits.
+    pub cause: Option<Cause>,
+    pub factors: Vec<Factor>,
+    /// Those of the window with the most hits of that cause.
+    pub figures: Figures,
+    /// The first hit of that window.
+    #[serde(skip)]
+    pub example_ts: Time,
+    #[serde(skip)]
+    pub example_fingerprint: i64,
+    /// The tenants charged or hurt.
+    pub tenants: Vec<String>,
+}
+
+impl Episode {
+    /// The episode that one window's hits would make alone.
+    pub(crate) fn of_window(hits: &[&Hit], figures: Figures) -> Option<Self> {
+        let (first, last) = (hits.first()?, hits.last()?);
+        Some(Self {
+            api: first.api.clone(),
+            limit: first.limit.clone()?,
+            scope: first.scope?,
+            subject: first.subject.clone().unwrap_or_default(),
+            first_hit: first.ts,
+            last_hit: last.ts,
+            hits: hits.len() as i64,
+            cause: first.cause,
+            factors: first.factors.clone().unwrap_or_default(),
+            figures,
+            example_ts: first.ts,
+            example_fingerprint: first.fingerprint,
+            tenants: hits.iter().filter_map(|hit| hit.party()).sorted().dedup().map(String::from).collect(),
+        })
+    }
+
+    /// Joins the parts that are close enough, giving episodes in order of limit, subject and time.
+    pub fn join(mut parts: Vec<Self>) -> Vec<Self> {
+        parts.sort_by(|a, b| (a.counter(), a.first_hit).cmp(&(b.counter(), b.first_hit)));
+        let runs = parts.chunk_by(|a, b| a.counter() == b.counter() && b.first_hit - a.last_hit < EPISODE_GAP);
+        runs.filter_map(Self::of_run).collect()
+    }
+
+    fn of_run(run: &[Self]) -> Option<Self> {
+        let hits_by_cause = run.iter().map(|part| (part.cause, part.hits)).into_grouping_map().sum();
+        let (cause, _) = hits_by_cause.into_iter().max_by_key(|&(cause, hits)| (hits, Reverse(cause)))?;
+        let of_cause = run.iter().filter(|part| part.cause == cause);
+        let worst = of_cause.min_by_key(|part| Reverse(part.figures.refused))?;
+        Some(Self {
+            first_hit: run.first()?.first_hit,
+            last_hit: run.iter().map(|part| part.last_hit).max()?,
+            hits: run.iter().map(|part| part.hits).sum(),
+            factors: run.iter().flat_map(|part| &part.factors).sorted().dedup().copied().collect(),
+            tenants: run.iter().flat_map(|part| &part.tenants).sorted().dedup().cloned().collect(),
+            ..worst.clone()
+        })
+    }
+
+    fn counter(&self) -> (&str, &str) {
+        (&self.limit, &self.subject)
+    }
+
+    pub const fn example(&self) -> HitRef {
+        HitRef { ts: self.example_ts, fingerprint: self.example_fingerprint }
+    }
+
+    pub fn period(&self) -> Period {
+        Period { from: self.first_hit, to: self.last_hit + 1 }
+    }
+}

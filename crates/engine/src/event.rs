@@ -1,0 +1,141 @@
+//! One request and its answer, and what makes two reports of it the same.
+
+use std::net::IpAddr;
+
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Time;
+
+/// One request and its answer. Text is borrowed, so reading a log allocates nothing for each event.
+///
+/// The fields that identify a request come first: sorting brings its reports together.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Event<'a> {
+    pub ts: Time,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ip: Option<IpAddr>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<&'a str>,
+    pub path: &'a str,
+    pub status: u16,
+    /// Stands in for a missing id.
+    #[serde(skip)]
+    pub place: Option<Place>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tenant: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub journey: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_after: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idempotency_key: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body_hash: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replayed: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content_type: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration_ms: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_agent: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asn: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub country: Option<&'a str>,
+}
+
+/// Where an event stood in the file or posted batch that brought it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    /// A hash that stays the same when the file grows or the batch is sent again.
+    pub stream: u64,
+    pub line: u64,
+}
+
+impl Event<'_> {
+    pub const fn is_success(&self) -> bool {
+        matches!(self.status, 200..300)
+    }
+
+    pub const fn is_rate_limited(&self) -> bool {
+        self.status == 429
+    }
+
+    pub const fn failed_authentication(&self) -> bool {
+        self.status == 401
+    }
+
+    pub const fn is_too_large(&self) -> bool {
+        self.status == 413
+    }
+
+    pub fn is_replay(&self) -> bool {
+        self.replayed == Some(true)
+    }
+
+    pub fn is_multipart(&self) -> bool {
+        self.content_type.is_some_and(|media| media.to_ascii_lowercase().starts_with("multipart/"))
+    }
+
+    /// The same event with its text held elsewhere.
+    pub fn map_text<'b>(&self, copy: impl Fn(&str) -> &'b str) -> Event<'b> {
+        macro_rules! copied {
+            ($($text:ident)*; $($other:ident)*) => {
+                Event { path: copy(self.path), $($text: self.$text.map(&copy),)* $($other: self.$other,)* }
+            };
+        }
+        copied!(
+            id method tenant key journey error limit idempotency_key body_hash content_type user_agent country;
+            ts ip status place retry_after replayed duration_ms request_bytes asn
+        )
+    }
+
+    /// An id alone proves nothing: some gateways give one id to several requests.
+    pub(crate) fn is_same_request(&self, other: &Self) -> bool {
+        match self.id {
+            Some(_) => self.identity() == other.identity(),
+            None => self == other,
+        }
+    }
+
+    fn identity(&self) -> (Time, Option<&str>, Option<IpAddr>, Option<&str>, &str, u16) {
+        (self.ts, self.id, self.ip, self.method, self.path, self.status)
+    }
+
+    /// Tells requests of one instant apart, in the same way whatever else has arrived.
+    pub(crate) fn fingerprint(&self) -> i64 {
+        let Self { id, ip, method, path, status, place, .. } = *self;
+        let text = |text: Option<&str>| xxh3_64(text.unwrap_or_default().as_bytes());
+        let address = ip.map_or(0, |ip| match ip {
+            IpAddr::V4(ip) => xxh3_64(&ip.octets()),
+            IpAddr::V6(ip) => xxh3_64(&ip.octets()),
+        });
+        let (stream, line) = place.map_or((0, 0), |place| (place.stream, place.line));
+        let parts = [text(id), address, text(method), text(Some(path)), status.into(), stream, line];
+        xxh3_64(parts.map(u64::to_le_bytes).as_flattened()).cast_signed()
+    }
+
+    /// Adds what another report of this request knows. Taking the greater of each field lets a
+    /// value beat its absence, and gives one result in whatever order the reports came.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        macro_rules! keep_greater {
+            ($($field:ident)*) => { $(self.$field = self.$field.max(other.$field);)* };
+        }
+        keep_greater!(
+            tenant key journey error retry_after limit idempotency_key body_hash replayed
+            content_type duration_ms request_bytes user_agent asn country
+        );
+    }
+}

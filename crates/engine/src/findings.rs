@@ -1,0 +1,96 @@
+//! Everything derived from one minute.
+
+use itertools::Itertools;
+
+use crate::{AddressUse, Cause, Episode, Grain, Hit, Kind, Lookups, Minute, Per, Request, Time, Usage};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Findings {
+    pub minute: Minute,
+    pub volume: Volume,
+    /// In order of time.
+    pub hits: Vec<Hit>,
+    pub hit_counts: Vec<HitCount>,
+    /// The part of each episode that falls in this minute.
+    pub episodes: Vec<Episode>,
+    pub usage: Vec<Usage>,
+    pub addresses: Vec<AddressUse>,
+    pub tallies: Vec<Tally>,
+    pub lookups: Lookups,
+}
+
+/// How much traffic there was.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "volume"))]
+pub struct Volume {
+    pub api: String,
+    pub grain: Grain,
+    pub start: Time,
+    pub events: i64,
+    pub hits: i64,
+    /// Minutes that showed 429s and no allowed request, whose usage is therefore a lower bound.
+    pub partial_minutes: i64,
+    pub last_event: Time,
+}
+
+/// How many hits were alike.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "hit_counts"))]
+pub struct HitCount {
+    pub api: String,
+    pub grain: Grain,
+    pub start: Time,
+    /// Charged or affected.
+    pub tenant: Option<String>,
+    pub kind: Kind,
+    pub limit: Option<String>,
+    pub scope: Option<Per>,
+    pub cause: Option<Cause>,
+    pub hits: i64,
+}
+
+impl HitCount {
+    pub(crate) fn of(minute: Minute, hits: &[Hit]) -> Vec<Self> {
+        let alike = hits
+            .iter()
+            .counts_by(|hit| (hit.api.as_str(), hit.party(), hit.kind, hit.limit.as_deref(), hit.scope, hit.cause));
+        Vec::from_iter(alike.into_iter().sorted().map(|((api, tenant, kind, limit, scope, cause), hits)| Self {
+            api: api.into(),
+            grain: Grain::Minute,
+            start: minute.start(),
+            tenant: tenant.map(String::from),
+            kind,
+            limit: limit.map(String::from),
+            scope,
+            cause,
+            hits: hits as i64,
+        }))
+    }
+}
+
+/// A tenant's requests that are worth counting although they are not hits.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "tallies"))]
+pub struct Tally {
+    pub api: String,
+    pub start: Time,
+    pub tenant: String,
+    pub duplicates_prevented: i64,
+    /// Requests over a byte cap.
+    pub too_large: i64,
+}
+
+impl Tally {
+    pub(crate) fn of(api: &str, minute: Minute, requests: &[Request]) -> Vec<Self> {
+        let notable = requests.iter().filter(|request| request.is_replay() || request.is_too_large());
+        let by_tenant = notable.filter_map(|request| Some((request.tenant?, request))).into_group_map();
+        let by_tenant = by_tenant.into_iter().sorted_by_key(|(tenant, _)| *tenant);
+        Vec::from_iter(by_tenant.map(|(tenant, requests)| Self {
+            api: api.into(),
+            start: minute.start(),
+            tenant: tenant.into(),
+            duplicates_prevented: requests.iter().filter(|request| request.is_replay()).count() as i64,
+            too_large: requests.iter().filter(|request| request.is_too_large()).count() as i64,
+        }))
+    }
+}

@@ -1,0 +1,211 @@
+//! A refused request, with all that is known of why.
+
+use std::fmt;
+use std::net::IpAddr;
+use std::str::FromStr;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::subject::Subject;
+use crate::verdict::{Judged, Verdict};
+use crate::{Basis, Cause, Factor, Per, Policy, Request, Time};
+
+word! {
+    pub enum Kind as "kind" { RateLimited, IdempotencyConflict, IdempotencyInProgress, IdempotencyUnsupported }
+}
+
+word! {
+    /// A part of a request that differs from the first use of its idempotency key.
+    pub enum Difference as "difference" { Method, Path, Body }
+}
+
+word! {
+    /// What became of a journey that a 429 interrupted.
+    pub enum JourneyOutcome as "journey_outcome" {
+        /// It finished within an hour.
+        Recovered,
+        /// It has not been seen to finish.
+        Lost,
+        /// The feed does not show which journeys finish.
+        Unknown,
+    }
+}
+
+/// A refused request: a 429, or an idempotency error.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "hits"))]
+pub struct Hit {
+    pub api: String,
+    pub ts: Time,
+    /// Tells the hits of one instant apart.
+    #[serde(skip)]
+    pub fingerprint: i64,
+    pub id: Option<String>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
+    pub ip: Option<IpAddr>,
+    pub method: Option<String>,
+    pub path: Option<String>,
+    pub route: Option<String>,
+    pub status: i32,
+    pub kind: Kind,
+    pub limit: Option<String>,
+    pub scope: Option<Per>,
+    /// The address, prefix, tenant or key whose counter was full.
+    pub subject: Option<String>,
+    pub basis: Basis,
+    /// The limits that fit, when the basis is ambiguous.
+    pub candidates: Option<Vec<String>>,
+    /// When the window really ended, whatever `retry_after` said.
+    pub reset_at: Option<Time>,
+    pub retry_after: Option<i64>,
+    /// The tenant whose budget the request spent.
+    pub tenant: Option<String>,
+    /// The tenant that an IP refusal hurt.
+    pub affected_tenant: Option<String>,
+    /// The tenant that the log names. Anyone can make such a claim.
+    pub claimed_tenant: Option<String>,
+    pub key: Option<String>,
+    pub journey: Option<String>,
+    /// The one tenant that a 2xx ties the journey to.
+    pub journey_tenant: Option<String>,
+    /// Set when the request was a start, step or finish of its journey.
+    pub journey_outcome: Option<JourneyOutcome>,
+    pub cause: Option<Cause>,
+    pub factors: Option<Vec<Factor>>,
+    pub idempotency_key: Option<String>,
+    pub body_hash: Option<String>,
+    /// The first use of the idempotency key.
+    pub original_id: Option<String>,
+    pub original_ts: Option<Time>,
+    pub differs: Option<Vec<Difference>>,
+    pub user_agent: Option<String>,
+}
+
+impl Hit {
+    /// What the event says by itself.
+    pub(crate) fn new(policy: &Policy, request: &Request, kind: Kind, basis: Basis) -> Self {
+        let owned = |text: Option<&str>| text.map(String::from);
+        Self {
+            api: policy.api.clone(),
+            ts: request.ts,
+            fingerprint: request.fingerprint(),
+            id: owned(request.id),
+            ip: request.ip,
+            method: owned(request.method),
+            path: Some(request.path.into()),
+            route: owned(request.route_name()),
+            status: request.status.into(),
+            kind,
+            limit: None,
+            scope: None,
+            subject: None,
+            basis,
+            candidates: None,
+            reset_at: None,
+            retry_after: request.retry_after.map(i64::from),
+            tenant: None,
+            affected_tenant: None,
+            claimed_tenant: owned(request.tenant),
+            key: owned(request.key),
+            journey: owned(request.journey()),
+            journey_tenant: None,
+            journey_outcome: None,
+            cause: None,
+            factors: None,
+            idempotency_key: owned(request.idempotency_key),
+            body_hash: owned(request.body_hash),
+            original_id: None,
+            original_ts: None,
+            differs: None,
+            user_agent: owned(request.user_agent),
+        }
+    }
+
+    pub(crate) fn rate_limited(policy: &Policy, judged: &Judged, verdict: &Verdict) -> Self {
+        let request = judged.request;
+        let candidates = verdict.candidates.iter().map(|candidate| &policy.limits[candidate.limit]);
+        let refuser = verdict.refuser().map(|refuser| &policy.limits[refuser.limit]);
+        let subject = refuser.map(|limit| limit.subject(request)).filter(|&subject| subject != Subject::Unknown);
+        let scope = candidates.clone().map(|limit| limit.per).all_equal_value().ok();
+        let spent_tenants_budget = scope != Some(Per::Ip)
+            && request.limits().iter().any(|&id| {
+                let limit = &policy.limits[id];
+                limit.per != Per::Ip && judged.gate(id, limit).was_reached()
+            });
+        Self {
+            // The API may report a limit that the policy has yet to learn of.
+            limit: refuser.map(|limit| limit.name.as_str()).or(request.limit).map(String::from),
+            scope,
+            subject: subject.map(|subject| subject.to_string()),
+            candidates: (verdict.basis == Basis::Ambiguous)
+                .then(|| candidates.map(|limit| limit.name.clone()).collect()),
+            reset_at: verdict.candidates.iter().map(|candidate| candidate.window.to).all_equal_value().ok(),
+            tenant: request.tenant.filter(|_| spent_tenants_budget).map(String::from),
+            ..Self::new(policy, request, Kind::RateLimited, verdict.basis)
+        }
+    }
+
+    /// The tenant that was charged or, failing that, hurt.
+    pub fn party(&self) -> Option<&str> {
+        self.tenant.as_deref().or(self.affected_tenant.as_deref())
+    }
+
+    pub const fn reference(&self) -> HitRef {
+        HitRef { ts: self.ts, fingerprint: self.fingerprint }
+    }
+}
+
+/// Names one hit in links and cursors. A request id will not do: it may be missing or shared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct HitRef {
+    pub ts: Time,
+    pub fingerprint: i64,
+}
+
+#[cfg(feature = "openapi")]
+impl utoipa::PartialSchema for HitRef {
+    fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+        String::schema()
+    }
+}
+
+#[cfg(feature = "openapi")]
+impl utoipa::ToSchema for HitRef {}
+
+#[derive(Debug, thiserror::Error)]
+#[error("expected a `ref` or `next` value from an earlier answer")]
+pub struct NotAHitRef;
+
+impl fmt::Display for HitRef {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:x}-{:x}", self.ts.micros(), self.fingerprint)
+    }
+}
+
+impl FromStr for HitRef {
+    type Err = NotAHitRef;
+
+    fn from_str(text: &str) -> Result<Self, NotAHitRef> {
+        let number = |hex| u64::from_str_radix(hex, 16).map(u64::cast_signed).map_err(|_| NotAHitRef);
+        let (ts, fingerprint) = text.split_once('-').ok_or(NotAHitRef)?;
+        let (ts, fingerprint) = (Time::from_micros(number(ts)?), number(fingerprint)?);
+        Time::PLAUSIBLE.contains(ts).then_some(Self { ts, fingerprint }).ok_or(NotAHitRef)
+    }
+}
+
+impl From<HitRef> for String {
+    fn from(reference: HitRef) -> Self {
+        reference.to_string()
+    }
+}
+
+impl TryFrom<String> for HitRef {
+    type Error = NotAHitRef;
+
+    fn try_from(text: String) -> Result<Self, NotAHitRef> {
+        text.parse()
+    }
+}

@@ -1,0 +1,47 @@
+//! Replays an API's limits over its requests and explains each refusal.
+//!
+//! Everything here is a pure function of a [`Policy`] and some [`Event`]s: no I/O, clock or async.
+//! The unit of work is the minute: [`Traffic`] → [`Draft`] → [`Findings`].
+
+#[macro_use]
+mod word;
+
+mod addresses;
+mod analysis;
+mod causes;
+mod episode;
+mod event;
+mod findings;
+mod hit;
+mod limiter;
+mod links;
+mod policy;
+mod proof;
+mod request_line;
+#[cfg(feature = "sql")]
+mod sql;
+mod subject;
+mod time;
+mod traffic;
+mod usage;
+mod verdict;
+
+pub use addresses::AddressUse;
+pub use analysis::Draft;
+pub use causes::{Cause, Factor, Figures};
+pub use episode::{EPISODE_GAP, Episode};
+pub use event::{Event, Place};
+pub use findings::{Findings, HitCount, Tally, Volume};
+pub use hit::{Difference, Hit, HitRef, JourneyOutcome, Kind};
+pub use limiter::{Limiter, Refused};
+pub use links::{FirstUse, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, KeyStep, Lookups, Pattern, Suspect};
+pub use policy::{
+    Answer, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, Policy, PolicyError, Role, Route, Step, Versions,
+};
+pub use proof::{GateProof, Proof, Spender, WindowProof};
+pub use request_line::RequestLine;
+pub use subject::Per;
+pub use time::{DAY, Grain, HOUR, MILLISECOND, MINUTE, Micros, Minute, Period, SECOND, Time};
+pub use traffic::{Around, Request, Traffic};
+pub use usage::{NEAR_LIMIT_PCT, Usage};
+pub use verdict::{Basis, Gate};

@@ -1,0 +1,54 @@
+//! The idempotency keys that one minute used, in six bytes each.
+//!
+//! The hashes are short because they only say which minutes are worth reading.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{Policy, Request};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Mention {
+    key: [u8; 4],
+    owner: u8,
+    /// Whether the API kept the answer, so that later uses meet it.
+    is_kept: bool,
+}
+
+impl Mention {
+    pub fn new(owner: &str, key: &str, is_kept: bool) -> Self {
+        let [owner, ..] = xxh3_64(owner.as_bytes()).to_be_bytes();
+        Self { key: key_hash(key), owner, is_kept }
+    }
+}
+
+fn key_hash(key: &str) -> [u8; 4] {
+    (xxh3_64(key.as_bytes()) as u32).to_be_bytes()
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KeyIndex {
+    /// In order.
+    mentions: Vec<Mention>,
+}
+
+impl KeyIndex {
+    pub(crate) fn of(policy: &Policy, requests: &[Request]) -> Self {
+        let Some(rules) = &policy.idempotency else { return Self::default() };
+        let mut mentions = Vec::from_iter(requests.iter().filter_map(|request| {
+            let is_kept = request.is_success() && !request.is_replay();
+            Some(Mention::new(rules.owner_of(request), request.idempotency_key?, is_kept))
+        }));
+        mentions.sort_unstable_by_key(|mention| (u32::from_be_bytes(mention.key), mention.owner, mention.is_kept));
+        mentions.dedup();
+        Self { mentions }
+    }
+
+    pub fn may_mention(&self, key: &str) -> bool {
+        self.mentions.binary_search_by_key(&key_hash(key), |mention| mention.key).is_ok()
+    }
+
+    pub(crate) fn contains(&self, mention: &Mention) -> bool {
+        self.mentions.binary_search(mention).is_ok()
+    }
+}

@@ -1,0 +1,86 @@
+//! Reads the history of an idempotency key: what each use was, and the habit behind its errors.
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use crate::{Hit, Kind, Policy, RequestLine, Time};
+
+/// This many different requests under one key are no retry gone wrong.
+const CONSTANT_KEY_REQUESTS: i64 = 3;
+
+/// The client's habit that explains a key's errors.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub enum Pattern {
+    ConstantKey,
+    ReusedAcrossRoutes,
+    BodyChanged,
+    RetriedTooSoon,
+    MultipartUpload,
+    /// The first use is not in the feed.
+    Unknown,
+}
+
+impl Pattern {
+    /// The pattern of hits of one kind under one key, which refused `distinct_requests` different
+    /// requests. `other_route` is whether they differ from the first use in method or path.
+    pub const fn of(kind: Kind, distinct_requests: i64, other_route: Option<bool>) -> Self {
+        match (kind, other_route) {
+            (Kind::IdempotencyInProgress, _) => Self::RetriedTooSoon,
+            (Kind::IdempotencyUnsupported, _) => Self::MultipartUpload,
+            _ if distinct_requests >= CONSTANT_KEY_REQUESTS => Self::ConstantKey,
+            (_, Some(true)) => Self::ReusedAcrossRoutes,
+            (_, Some(false)) => Self::BodyChanged,
+            (_, None) => Self::Unknown,
+        }
+    }
+}
+
+/// What one use of a key came to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub enum KeyStep {
+    FirstUse,
+    /// It ran and failed, which leaves the key free.
+    Failed,
+    /// It ran and succeeded after a failure, or after the kept answer expired.
+    Reused,
+    Replayed,
+    InProgress,
+    Conflict,
+    Unsupported,
+    /// A rate limit or authentication stopped it before its key was read.
+    TurnedAway,
+}
+
+impl KeyStep {
+    /// Names each use of a key, given in order of time with the hit that it was, if any.
+    pub fn of_each<'a>(uses: impl Iterator<Item = (&'a RequestLine, Option<&'a Hit>)>, policy: &Policy) -> Vec<Self> {
+        let rules = policy.idempotency.as_ref();
+        // For each owner that has run a call under the key, until when an answer is kept.
+        let mut kept_until = HashMap::<&str, Time>::default();
+        Vec::from_iter(uses.map(|(line, hit)| {
+            let owner = rules.map_or("", |rules| rules.owner(line.key.as_deref(), line.tenant.as_deref()));
+            let is_kept = kept_until.get(owner).is_some_and(|&until| line.ts < until);
+            match (hit.map(|hit| hit.kind), line.status) {
+                (Some(Kind::IdempotencyConflict), _) => Self::Conflict,
+                (Some(Kind::IdempotencyInProgress), _) => Self::InProgress,
+                (Some(Kind::IdempotencyUnsupported), _) => Self::Unsupported,
+                (_, 401 | 429) => Self::TurnedAway,
+                (_, 200..300) if line.replayed || is_kept => Self::Replayed,
+                (_, 200..300) => match kept_until.insert(owner, line.ts + rules.map_or(0, |rules| rules.kept)) {
+                    Some(_) => Self::Reused,
+                    None => Self::FirstUse,
+                },
+                _ => {
+                    kept_until.entry(owner).or_insert(line.ts);
+                    Self::Failed
+                }
+            }
+        }))
+    }
+}

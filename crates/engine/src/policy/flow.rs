@@ -1,0 +1,55 @@
+//! The requests that one end user makes, and how many such users the limits leave room for.
+
+use serde::Serialize;
+
+use crate::{Counts, MINUTE, Micros, Per, Policy};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Flow {
+    pub name: String,
+    pub steps: Vec<Step>,
+    /// The users a minute on one address that the API's own documentation promises.
+    pub quoted_users_per_ip: Option<i64>,
+    /// The API's option that turns this flow on.
+    pub option: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Step {
+    /// A position in the policy's routes.
+    pub route: usize,
+    /// The typical time since the step before.
+    pub after: Micros,
+}
+
+/// The most users a minute who can finish a flow, by plain arithmetic.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Ceiling {
+    pub flow: String,
+    pub requests: i64,
+    pub users_per_ip: Option<i64>,
+    pub users_per_tenant: Option<i64>,
+}
+
+impl Policy {
+    pub fn ceiling(&self, flow: &Flow) -> Ceiling {
+        let users_per = |per| {
+            let limits = self.limits.iter().enumerate();
+            limits
+                .filter(|(_, limit)| limit.per == per && limit.counts != Counts::AuthFailures)
+                .filter_map(|(id, limit)| {
+                    let meets = |step: &&Step| self.routes[step.route].limits.contains(&id);
+                    let requests = flow.steps.iter().filter(meets).count() as i64;
+                    (limit.max * MINUTE / limit.window).checked_div(requests)
+                })
+                .min()
+        };
+        Ceiling {
+            flow: flow.name.clone(),
+            requests: flow.steps.len() as i64,
+            users_per_ip: users_per(Per::Ip),
+            users_per_tenant: users_per(Per::Tenant),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! How an API treats the `Idempotency-Key` header.
+
+use serde::Deserialize;
+
+use crate::{Event, Kind, Micros, Per, Request};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Idempotency {
+    pub methods: Vec<String>,
+    /// Whose keys they are: two owners may use one key without meeting.
+    pub per: Per,
+    /// How long a successful answer is kept.
+    pub kept: Micros,
+    pub max_key_length: usize,
+    pub conflict: Answer,
+    pub in_progress: Answer,
+    pub unsupported: Option<Answer>,
+}
+
+/// The status and error code that the API gives for one kind of idempotency error.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Answer {
+    pub status: u16,
+    pub error: String,
+}
+
+impl Idempotency {
+    pub(crate) fn answers(&self) -> impl Iterator<Item = (Kind, &Answer)> {
+        let unsupported = self.unsupported.as_ref();
+        [(Kind::IdempotencyConflict, &self.conflict), (Kind::IdempotencyInProgress, &self.in_progress)]
+            .into_iter()
+            .chain(unsupported.map(|answer| (Kind::IdempotencyUnsupported, answer)))
+    }
+
+    /// The kind that the event's error code names.
+    pub(crate) fn reported_kind(&self, event: &Event) -> Option<Kind> {
+        let error = event.error?;
+        let names_it = |answer: &Answer| answer.error.eq_ignore_ascii_case(error);
+        self.answers().find(|(_, answer)| names_it(answer)).map(|(kind, _)| kind)
+    }
+
+    /// The request's idempotency key, if the API would act on it.
+    pub fn key_of<'a>(&self, request: &Request<'a>) -> Option<&'a str> {
+        let key = request.idempotency_key?;
+        let is_honoured = request.route?.honours_idempotency
+            && request.method.is_none_or(|method| self.methods.iter().any(|known| known == method))
+            && key.len() <= self.max_key_length
+            && key.bytes().all(|byte| byte.is_ascii_graphic());
+        is_honoured.then_some(key)
+    }
+
+    pub fn owner_of<'a>(&self, event: &Event<'a>) -> &'a str {
+        self.owner(event.key, event.tenant)
+    }
+
+    /// Whose idempotency key a request used. The tenant stands in for an API key that the log lacks.
+    pub(crate) fn owner<'a>(&self, api_key: Option<&'a str>, tenant: Option<&'a str>) -> &'a str {
+        api_key.filter(|_| self.per == Per::Key).or(tenant).unwrap_or_default()
+    }
+}

@@ -1,0 +1,36 @@
+//! The policies that an API has had.
+
+use std::sync::Arc;
+
+use crate::{Minute, Policy};
+
+/// An API's policies by the minute they took effect. The first covers all earlier time too.
+#[derive(Debug, Clone)]
+pub struct Versions {
+    first: Arc<Policy>,
+    later: Vec<(Minute, Arc<Policy>)>,
+}
+
+impl Versions {
+    /// `later` must be in order of time.
+    pub fn new(first: Arc<Policy>, later: impl IntoIterator<Item = (Minute, Policy)>) -> Self {
+        let later = later.into_iter().map(|(minute, policy)| (minute, Arc::new(policy)));
+        Self { first, later: later.collect() }
+    }
+
+    pub fn at(&self, minute: Minute) -> &Arc<Policy> {
+        let current = self.later.iter().rfind(|(effective, _)| *effective <= minute);
+        current.map_or(&self.first, |(_, policy)| policy)
+    }
+
+    pub fn api(&self) -> &str {
+        &self.first.api
+    }
+
+    /// The most minutes that any version keeps an idempotent answer for.
+    pub fn key_reach_minutes(&self) -> i64 {
+        let all = self.later.iter().map(|(_, policy)| policy).chain([&self.first]);
+        let kept = all.filter_map(|policy| Some(policy.idempotency.as_ref()?.kept));
+        kept.max().map_or(0, |kept| kept / crate::MINUTE + 1)
+    }
+}

@@ -1,0 +1,164 @@
+//! The evidence behind one verdict, laid out for a person to check.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::causes::Census;
+use crate::subject::Subject;
+use crate::verdict::{Candidate, Judged, Judgement};
+use crate::{Around, Figures, Gate, HitRef, MILLISECOND, Per, Period, Request, RequestLine, Time};
+
+const MAX_SPENDERS: usize = 10;
+const MAX_REQUESTS: usize = 700;
+const MAX_POINTS: usize = 300;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Proof {
+    /// The limits on the request's route, in order.
+    pub gates: Vec<GateProof>,
+    /// The window of the limit that refused the request, or of the first that may have.
+    pub window: Option<WindowProof>,
+    /// Whether the feed shows allowed requests around this time.
+    pub is_complete: bool,
+    /// Whether other requests on its counters bear the same timestamp.
+    pub is_tied: bool,
+    /// How far ahead of the limiter's the log's clock appears to be.
+    pub clock_offset_ms: i64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct GateProof {
+    pub limit: String,
+    pub scope: Per,
+    /// Null when the log does not name it.
+    pub subject: Option<String>,
+    pub outcome: Gate,
+    /// The window's count once this request had come or, if it never did, by that time.
+    pub count: Option<i64>,
+    pub max: i64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct WindowProof {
+    pub limit: String,
+    pub period: Period,
+    pub figures: Figures,
+    /// The running count, thinned to a few hundred points.
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<(String, i64)>))]
+    pub counts: Vec<(Time, i64)>,
+    pub by_route: Vec<Spender>,
+    pub by_journey: Vec<Spender>,
+    /// A request without a tenant goes to the one that its journey shows.
+    pub by_tenant: Vec<Spender>,
+    pub by_caller: Vec<Spender>,
+    /// The window's requests, or as many as fit up to this one.
+    pub requests: Vec<RequestLine>,
+}
+
+/// One of the heaviest users of a window. The one without a name holds all the rest.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Spender {
+    pub name: Option<String>,
+    pub requests: i64,
+}
+
+impl Proof {
+    /// Gives nothing unless `hit` is one of the minute's 429s.
+    pub fn of(around: Around, hit: HitRef) -> Option<Self> {
+        let judgement = Judgement::of(around);
+        let mut instant = judgement.during(Period::starting(hit.ts, 1)).iter();
+        let judged = instant.find(|judged| judged.request.fingerprint() == hit.fingerprint)?;
+        let (request, verdict) = (judged.request, judged.verdict.as_ref()?);
+
+        let reading = |id: usize| {
+            let clock_offset = judgement.clock_offset;
+            let window = around.policy.limits[id].window_at(request.ts - clock_offset);
+            let candidate = verdict.candidates.iter().find(|candidate| candidate.limit == id);
+            candidate.copied().unwrap_or(Candidate { limit: id, window, clock_offset })
+        };
+        let gates = request.limits().iter().map(|&id| gate_proof(&judgement, judged, reading(id)));
+        let shares_instant = |&id: &usize| judgement.reaching(id, request, Period::starting(hit.ts, 1)).count() > 1;
+        let shown = verdict.candidates.first().copied().or_else(|| request.limits().first().map(|&id| reading(id)));
+        Some(Self {
+            gates: gates.collect(),
+            window: shown.map(|shown| window_proof(&judgement, request, shown)),
+            is_complete: judgement.is_complete,
+            is_tied: request.limits().iter().any(shares_instant),
+            clock_offset_ms: shown.map_or(judgement.clock_offset, |shown| shown.clock_offset) / MILLISECOND,
+        })
+    }
+}
+
+fn gate_proof<'a>(judgement: &Judgement<'a>, judged: &Judged<'a>, reading: Candidate) -> GateProof {
+    let (id, request) = (reading.limit, judged.request);
+    let limit = &judgement.around.policy.limits[id];
+    let subject = Some(limit.subject(request)).filter(|&subject| subject != Subject::Unknown);
+    let outcome = judged.gate(id, limit);
+    // A limit passes requests and then refuses them, whatever order close timestamps suggest.
+    let came_first = |other: &&Judged| {
+        let place = |judged: &Judged| (judged.gate(id, limit) != Gate::Passed, judged.request.ts);
+        let is_listed_first = || std::ptr::from_ref(*other) <= std::ptr::from_ref(judged);
+        match outcome {
+            Gate::Passed | Gate::Refused => {
+                place(other) < place(judged) || (place(other) == place(judged) && is_listed_first())
+            }
+            _ => other.request.ts <= request.ts,
+        }
+    };
+    let reaching = judgement.reaching(id, request, reading.logged_window());
+    let count = reaching.filter(|other| limit.is_spent_by(other.request)).filter(came_first).count() as i64;
+    GateProof {
+        limit: limit.name.clone(),
+        scope: limit.per,
+        subject: subject.map(|subject| subject.to_string()),
+        outcome,
+        count: subject.map(|_| count),
+        max: limit.max,
+    }
+}
+
+fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: Candidate) -> WindowProof {
+    let limit = &judgement.around.policy.limits[reading.limit];
+    let reaching = judgement.reaching(reading.limit, refused, reading.logged_window());
+    let requests = Vec::from_iter(reaching.map(|judged| judged.request));
+    let spent = Vec::from_iter(requests.iter().copied().filter(|request| limit.is_spent_by(request)));
+
+    let stride = spent.len().div_ceil(MAX_POINTS);
+    let counts = spent.iter().zip(1..).filter(|&(_, count)| count % stride == 0 || count == spent.len());
+    let ties = judgement.all.iter().map(|judged| judged.request).filter(|request| request.is_success());
+    let tenants = HashMap::from_iter(ties.filter_map(|request| request.journey().zip(request.tenant)));
+    let up_to_refusal = requests.partition_point(|request| request.ts <= refused.ts);
+    let listed = requests.iter().skip(up_to_refusal.saturating_sub(MAX_REQUESTS)).take(MAX_REQUESTS);
+    WindowProof {
+        limit: limit.name.clone(),
+        period: reading.window,
+        figures: Census::new(judgement).figures(refused, reading),
+        counts: counts.map(|(request, count)| (request.ts - reading.clock_offset, count as i64)).collect(),
+        by_route: spenders(&spent, Request::route_name),
+        by_journey: spenders(&spent, Request::journey),
+        by_tenant: spenders(&spent, |request| request.tenant.or_else(|| tenants.get(request.journey()?).copied())),
+        by_caller: spenders(&spent, |request| request.ip),
+        requests: listed.map(|&request| request.into()).collect(),
+    }
+}
+
+fn spenders<'a, Name>(spent: &[&Request<'a>], name: impl Fn(&Request<'a>) -> Option<Name>) -> Vec<Spender>
+where
+    Name: Ord + Copy + std::hash::Hash + ToString,
+{
+    let counts = spent.iter().filter_map(|request| name(request)).counts();
+    let heaviest = counts.into_iter().k_smallest_by_key(MAX_SPENDERS, |&(name, requests)| (Reverse(requests), name));
+    let mut spenders = Vec::from_iter(
+        heaviest.map(|(name, requests)| Spender { name: Some(name.to_string()), requests: requests as i64 }),
+    );
+    let rest = spent.len() as i64 - spenders.iter().map(|spender| spender.requests).sum::<i64>();
+    spenders.extend((rest > 0).then_some(Spender { name: None, requests: rest }));
+    spenders
+}

@@ -1,0 +1,53 @@
+//! A request as drill-downs list it.
+
+use std::net::IpAddr;
+
+use serde::Serialize;
+
+use crate::{HitRef, Request, Time};
+
+/// One request, owning its text so that it outlives the block that it was read from.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct RequestLine {
+    /// If the request was a hit, this is the hit's `ref` too.
+    #[serde(rename = "ref")]
+    pub reference: HitRef,
+    pub ts: Time,
+    pub id: Option<String>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
+    pub ip: Option<IpAddr>,
+    pub method: Option<String>,
+    pub path: String,
+    pub route: Option<String>,
+    pub status: u16,
+    pub error: Option<String>,
+    pub tenant: Option<String>,
+    pub key: Option<String>,
+    pub journey: Option<String>,
+    pub body_hash: Option<String>,
+    pub replayed: bool,
+    pub duration_ms: Option<u32>,
+}
+
+impl From<&Request<'_>> for RequestLine {
+    fn from(request: &Request) -> Self {
+        Self {
+            reference: HitRef { ts: request.ts, fingerprint: request.fingerprint() },
+            ts: request.ts,
+            id: request.id.map(String::from),
+            ip: request.ip,
+            method: request.method.map(String::from),
+            path: request.path.into(),
+            route: request.route_name().map(String::from),
+            status: request.status,
+            error: request.error.map(String::from),
+            tenant: request.tenant.map(String::from),
+            key: request.key.map(String::from),
+            journey: request.journey().map(String::from),
+            body_hash: request.body_hash.map(String::from),
+            replayed: request.is_replay(),
+            duration_ms: request.duration_ms,
+        }
+    }
+}

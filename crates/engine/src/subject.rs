@@ -1,0 +1,51 @@
+//! What a limit counts by.
+
+use std::fmt;
+use std::net::IpAddr;
+
+use ipnet::{IpNet, Ipv6Net};
+
+use crate::Event;
+
+word! {
+    /// The kind of subject that a limit counts by.
+    pub enum Per as "scope" { Ip, Tenant, Key }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Subject<'a> {
+    /// One address, or the IPv6 prefix that is counted as one.
+    Network(IpNet),
+    Name(&'a str),
+    /// The log does not say. Such requests are pooled, which bounds what any one of them met.
+    Unknown,
+}
+
+impl<'a> Subject<'a> {
+    pub fn of(event: &Event<'a>, per: Per, ipv6_prefix: u8) -> Self {
+        let known = match per {
+            Per::Ip => event.ip.map(|ip| Self::Network(network(ip, ipv6_prefix))),
+            Per::Tenant => event.tenant.map(Self::Name),
+            Per::Key => event.key.map(Self::Name),
+        };
+        known.unwrap_or(Self::Unknown)
+    }
+}
+
+pub(crate) fn network(ip: IpAddr, ipv6_prefix: u8) -> IpNet {
+    match ip {
+        IpAddr::V4(_) => ip.into(),
+        IpAddr::V6(ip) => Ipv6Net::new_assert(ip, ipv6_prefix).trunc().into(),
+    }
+}
+
+impl fmt::Display for Subject<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Network(one) if one.prefix_len() == one.max_prefix_len() => one.addr().fmt(f),
+            Self::Network(prefix) => prefix.fmt(f),
+            Self::Name(name) => f.write_str(name),
+            Self::Unknown => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! A minute's events, made into distinct, routed requests in order of time.
+
+use std::ops::Deref;
+
+use crate::{Event, LimitId, Micros, Minute, Period, Policy, Role, Route, SECOND, Time};
+
+/// How much of the next minute an analysis reads. A log's clock may be off, so a request stamped
+/// just after a minute can belong to it.
+const LOOKAHEAD: Micros = 2 * SECOND;
+
+/// An event and the route that it took.
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    event: Event<'a>,
+    pub route: Option<&'a Route>,
+    path_journey: Option<&'a str>,
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn new(event: Event<'a>, route: Option<&'a Route>, path_journey: Option<&'a str>) -> Self {
+        Self { event, route, path_journey }
+    }
+
+    pub fn journey(&self) -> Option<&'a str> {
+        self.path_journey.or(self.event.journey)
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.route?.role
+    }
+
+    pub fn route_name(&self) -> Option<&'a str> {
+        self.route.map(|route| route.name.as_str())
+    }
+
+    /// The limits on its route, in order.
+    pub fn limits(&self) -> &'a [LimitId] {
+        self.route.map_or(&[], |route| &route.limits)
+    }
+}
+
+impl<'a> Deref for Request<'a> {
+    type Target = Event<'a>;
+
+    fn deref(&self) -> &Event<'a> {
+        &self.event
+    }
+}
+
+/// The distinct requests of one minute, in an order that does not depend on how they arrived.
+#[derive(Debug)]
+pub struct Traffic<'a> {
+    requests: Vec<Request<'a>>,
+}
+
+impl<'a> Traffic<'a> {
+    pub fn new(policy: &'a Policy, events: impl IntoIterator<Item = Event<'a>>, expected: usize) -> Self {
+        let mut requests = Vec::with_capacity(expected);
+        events.into_iter().for_each(|event| requests.push(policy.route(event)));
+        // Requests are large and logs are nearly sorted, so avoid moving what is in place.
+        if !requests.is_sorted_by_key(|request| request.ts) {
+            requests.sort_by_cached_key(|request| request.ts);
+        }
+        for instant in requests.chunk_by_mut(|a, b| a.ts == b.ts) {
+            instant.sort_unstable_by(|a, b| a.event.cmp(&b.event));
+        }
+        requests.dedup_by(|repeat, kept| {
+            let is_same = kept.is_same_request(repeat);
+            if is_same {
+                kept.event.merge(repeat);
+            }
+            is_same
+        });
+        Self { requests }
+    }
+
+    pub fn requests(&self) -> &[Request<'a>] {
+        &self.requests
+    }
+}
+
+/// A minute's requests with those of its neighbours: all that its verdicts depend on.
+#[derive(Debug, Clone, Copy)]
+pub struct Around<'a> {
+    pub policy: &'a Policy,
+    pub minute: Minute,
+    pub previous: &'a [Request<'a>],
+    pub current: &'a [Request<'a>],
+    pub next: &'a [Request<'a>],
+}
+
+impl<'a> Around<'a> {
+    /// The minutes whose analysis reads an event at `time`. Those of its minute's earliest event
+    /// include those of all the others.
+    pub fn minutes_reading(time: Time) -> impl Iterator<Item = Minute> {
+        let first = (time - LOOKAHEAD).minute();
+        (0..=time.minute().since(first) + 1).map(move |step| first.plus(step))
+    }
+
+    pub(crate) fn period(&self) -> Period {
+        Period { from: self.minute.plus(-1).start(), to: self.minute.period().to + LOOKAHEAD }
+    }
+
+    pub(crate) fn requests(&self) -> impl Iterator<Item = &'a Request<'a>> + Clone + use<'a> {
+        let next = self.period().slice(self.next, |request| request.ts);
+        self.previous.iter().chain(self.current).chain(next)
+    }
+
+    /// Whether the feed shows allowed requests too. People post only their errors without saying so.
+    pub(crate) fn is_complete(&self) -> bool {
+        self.requests().any(|request| request.status < 400 && !request.limits().is_empty())
+    }
+}

@@ -1,0 +1,216 @@
+//! Takes each 429 through its counters, in order of time, and weighs the evidence.
+
+use foldhash::HashMap;
+
+use super::clock::Clock;
+use super::counters::{CounterId, Counters, Refusal, count};
+use super::{Basis, Candidate, Verdict};
+use crate::{Counts, Micros, Minute, Period, Time};
+
+/// Verdicts on all of `counters.refusals`, under the clock offset that best explains `minute`.
+pub(super) fn best_fit(counters: &Counters, clock: Clock, minute: Minute, is_complete: bool) -> (Clock, Vec<Verdict>) {
+    let run = |clock| Replay::new(counters, clock, minute, is_complete).run();
+    let as_logged = run(clock);
+    if as_logged.misfits == 0 || !is_complete {
+        return (clock, as_logged.verdicts);
+    }
+    let misfits = clock.alternatives().map(|clock| (clock, run(clock).misfits));
+    let best = itertools::Itertools::min_set_by_key(misfits, |&(_, misfits)| misfits);
+    // Equally good offsets form a range, whose middle is the least likely to be off.
+    match best.get(best.len() / 2) {
+        Some(&(clock, misfits)) if misfits < as_logged.misfits => (clock, run(clock).verdicts),
+        _ => (clock, as_logged.verdicts),
+    }
+}
+
+/// What the log shows of one counter when one 429 came to it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Fill {
+    /// It would have taken this many more.
+    Room(i64),
+    /// The feed cannot show this counter.
+    Unseen,
+    /// It filled during the instant that the request is stamped with.
+    Filling,
+    Full,
+}
+
+struct Replay<'a> {
+    evidence: &'a Counters<'a>,
+    clock: Clock,
+    minute: Minute,
+    is_complete: bool,
+    /// For each counter, when it was spent by 429s that a later limit refused.
+    passed: Vec<Vec<Time>>,
+    verdicts: Vec<Verdict>,
+    /// How often the minute's log contradicts its limits under this clock.
+    misfits: usize,
+}
+
+impl<'a> Replay<'a> {
+    fn new(evidence: &'a Counters<'a>, clock: Clock, minute: Minute, is_complete: bool) -> Self {
+        let passed = vec![Vec::new(); evidence.counters.len()];
+        let verdicts = Vec::with_capacity(evidence.refusals.len());
+        Self { evidence, clock, minute, is_complete, passed, verdicts, misfits: 0 }
+    }
+
+    fn run(mut self) -> Self {
+        let evidence = self.evidence;
+        for instant in evidence.refusals.chunk_by(|a, b| a.request.ts == b.request.ts) {
+            self.judge_instant(instant);
+        }
+        self
+    }
+
+    /// Judges 429s that share a timestamp, whose order is therefore unknown, all alike.
+    fn judge_instant(&mut self, instant: &[Refusal]) {
+        let contenders = self.contenders(instant);
+        let first_look = Vec::from_iter(instant.iter().map(|refusal| self.judge(refusal, &contenders)));
+        for (refusal, verdict) in instant.iter().zip(&first_look) {
+            verdict.iter().for_each(|verdict| self.record_passes(refusal, verdict));
+        }
+        for (refusal, verdict) in instant.iter().zip(first_look) {
+            // The passes just recorded may have filled the counter that refused the rest.
+            let verdict = verdict.or_else(|| self.judge(refusal, &HashMap::default()));
+            if refusal.request.ts.minute() == self.minute {
+                let is_overfull = |&gate: &CounterId| self.is_overfull(gate, refusal.request.ts);
+                self.misfits += usize::from(verdict.is_none() || refusal.gates.iter().any(is_overfull));
+            }
+            let verdict = verdict.unwrap_or_else(|| self.judge_leniently(refusal));
+            self.verdicts.push(verdict);
+        }
+    }
+
+    /// How many of these 429s would have passed each counter on the way to a later, full one.
+    fn contenders(&self, instant: &[Refusal]) -> HashMap<CounterId, i64> {
+        let mut contenders = HashMap::default();
+        for Refusal { request, gates, .. } in instant.iter().filter(|_| instant.len() > 1) {
+            let has_room = |&gate: &CounterId| matches!(self.fill(gate, request.ts), Fill::Room(_));
+            let Some(refuser) = gates.iter().position(|gate| !has_room(gate)) else { continue };
+            for &gate in gates[..refuser].iter().filter(|&&gate| self.counts_attempts(gate)) {
+                *contenders.entry(gate).or_default() += 1;
+            }
+        }
+        contenders
+    }
+
+    /// The verdict that the log supports as it stands, if there is one.
+    fn judge(&self, refusal: &Refusal, contenders: &HashMap<CounterId, i64>) -> Option<Verdict> {
+        let Refusal { request, gates, .. } = refusal;
+        let candidate = |limit| self.candidate(limit, request.ts, 0);
+        if let Some(name) = request.limit {
+            let candidates = self.evidence.policy.limit_id(name).map(candidate).into_iter().collect();
+            return Some(Verdict { basis: Basis::Reported, candidates });
+        }
+        let (mut candidates, mut basis) = (Vec::new(), Basis::Deduced);
+        let mut contested = Vec::new();
+        for &gate in gates {
+            let id = self.evidence.counters[gate].id;
+            let fill = self.fill(gate, request.ts);
+            if let Fill::Room(room) = fill {
+                // More 429s came at once than it had room for, so some of them ended here.
+                if contenders.get(&gate).is_some_and(|&wanting| wanting > room) {
+                    contested.push(candidate(id));
+                }
+                continue;
+            }
+            candidates.append(&mut contested);
+            candidates.push(candidate(id));
+            if fill != Fill::Unseen {
+                basis = Basis::Counted;
+            }
+            if fill == Fill::Full {
+                break;
+            }
+        }
+        verdict(basis, candidates)
+    }
+
+    /// For a 429 that found no counter full: allows first for jitter, then for a clock that is off
+    /// in another way than the rest of the minute's, and last for a few lost events.
+    fn judge_leniently(&self, refusal: &Refusal) -> Verdict {
+        let (jitter, far) = (self.clock.jitter(), self.clock.tolerance());
+        let (near, anywhere) = ([0, jitter, -jitter], [0, far / 2, -far / 2, far, -far]);
+        let allowances = [(&near[..], Basis::Counted), (&anywhere, Basis::Counted), (&anywhere, Basis::Deduced)];
+        let ts = refusal.request.ts;
+        let found = allowances.into_iter().find_map(|(shifts, basis)| {
+            let counters = refusal.gates.iter().map(|&gate| (gate, &self.evidence.counters[gate]));
+            let candidates = counters.filter_map(|(gate, counter)| {
+                let enough = if basis == Basis::Counted { counter.limit.max } else { counter.nearly_full() };
+                let mut readings = shifts.iter().map(|&shift| self.candidate(counter.id, ts, shift));
+                readings.find(|reading| self.spent_by(gate, reading.logged_window().widened(jitter), ts) >= enough)
+            });
+            verdict(basis, candidates.collect())
+        });
+        found.unwrap_or(Verdict { basis: Basis::Unexplained, candidates: Vec::new() })
+    }
+
+    fn record_passes(&mut self, refusal: &Refusal, verdict: &Verdict) {
+        let Some(last) = verdict.candidates.last().filter(|_| verdict.basis != Basis::Reported) else { return };
+        for &gate in &refusal.gates {
+            let is_earlier = self.evidence.counters[gate].id < last.limit;
+            let has_room = || matches!(self.fill(gate, refusal.request.ts), Fill::Room(_));
+            if is_earlier && self.counts_attempts(gate) && has_room() {
+                self.passed[gate].push(refusal.request.ts);
+            }
+        }
+    }
+
+    fn fill(&self, gate: CounterId, ts: Time) -> Fill {
+        let counter = &self.evidence.counters[gate];
+        let window = self.logged_window(gate, ts);
+        let before = |end| count(&counter.spent, Period { to: end, ..window });
+        // A request that passed an `attempts` limit holds one of its `max` places, so the others
+        // can add up to `max` only if it did not pass, whatever order they were logged in.
+        let spent = if self.counts_attempts(gate) { self.spent_by(gate, window, ts) } else { before(ts + 1) };
+        match counter.limit.max - spent {
+            room @ 1.. if self.is_complete => Fill::Room(room),
+            1.. => Fill::Unseen,
+            _ if counter.is_pooled => Fill::Unseen,
+            _ if self.keeps_admitting(gate, window, ts) => Fill::Room(i64::MAX),
+            _ if self.counts_attempts(gate) || before(ts) >= counter.limit.max => Fill::Full,
+            _ => Fill::Filling,
+        }
+    }
+
+    /// Whether the limit let through well over `max`, some of it later on: the policy is stale.
+    fn keeps_admitting(&self, gate: CounterId, window: Period, ts: Time) -> bool {
+        let counter = &self.evidence.counters[gate];
+        let later = Period { from: ts, to: window.to }.widened(-self.clock.tolerance());
+        let well_over = counter.limit.max + counter.limit.max / 10;
+        count(&counter.spent, window) > well_over && count(&counter.spent, later) > 0
+    }
+
+    fn is_overfull(&self, gate: CounterId, ts: Time) -> bool {
+        let counter = &self.evidence.counters[gate];
+        !counter.is_pooled && count(&counter.spent, self.logged_window(gate, ts)) > counter.limit.max
+    }
+
+    /// How many requests passed the counter in `window`, leaving out those clearly later than `ts`.
+    fn spent_by(&self, gate: CounterId, window: Period, ts: Time) -> i64 {
+        let so_far = Period { to: window.to.min(ts + self.clock.tolerance() + 1), ..window };
+        count(&self.evidence.counters[gate].spent, so_far) + count(&self.passed[gate], so_far)
+    }
+
+    fn logged_window(&self, gate: CounterId, ts: Time) -> Period {
+        self.candidate(self.evidence.counters[gate].id, ts, 0).logged_window()
+    }
+
+    fn candidate(&self, limit: usize, ts: Time, shift: Micros) -> Candidate {
+        let clock_offset = self.clock.offset + shift;
+        let window = self.evidence.policy.limits[limit].window_at(ts - clock_offset);
+        Candidate { limit, window, clock_offset }
+    }
+
+    fn counts_attempts(&self, gate: CounterId) -> bool {
+        self.evidence.counters[gate].limit.counts == Counts::Attempts
+    }
+}
+
+fn verdict(basis_if_alone: Basis, candidates: Vec<Candidate>) -> Option<Verdict> {
+    match candidates.len() {
+        0 => None,
+        1 => Some(Verdict { basis: basis_if_alone, candidates }),
+        _ => Some(Verdict { basis: Basis::Ambiguous, candidates }),
+    }
+}
