@@ -1,0 +1,107 @@
+//! One pass of the worker: some pending minutes, analysed and stored in one transaction.
+
+use std::collections::BTreeMap;
+
+use headroom_engine::{JourneyIndex, KeyIndex, Minute};
+use sqlx::{PgConnection, PgTransaction};
+
+use super::{Archive, Reach, analyse, episodes, links, rollups, rows};
+use crate::blocks::{self, BlocksByMinute};
+use crate::{Error, Result, Store, marks, policies};
+
+/// What to do when another process is analysing the API.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Turn {
+    Wait,
+    Skip,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Pass {
+    pub events: i64,
+    /// Minutes whose analysis failed, and was put off.
+    pub failed_minutes: usize,
+    /// Whether minutes were left over, or this pass marked others.
+    pub has_more: bool,
+}
+
+impl Store {
+    pub async fn analyse(&self, api: &str, turn: Turn) -> Result<Pass> {
+        let Some(mut tx) = self.begin_turn(api, turn).await? else { return Ok(Pass::default()) };
+        let (minutes, has_more) = marks::due(&mut *tx, api).await?;
+        if minutes.is_empty() {
+            return Ok(Pass::default());
+        }
+        match run(tx, api, &minutes).await {
+            Ok(pass) => Ok(Pass { has_more: has_more || pass.has_more, ..pass }),
+            Err(Error::Internal(_)) => self.analyse_singly(api, &minutes).await,
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Finds the minutes that sank a pass, so that they do not hold up the rest.
+    async fn analyse_singly(&self, api: &str, minutes: &[Minute]) -> Result<Pass> {
+        let mut total = Pass { has_more: true, ..Pass::default() };
+        for &minute in minutes {
+            let Some(tx) = self.begin_turn(api, Turn::Wait).await? else { break };
+            match run(tx, api, &[minute]).await {
+                Ok(pass) => total.events += pass.events,
+                Err(Error::Internal(error)) => {
+                    tracing::error!(api, minute = %minute.start(), %error, "could not analyse a minute");
+                    marks::postpone(&self.pool, api, minute).await?;
+                    total.failed_minutes += 1;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(total)
+    }
+
+    async fn begin_turn(&self, api: &str, turn: Turn) -> Result<Option<PgTransaction<'static>>> {
+        let mut tx = self.pool.begin().await?;
+        match turn {
+            Turn::Wait => marks::wait_for_turn(&mut tx, api).await.map(|()| Some(tx)),
+            Turn::Skip => Ok(marks::try_take_turn(&mut tx, api).await?.then_some(tx)),
+        }
+    }
+}
+
+async fn run(mut tx: PgTransaction<'_>, api: &str, minutes: &[Minute]) -> Result<Pass> {
+    marks::clear(&mut tx, api, minutes).await?;
+    let versions = policies::versions(&mut *tx, api).await?;
+    let mut analysis = analyse(&mut Stored { tx: &mut tx, api }, &versions, minutes).await?;
+
+    let outdated = links::outdated(&mut tx, &versions, &analysis).await?;
+    marks::add(&mut tx, api, &outdated).await?;
+    links::replace(&mut tx, api, &analysis).await?;
+    blocks::replace(&mut tx, api, std::mem::take(&mut analysis.merged)).await?;
+    let findings = analysis.findings;
+    let analysed = Vec::from_iter(findings.iter().map(|found| found.minute));
+    rows::replace(&mut tx, api, &analysed, &findings).await?;
+    episodes::replace(&mut tx, api, &analysed, &findings).await?;
+    rollups::replace(&mut tx, api, &analysed).await?;
+    sqlx::query!("UPDATE apis SET revision = revision + 1 WHERE name = $1", api).execute(&mut *tx).await?;
+    tx.commit().await?;
+
+    let events = findings.iter().map(|found| found.volume.events).sum();
+    Ok(Pass { events, failed_minutes: 0, has_more: !outdated.is_empty() })
+}
+
+struct Stored<'a> {
+    tx: &'a mut PgConnection,
+    api: &'a str,
+}
+
+impl Archive for Stored<'_> {
+    async fn blocks(&mut self, minutes: &[Minute]) -> Result<BlocksByMinute> {
+        blocks::fetch(&mut *self.tx, self.api, minutes).await
+    }
+
+    async fn journey_indexes(&mut self, reach: &Reach) -> Result<BTreeMap<Minute, JourneyIndex>> {
+        links::journey_indexes(&mut *self.tx, self.api, reach).await
+    }
+
+    async fn key_indexes(&mut self, reach: &Reach) -> Result<BTreeMap<Minute, KeyIndex>> {
+        links::key_indexes(&mut *self.tx, self.api, reach).await
+    }
+}

@@ -1,0 +1,64 @@
+//! Sums minutes into hours and hours into days, so that a long period reads few rows.
+
+use headroom_engine::{Grain, Minute};
+use itertools::Itertools;
+use sqlx::PgConnection;
+
+use crate::Result;
+
+pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<()> {
+    for (finer, grain) in [(Grain::Minute, Grain::Hour), (Grain::Hour, Grain::Day)] {
+        let starts = minutes.iter().map(|minute| minute.start().floor(grain.length())).dedup().collect_vec();
+        let ends = starts.iter().map(|&start| start + grain.length()).collect_vec();
+        sqlx::query!(
+            "WITH hit_counts AS (DELETE FROM hit_counts WHERE api = $1 AND grain = $2 AND start = ANY($3)),
+                  usage AS (DELETE FROM usage WHERE api = $1 AND grain = $2 AND start = ANY($3)),
+                  addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = $2 AND start = ANY($3))
+             DELETE FROM volume WHERE api = $1 AND grain = $2 AND start = ANY($3)",
+            api,
+            grain,
+            starts as _,
+        )
+        .execute(&mut *tx)
+        .await?;
+        sqlx::query!(
+            "WITH span AS (SELECT * FROM unnest($4::timestamptz[], $5::timestamptz[]) AS span (since, until)),
+             new_hit_counts AS (
+                 INSERT INTO hit_counts
+                 SELECT $1, $2, since, sums.* FROM span, LATERAL (
+                     SELECT tenant, kind, limit_name, scope, cause, sum(hits) FROM hit_counts
+                     WHERE api = $1 AND grain = $3 AND start >= since AND start < until
+                     GROUP BY tenant, kind, limit_name, scope, cause
+                 ) sums
+             ),
+             new_usage AS (
+                 INSERT INTO usage (api, grain, start, tenant, limit_name, key, requests, refused, peak, windows_near, blocked_ms)
+                 SELECT $1, $2, since, sums.* FROM span, LATERAL (
+                     SELECT tenant, limit_name, key, sum(requests), sum(refused), max(peak), sum(windows_near), sum(blocked_ms)
+                     FROM usage WHERE api = $1 AND grain = $3 AND start >= since AND start < until
+                     GROUP BY tenant, limit_name, key
+                 ) sums
+             ),
+             new_addresses AS (
+                 INSERT INTO addresses (api, grain, start, tenants, network, requests, peak, refused, users, asn)
+                 SELECT $1, $2, since, '{}', sums.* FROM span, LATERAL (
+                     SELECT network, sum(requests), max(peak), sum(refused), max(users), max(asn) FROM addresses
+                     WHERE api = $1 AND grain = $3 AND start >= since AND start < until
+                     GROUP BY network ORDER BY sum(refused) DESC, sum(requests) DESC, network LIMIT 1000
+                 ) sums
+             )
+             INSERT INTO volume
+             SELECT $1, $2, since, sum(events), sum(hits), sum(partial_minutes), max(last_event)
+             FROM span JOIN volume ON api = $1 AND grain = $3 AND start >= since AND start < until
+             GROUP BY since",
+            api,
+            grain,
+            finer,
+            starts as _,
+            ends as _,
+        )
+        .execute(&mut *tx)
+        .await?;
+    }
+    Ok(())
+}

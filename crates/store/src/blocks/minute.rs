@@ -1,0 +1,85 @@
+//! One minute's blocks, decoded into requests.
+
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use headroom_engine::{Around, Minute, Policy, Request, Traffic};
+use itertools::Itertools;
+
+use super::{Batch, Block, BlocksByMinute, Merged, batch, codec};
+use crate::Result;
+
+/// About what a block takes up before its first event.
+const BLOCK_OVERHEAD_BYTES: usize = 2_000;
+
+self_cell::self_cell!(
+    struct Decoded {
+        owner: (Arc<Policy>, Vec<RecordBatch>),
+        #[covariant]
+        dependent: Traffic,
+    }
+);
+
+pub(crate) struct LoadedMinute {
+    minute: Minute,
+    decoded: Decoded,
+}
+
+impl LoadedMinute {
+    pub fn new(policy: &Arc<Policy>, minute: Minute, blocks: &BlocksByMinute) -> Result<Self> {
+        let blocks = blocks.get(&minute).into_iter().flatten();
+        let columns = blocks.map(|block| codec::decode(block.parquet.clone())).flatten_ok().try_collect()?;
+        let decoded = Decoded::new((policy.clone(), columns), |(policy, columns)| {
+            let expected = columns.iter().map(RecordBatch::num_rows).sum();
+            Traffic::new(policy, columns.iter().flat_map(batch::events), expected)
+        });
+        Ok(Self { minute, decoded })
+    }
+
+    /// `minute` and its neighbours, reusing whichever of them are in `loaded`.
+    pub fn with_neighbours(
+        policy: &Arc<Policy>,
+        minute: Minute,
+        blocks: &BlocksByMinute,
+        loaded: Option<[Self; 3]>,
+    ) -> Result<[Self; 3]> {
+        let is_useful = |old: &Self| old.minute.since(minute).abs() <= 1 && Arc::ptr_eq(old.policy(), policy);
+        let mut useful = loaded.into_iter().flatten().filter(is_useful).collect_vec();
+        let mut load = |minute| match useful.iter().position(|old| old.minute == minute) {
+            Some(position) => Ok(useful.swap_remove(position)),
+            None => Self::new(policy, minute, blocks),
+        };
+        Ok([load(minute.plus(-1))?, load(minute)?, load(minute.plus(1))?])
+    }
+
+    pub fn requests(&self) -> &[Request<'_>] {
+        self.decoded.borrow_dependent().requests()
+    }
+
+    fn policy(&self) -> &Arc<Policy> {
+        &self.decoded.borrow_owner().0
+    }
+
+    /// Rewrites `blocks` as one if a quarter of their bytes are overhead or repeated events. Going by
+    /// share keeps the cost of merging a live minute in proportion to its size.
+    pub fn merge_if_wasteful(&self, blocks: &[Block]) -> Result<Option<Merged>> {
+        let bytes: usize = blocks.iter().map(|block| block.parquet.len()).sum();
+        let events: usize = blocks.iter().map(|block| block.events as usize).sum();
+        let repeated_bytes = bytes * (events - self.requests().len()) / events;
+        if 4 * (repeated_bytes + (blocks.len() - 1) * BLOCK_OVERHEAD_BYTES) < bytes {
+            return Ok(None);
+        }
+        let mut merged = Batch::encode_each(&Batch::split(self.requests().iter().map(|request| &**request))?)?;
+        Ok(merged.pop().map(|block| Merged { replaced: blocks.iter().map(|block| block.id).collect(), block }))
+    }
+}
+
+pub(crate) fn around([previous, current, next]: &[LoadedMinute; 3]) -> Around<'_> {
+    Around {
+        policy: current.policy(),
+        minute: current.minute,
+        previous: previous.requests(),
+        current: current.requests(),
+        next: next.requests(),
+    }
+}

@@ -1,0 +1,101 @@
+//! Blocks are the record: each holds some of one minute's events.
+
+mod batch;
+mod codec;
+mod minute;
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use headroom_engine::{Around, Minute, Time};
+use itertools::Itertools;
+use sqlx::{PgConnection, PgExecutor};
+
+pub use batch::Batch;
+pub(crate) use minute::{LoadedMinute, around};
+
+use crate::{Result, Store};
+
+#[derive(Debug, Clone)]
+pub struct Block {
+    /// Set once it is stored.
+    id: i64,
+    /// No event in it is earlier, and all are in this time's minute.
+    since: Time,
+    events: i64,
+    parquet: Bytes,
+}
+
+pub(crate) type BlocksByMinute = BTreeMap<Minute, Vec<Block>>;
+
+/// One block to stand in for all of a minute's.
+#[derive(Debug)]
+pub(crate) struct Merged {
+    replaced: Vec<i64>,
+    block: Block,
+}
+
+impl Block {
+    pub(crate) fn minute(&self) -> Minute {
+        self.since.minute()
+    }
+}
+
+impl Store {
+    /// Stores blocks and marks the minutes that read them, in one statement and so one commit.
+    pub async fn append(&self, api: &str, blocks: &[Block]) -> Result<()> {
+        let pending = blocks.iter().flat_map(|block| Around::minutes_reading(block.since)).sorted().dedup();
+        insert(&self.pool, api, blocks, &Vec::from_iter(pending)).await
+    }
+}
+
+async fn insert(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], pending: &[Minute]) -> Result<()> {
+    let (minutes, events, parquet): (Vec<_>, Vec<_>, Vec<_>) =
+        blocks.iter().map(|block| (block.minute(), block.events, &block.parquet[..])).multiunzip();
+    sqlx::query!(
+        "WITH marked AS (INSERT INTO marks SELECT $1, unnest($5::timestamptz[]))
+         INSERT INTO blocks (api, minute, events, parquet)
+         SELECT $1, * FROM unnest($2::timestamptz[], $3::bigint[], $4::bytea[])",
+        api,
+        minutes as _,
+        &events,
+        parquet as _,
+        pending as _,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub(crate) async fn fetch(db: impl PgExecutor<'_>, api: &str, minutes: &[Minute]) -> Result<BlocksByMinute> {
+    let rows = sqlx::query!(
+        "SELECT id, minute, events, parquet FROM blocks WHERE api = $1 AND minute = ANY($2) ORDER BY minute, id",
+        api,
+        minutes as _,
+    );
+    let blocks = rows.fetch_all(db).await?.into_iter();
+    Ok(by_minute(blocks.map(|row| Block {
+        id: row.id,
+        since: row.minute,
+        events: row.events,
+        parquet: row.parquet.into(),
+    })))
+}
+
+pub(crate) fn by_minute(blocks: impl Iterator<Item = Block>) -> BlocksByMinute {
+    blocks.into_group_map_by(Block::minute).into_iter().collect()
+}
+
+pub(crate) async fn replace(tx: &mut PgConnection, api: &str, merged: Vec<Merged>) -> Result<()> {
+    let (replaced, blocks): (Vec<_>, Vec<_>) = merged.into_iter().map(|merged| (merged.replaced, merged.block)).unzip();
+    let minutes = Vec::from_iter(blocks.iter().map(Block::minute));
+    sqlx::query!(
+        "DELETE FROM blocks WHERE api = $1 AND minute = ANY($2) AND id = ANY($3)",
+        api,
+        minutes as _,
+        &replaced.concat()
+    )
+    .execute(&mut *tx)
+    .await?;
+    insert(tx, api, &blocks, &[]).await
+}

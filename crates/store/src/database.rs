@@ -1,0 +1,87 @@
+//! Connects, and brings the schema up to date.
+
+use std::time::Duration;
+
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::{AssertSqlSafe, ConnectOptions, PgPool};
+
+use crate::{Error, Result};
+
+const MAX_CONNECTIONS: u32 = 16;
+/// Past this a request is told to try again, well within any sender's timeout.
+const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(5);
+const SCRATCH_MARK: &str = "Headroom empties this database whenever it starts on it";
+
+/// A Postgres server and one database on it, not yet connected to.
+#[derive(Clone)]
+pub struct Server(PgConnectOptions);
+
+#[derive(Debug, Clone)]
+pub struct Store {
+    pub(crate) pool: PgPool,
+}
+
+impl Server {
+    pub fn at(url: &str) -> Result<Self> {
+        let options: PgConnectOptions =
+            url.parse().map_err(|error| Error::Invalid(format!("bad database URL: {error}")))?;
+        // Filters are written as `$1 IS NULL OR …`, which only a plan for the actual values can index.
+        // Compiling a plan takes longer than running any of these queries.
+        let settings = [("plan_cache_mode", "force_custom_plan"), ("jit", "off")];
+        Ok(Self(options.options(settings).application_name("headroom").disable_statement_logging()))
+    }
+
+    /// Another database on the same server, created if need be. `name` must need no quoting.
+    pub async fn database(&self, name: &'static str) -> Result<Self> {
+        let mut connection = self.0.connect().await?;
+        // Two commands may start at once on a new server. The lock ends with the connection.
+        sqlx::query!("SELECT FROM pg_advisory_lock(hashtext($1))", name).execute(&mut connection).await?;
+        let existing = sqlx::query_scalar!("SELECT 1 FROM pg_database WHERE datname = $1", name);
+        if existing.fetch_optional(&mut connection).await?.is_none() {
+            sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await?;
+        }
+        Ok(Self(self.0.clone().database(name)))
+    }
+
+    /// An empty database. One that has the name already is dropped only if this function made it.
+    pub async fn scratch_database(&self, name: &'static str) -> Result<Self> {
+        let mut connection = self.0.connect().await?;
+        let comment = sqlx::query_scalar!(
+            "SELECT shobj_description(oid, 'pg_database') FROM pg_database WHERE datname = $1",
+            name
+        );
+        if comment
+            .fetch_optional(&mut connection)
+            .await?
+            .is_some_and(|comment| comment.as_deref() != Some(SCRATCH_MARK))
+        {
+            return Err(Error::Invalid(format!("the database `{name}` exists, and Headroom did not make it")));
+        }
+        for statement in [
+            format!("DROP DATABASE IF EXISTS {name}"),
+            format!("CREATE DATABASE {name}"),
+            format!("COMMENT ON DATABASE {name} IS '{SCRATCH_MARK}'"),
+        ] {
+            sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await?;
+        }
+        Ok(Self(self.0.clone().database(name)))
+    }
+
+    pub async fn open(self) -> Result<Store> {
+        // A pool would retry until its timeout, and then hide the cause.
+        sqlx::migrate!("../../migrations").run(&mut self.0.connect().await?).await?;
+        let pool = PgPoolOptions::new().max_connections(MAX_CONNECTIONS).acquire_timeout(WAIT_FOR_CONNECTION);
+        Ok(Store { pool: pool.connect_lazy_with(self.0) })
+    }
+}
+
+impl Store {
+    pub async fn ping(&self) -> Result<()> {
+        sqlx::query!("SELECT 1 AS alive").fetch_one(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+}

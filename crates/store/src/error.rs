@@ -1,0 +1,58 @@
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Also for what exists but is someone else's.
+    #[error("{0}")]
+    NotFound(String),
+    #[error("this credential's role may not do that")]
+    Forbidden,
+    #[error("{0}")]
+    Invalid(String),
+    /// Passing trouble, which is worth a retry.
+    #[error("the database is unavailable: {0}")]
+    Unavailable(sqlx::Error),
+    #[error(transparent)]
+    Internal(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    pub(crate) fn no_api(name: &str) -> Self {
+        Self::NotFound(format!("no API is named `{name}`; register one with `headroom policy apply`"))
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        // SQLSTATE classes: connection lost, transaction rolled back, out of resources, shut down.
+        const PASSING: [&str; 4] = ["08", "40", "53", "57"];
+        let is_passing = match &error {
+            sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => true,
+            sqlx::Error::Database(error) => {
+                error.code().is_some_and(|code| PASSING.iter().any(|class| code.starts_with(class)))
+            }
+            _ => false,
+        };
+        if is_passing { Self::Unavailable(error) } else { Self::Internal(error.into()) }
+    }
+}
+
+macro_rules! internal {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Error {
+            fn from(error: $source) -> Self {
+                Self::Internal(error.into())
+            }
+        }
+    )*};
+}
+
+internal!(
+    arrow_schema::ArrowError,
+    getrandom::Error,
+    headroom_engine::PolicyError,
+    parquet::errors::ParquetError,
+    postcard::Error,
+    sqlx::migrate::MigrateError,
+    tokio::task::JoinError
+);

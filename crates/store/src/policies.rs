@@ -1,0 +1,65 @@
+//! Registers APIs and the versions of their policies.
+
+use headroom_engine::{Minute, Policy, Time, Versions};
+use sqlx::PgExecutor;
+
+use crate::{Error, Result, Store, marks, now};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Applied {
+    NewApi,
+    NewVersion { effective: Minute },
+    Unchanged,
+}
+
+impl Store {
+    /// Makes `policy` the API's from the minute of `effective`, or from this one, until any later
+    /// version. The minutes from then on are analysed again.
+    pub async fn apply_policy(&self, policy: &Policy, effective: Option<Time>) -> Result<Applied> {
+        let api = &policy.api;
+        let mut tx = self.pool.begin().await?;
+        marks::wait_for_turn(&mut tx, api).await?;
+        let added = sqlx::query!("INSERT INTO apis (name) VALUES ($1) ON CONFLICT DO NOTHING", api);
+        let effective = match added.execute(&mut *tx).await?.rows_affected() {
+            0 => Some(effective.unwrap_or_else(now).minute()),
+            _ => None,
+        };
+        if let Some(minute) = effective
+            && versions(&mut *tx, api).await?.at(minute).text == policy.text
+        {
+            return Ok(Applied::Unchanged);
+        }
+        let from = effective.map(Minute::start);
+        sqlx::query!(
+            "INSERT INTO policies (api, effective, toml) VALUES ($1, $2, $3)
+             ON CONFLICT (api, effective) DO UPDATE SET toml = $3, applied_at = now()",
+            api,
+            from,
+            policy.text,
+        )
+        .execute(&mut *tx)
+        .await?;
+        sqlx::query!(
+            "INSERT INTO marks SELECT DISTINCT api, minute FROM blocks WHERE api = $1 AND minute >= $2",
+            api,
+            from
+        )
+        .execute(&mut *tx)
+        .await?;
+        tx.commit().await?;
+        Ok(effective.map_or(Applied::NewApi, |effective| Applied::NewVersion { effective }))
+    }
+
+    pub async fn require_api(&self, api: &str) -> Result<()> {
+        let found = sqlx::query_scalar!("SELECT 1 FROM apis WHERE name = $1", api).fetch_optional(&self.pool).await?;
+        found.map(drop).ok_or_else(|| Error::no_api(api))
+    }
+}
+
+pub(crate) async fn versions(db: impl PgExecutor<'_>, api: &str) -> Result<Versions> {
+    let rows = sqlx::query!("SELECT effective, toml FROM policies WHERE api = $1 ORDER BY effective NULLS FIRST", api);
+    let mut rows = rows.fetch_all(db).await?.into_iter();
+    let first: Policy = rows.next().ok_or_else(|| Error::no_api(api))?.toml.parse()?;
+    let later = rows.map(|row| Ok((row.effective.unwrap_or_default().minute(), row.toml.parse()?)));
+    Ok(Versions::new(first.into(), later.collect::<Result<Vec<_>>>()?))
+}

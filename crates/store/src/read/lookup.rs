@@ -1,0 +1,87 @@
+//! Finds what a word from a ticket names.
+
+use headroom_engine::{HitRef, Time};
+use serde::Serialize;
+
+use super::StaffReader;
+use crate::{Filter, Network, Result};
+
+/// Something that a searched word names.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Match {
+    Hit { id: String, hit: HitRef },
+    Tenant { tenant: String },
+    Key { key: String, tenant: String },
+    Address { ip: String, last_seen: Time },
+    Journey { journey: String, at: Time },
+    IdempotencyKey { idempotency_key: String, at: Time },
+}
+
+impl StaffReader {
+    /// What any of `words` names among hits, tenants, keys and busy addresses, at any time.
+    pub async fn look_up(&self, words: &[String]) -> Result<Vec<Match>> {
+        let rows = sqlx::query!(
+            r#"SELECT what AS "what!", name AS "name!", tenant, ts, fingerprint FROM unnest($2::text[]) WITH ORDINALITY AS words (word, position),
+               LATERAL (
+                   (SELECT 'hit' AS what, id AS name, NULL AS tenant, ts, fingerprint FROM hits
+                    WHERE api = $1 AND id IS NOT NULL AND plain_id(id) = plain_id(word) LIMIT 20)
+                   UNION ALL
+                   (SELECT 'journey', journey, NULL, ts, NULL FROM hits WHERE api = $1 AND journey = word LIMIT 1)
+                   UNION ALL
+                   (SELECT 'idempotency_key', idempotency_key, NULL, ts, NULL FROM hits
+                    WHERE api = $1 AND idempotency_key = word ORDER BY ts DESC LIMIT 1)
+                   UNION ALL
+                   (SELECT DISTINCT 'key', key, tenant, NULL::timestamptz, NULL::bigint FROM usage
+                    WHERE api = $1 AND grain = 'day' AND key = word LIMIT 20)
+                   UNION ALL
+                   (SELECT 'tenant', known, NULL, NULL, NULL FROM (
+                        SELECT DISTINCT word AS known UNION SELECT lower(word)
+                    ) spellings
+                    WHERE EXISTS (SELECT FROM usage WHERE api = $1 AND tenant = known)
+                       OR EXISTS (SELECT FROM hits WHERE api = $1 AND coalesce(tenant, affected_tenant, claimed_tenant) = known))
+               ) found
+               ORDER BY position, ts DESC"#,
+            self.api(),
+            words,
+        );
+        let rows = rows.fetch_all(&self.pool).await?.into_iter();
+        let mut found = Vec::from_iter(rows.filter_map(|row| {
+            Some(match row.what.as_str() {
+                "hit" => Match::Hit { id: row.name, hit: HitRef { ts: row.ts?, fingerprint: row.fingerprint? } },
+                "journey" => Match::Journey { journey: row.name, at: row.ts? },
+                "idempotency_key" => Match::IdempotencyKey { idempotency_key: row.name, at: row.ts? },
+                "key" => Match::Key { key: row.name, tenant: row.tenant? },
+                _ => Match::Tenant { tenant: row.name },
+            })
+        }));
+        for network in words.iter().filter_map(|word| word.parse::<Network>().ok()) {
+            found.extend(
+                self.last_seen(network).await?.map(|last_seen| Match::Address { ip: network.to_string(), last_seen }),
+            );
+        }
+        Ok(found)
+    }
+
+    /// Journeys and idempotency keys without a hit, in the last day of data. It costs more than
+    /// [`look_up`](Self::look_up), so it is for one word that named nothing else.
+    pub async fn look_up_unrefused(&self, word: &str) -> Result<Vec<Match>> {
+        let as_journey = Filter { journey: Some(word.into()), ..Filter::default() };
+        let as_key = Filter { idempotency_key: Some(word.into()), ..Filter::default() };
+        let journey = self.journey_minutes(&as_journey, word, None).await?.pop();
+        let key = self.key_minutes(&as_key, word, None).await?.pop();
+        let journey = journey.map(|minute| Match::Journey { journey: word.into(), at: minute.start() });
+        let key = key.map(|minute| Match::IdempotencyKey { idempotency_key: word.into(), at: minute.start() });
+        Ok(journey.into_iter().chain(key).collect())
+    }
+
+    async fn last_seen(&self, network: Network) -> Result<Option<Time>> {
+        let last_seen = sqlx::query_scalar!(
+            "SELECT greatest((SELECT max(start) FROM addresses WHERE api = $1 AND network <<= $2 AND grain = 'minute'),
+                             (SELECT max(ts) FROM hits WHERE api = $1 AND ip <<= $2))",
+            self.api(),
+            self.as_counted(network, Time::PLAUSIBLE),
+        );
+        Ok(last_seen.fetch_one(&self.pool).await?)
+    }
+}

@@ -1,0 +1,116 @@
+//! Every read, behind a [`Scope`]. A [`Reader`] shows a tenant only what is its own; what mixes
+//! tenants, blocks included, needs a [`StaffReader`].
+
+mod addresses;
+mod buckets;
+mod episodes;
+mod harm;
+mod hit_counts;
+mod hits;
+mod idempotency;
+mod lookup;
+mod requests;
+mod status;
+mod usage;
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use headroom_engine::{HitRef, Policy, Time, Versions};
+use serde::Serialize;
+use sqlx::PgPool;
+
+pub use addresses::{AddressTotal, AddressTraffic};
+pub use buckets::Buckets;
+pub use episodes::{CauseSpread, EpisodeShare};
+pub use harm::StepHarm;
+pub use hit_counts::{HitBucket, HitTotal};
+pub use idempotency::{IdempotencyReport, PatternTotal};
+pub use lookup::Match;
+pub use requests::{JourneyTimeline, KeyTimeline, KeyUse, TimelineEntry};
+pub use status::{Status, VolumeBucket};
+pub use usage::{KeyUsage, LimitUsage, Measures, TenantPressure, UsageBucket};
+
+use crate::{Error, Result, Role, Scope, Store, policies};
+
+/// Reads one API's data for one caller.
+#[derive(Debug, Clone)]
+pub struct Reader {
+    pool: PgPool,
+    versions: Versions,
+    /// Set if the caller is a tenant.
+    own_tenant: Option<String>,
+}
+
+/// A reader that may see every tenant.
+#[derive(Debug, Clone)]
+pub struct StaffReader(Reader);
+
+/// Part of a list, newest first.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// The `cursor` for the rest, if there is more.
+    pub next: Option<HitRef>,
+}
+
+impl Store {
+    pub async fn reader(&self, scope: &Scope, api: &str) -> Result<Reader> {
+        if scope.role() == Role::Ingest {
+            return Err(Error::Forbidden);
+        }
+        scope.require_api(api)?;
+        let versions = policies::versions(&self.pool, api).await?;
+        Ok(Reader { pool: self.pool.clone(), versions, own_tenant: scope.tenant().map(String::from) })
+    }
+
+    /// The APIs within the scope, oldest first.
+    pub async fn apis(&self, scope: &Scope) -> Result<Vec<String>> {
+        let all = sqlx::query_scalar!("SELECT api FROM policies WHERE effective IS NULL ORDER BY applied_at");
+        Ok(all.fetch_all(&self.pool).await?.into_iter().filter(|api| scope.require_api(api).is_ok()).collect())
+    }
+}
+
+impl Reader {
+    pub fn api(&self) -> &str {
+        self.versions.api()
+    }
+
+    pub fn policy_at(&self, time: Time) -> &Arc<Policy> {
+        self.versions.at(time.minute())
+    }
+
+    pub fn into_staff(self) -> Result<StaffReader> {
+        if self.own_tenant.is_some() { Err(Error::Forbidden) } else { Ok(StaffReader(self)) }
+    }
+
+    /// The tenant to filter by. A tenant always gets itself, and cannot learn whether another exists.
+    fn tenant<'a>(&'a self, asked: Option<&'a str>) -> Result<Option<&'a str>> {
+        match (self.own_tenant.as_deref(), asked) {
+            (Some(own), Some(asked)) if own != asked => Err(Error::NotFound("no such tenant".into())),
+            (_, Some(asked)) if asked.contains('\0') => Err(Error::NotFound("no such tenant".into())),
+            (own, asked) => Ok(own.or(asked)),
+        }
+    }
+}
+
+impl Deref for StaffReader {
+    type Target = Reader;
+
+    fn deref(&self) -> &Reader {
+        &self.0
+    }
+}
+
+impl<T> Page<T> {
+    /// `rows` holds one more than `size` if there is a next page.
+    fn new(mut rows: Vec<T>, size: usize, cursor: impl Fn(&T) -> HitRef) -> Self {
+        let has_more = rows.len() > size;
+        rows.truncate(size);
+        Self { next: rows.last().filter(|_| has_more).map(cursor), items: rows }
+    }
+
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
+        Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
+    }
+}

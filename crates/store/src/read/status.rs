@@ -1,0 +1,71 @@
+//! How much data there is, and how fresh it is.
+
+use headroom_engine::{MINUTE, Time};
+use serde::Serialize;
+
+use super::{Buckets, StaffReader};
+use crate::{Result, now};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct Status {
+    /// Distinct analysed events.
+    pub events: i64,
+    pub hits: i64,
+    /// Zero once every page is current.
+    pub pending_minutes: i64,
+    /// Pending minutes whose analysis has failed. The server's log says why.
+    pub failing_minutes: i64,
+    pub first_minute: Option<Time>,
+    /// The latest event, leaving out any dated in the future unless all are.
+    pub last_event: Option<Time>,
+    /// Rises with every analysis.
+    pub revision: i64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct VolumeBucket {
+    pub start: Time,
+    pub events: i64,
+    /// Whether some of it showed only refusals, so that usage is a lower bound.
+    pub is_partial: bool,
+}
+
+impl StaffReader {
+    pub async fn status(&self) -> Result<Status> {
+        // One statement sees one snapshot, so no pass can fall between the totals and the marks.
+        let status = sqlx::query_as!(
+            Status,
+            r#"SELECT events AS "events!", hits AS "hits!", pending AS "pending_minutes!", failing AS "failing_minutes!", revision,
+                      (SELECT min(start) FROM volume WHERE api = $1 AND grain = 'minute') AS first_minute,
+                      coalesce(
+                          (SELECT last_event FROM volume WHERE api = $1 AND grain = 'minute' AND start <= $2
+                           ORDER BY start DESC LIMIT 1),
+                          latest
+                      ) AS last_event
+               FROM apis,
+                    (SELECT coalesce(sum(events), 0)::bigint AS events, coalesce(sum(hits), 0)::bigint AS hits,
+                            max(last_event) AS latest
+                     FROM volume WHERE api = $1 AND grain = 'day') totals,
+                    (SELECT count(DISTINCT minute) AS pending, count(DISTINCT minute) FILTER (WHERE failures > 0) AS failing
+                     FROM marks WHERE api = $1) queue
+               WHERE name = $1"#,
+            self.api(),
+            now() + MINUTE,
+        );
+        Ok(status.fetch_one(&self.pool).await?)
+    }
+
+    /// Only the buckets that have events.
+    pub async fn volume(&self, buckets: Buckets) -> Result<Vec<VolumeBucket>> {
+        let rows = sqlx::query_as!(
+            VolumeBucket,
+            r#"SELECT date_bin($3, start, 'epoch') AS "start!", sum(events)::bigint AS "events!",
+                      sum(partial_minutes) > 0 AS "is_partial!"
+               FROM volume_in($1, $2) GROUP BY 1 ORDER BY 1"#,
+            self.api(),
+            buckets.spans() as _,
+            buckets.interval(),
+        );
+        Ok(rows.fetch_all(&self.pool).await?)
+    }
+}

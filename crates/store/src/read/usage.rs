@@ -1,0 +1,188 @@
+//! Tenants' usage against their limits.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use headroom_engine::{Per, Period, Policy, SECOND, Time};
+use serde::Serialize;
+
+use super::buckets::spans;
+use super::{Buckets, Reader, StaffReader};
+use crate::{Result, now};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct Measures {
+    /// Requests that reached the limit.
+    pub requests: i64,
+    /// Those of them that it refused.
+    pub refused: i64,
+    /// The most requests in one window for one subject.
+    pub peak: i64,
+    /// Windows that went above 80% of the limit.
+    pub windows_near: i64,
+    /// From each window's first refusal to its reset.
+    pub blocked_ms: i64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct LimitUsage {
+    pub limit: String,
+    pub scope: Per,
+    pub max: i64,
+    pub window_secs: i64,
+    #[serde(flatten)]
+    pub total: Measures,
+    /// For a limit that counts by key, highest peak first.
+    pub keys: Vec<KeyUsage>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct KeyUsage {
+    /// Null for requests whose key is not in the log.
+    pub key: Option<String>,
+    #[serde(flatten)]
+    pub measures: Measures,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct UsageBucket {
+    pub start: Time,
+    pub limit: String,
+    pub peak: i64,
+    pub refused: i64,
+}
+
+/// How close a tenant came to its tightest limit, and how many hits it met.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct TenantPressure {
+    pub tenant: String,
+    pub limit: Option<String>,
+    pub peak: i64,
+    pub max: i64,
+    pub peak_pct: i64,
+    /// 429s from its own limits.
+    pub refused: i64,
+    /// IP refusals that hurt it.
+    pub affected: i64,
+    pub idempotency_errors: i64,
+}
+
+impl LimitUsage {
+    pub const fn peak_pct(&self) -> i64 {
+        100 * self.total.peak / self.max
+    }
+}
+
+impl Measures {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            requests: self.requests + other.requests,
+            refused: self.refused + other.refused,
+            peak: self.peak.max(other.peak),
+            windows_near: self.windows_near + other.windows_near,
+            blocked_ms: self.blocked_ms + other.blocked_ms,
+        }
+    }
+}
+
+impl Reader {
+    /// The policy that a period's usage is shown against: the last one in effect during it.
+    pub fn policy_during(&self, period: Period) -> &Arc<Policy> {
+        self.policy_at((period.to - 1).min(now()).max(period.from))
+    }
+
+    /// One entry for each tenant or key limit, used or not.
+    pub async fn usage(&self, period: Period, tenant: &str) -> Result<Vec<LimitUsage>> {
+        let rows = sqlx::query!(
+            r#"SELECT limit_name AS "limit!", key, sum(requests)::bigint AS "requests!", sum(refused)::bigint AS "refused!",
+                      max(peak) AS "peak!", sum(windows_near)::bigint AS "windows_near!", sum(blocked_ms)::bigint AS "blocked_ms!"
+               FROM usage_in($1, $2) WHERE tenant = $3 GROUP BY 1, 2 ORDER BY max(peak) DESC, key"#,
+            self.api(),
+            spans(period) as _,
+            self.tenant(Some(tenant))?,
+        );
+        let rows = rows.fetch_all(&self.pool).await?;
+        let limits = self.policy_during(period).limits.iter().filter(|limit| limit.per != Per::Ip);
+        Ok(Vec::from_iter(limits.map(|limit| {
+            let keys = Vec::from_iter(rows.iter().filter(|row| row.limit == limit.name).map(|row| KeyUsage {
+                key: row.key.clone(),
+                measures: Measures {
+                    requests: row.requests,
+                    refused: row.refused,
+                    peak: row.peak,
+                    windows_near: row.windows_near,
+                    blocked_ms: row.blocked_ms,
+                },
+            }));
+            LimitUsage {
+                limit: limit.name.clone(),
+                scope: limit.per,
+                max: limit.max,
+                window_secs: limit.window / SECOND,
+                total: keys.iter().map(|key| key.measures).fold(Measures::default(), Measures::plus),
+                keys: if limit.per == Per::Key { keys } else { Vec::new() },
+            }
+        })))
+    }
+
+    /// The peak window of each bucket, not its mean, which would hide the bursts behind 429s.
+    pub async fn usage_over_time(&self, buckets: Buckets, tenant: &str, key: Option<&str>) -> Result<Vec<UsageBucket>> {
+        let rows = sqlx::query_as!(
+            UsageBucket,
+            r#"SELECT date_bin($5, start, 'epoch') AS "start!", limit_name AS "limit!", max(peak) AS "peak!",
+                      sum(refused)::bigint AS "refused!"
+               FROM usage_in($1, $2) WHERE tenant = $3 AND ($4::text IS NULL OR key IS NULL OR key = $4)
+               GROUP BY 1, 2 ORDER BY 1, 2"#,
+            self.api(),
+            buckets.spans() as _,
+            self.tenant(Some(tenant))?,
+            key,
+            buckets.interval(),
+        );
+        Ok(rows.fetch_all(&self.pool).await?)
+    }
+}
+
+impl StaffReader {
+    /// Every tenant seen in the period, the one closest to or furthest past a limit first.
+    pub async fn tenants_by_pressure(&self, period: Period) -> Result<Vec<TenantPressure>> {
+        let spans = spans(period);
+        let peaks = sqlx::query!(
+            r#"SELECT tenant AS "tenant!", limit_name AS "limit!", max(peak) AS "peak!" FROM usage_in($1, $2) GROUP BY 1, 2 ORDER BY 2"#,
+            self.api(),
+            spans as _,
+        );
+        let hits = sqlx::query!(
+            r#"SELECT tenant AS "tenant!",
+                      sum(hits) FILTER (WHERE kind = 'rate_limited' AND scope IS DISTINCT FROM 'ip')::bigint AS refused,
+                      sum(hits) FILTER (WHERE scope = 'ip')::bigint AS affected,
+                      sum(hits) FILTER (WHERE kind <> 'rate_limited')::bigint AS idempotency_errors
+               FROM hit_counts_in($1, $2) WHERE tenant IS NOT NULL GROUP BY 1"#,
+            self.api(),
+            spans as _,
+        );
+        let (peaks, hits) = tokio::try_join!(peaks.fetch_all(&self.pool), hits.fetch_all(&self.pool))?;
+
+        let mut tenants = BTreeMap::<String, TenantPressure>::new();
+        for row in hits {
+            let tenant = tenants.entry(row.tenant).or_default();
+            tenant.refused = row.refused.unwrap_or(0);
+            tenant.affected = row.affected.unwrap_or(0);
+            tenant.idempotency_errors = row.idempotency_errors.unwrap_or(0);
+        }
+        let policy = self.policy_during(period);
+        for row in peaks {
+            let Some(limit) = policy.limit(&row.limit) else { continue };
+            let tenant = tenants.entry(row.tenant).or_default();
+            if tenant.limit.is_none() || row.peak * tenant.max > tenant.peak * limit.max {
+                (tenant.limit, tenant.peak, tenant.max) = (Some(row.limit), row.peak, limit.max);
+                tenant.peak_pct = 100 * row.peak / limit.max;
+            }
+        }
+        let mut tenants =
+            Vec::from_iter(tenants.into_iter().map(|(tenant, pressure)| TenantPressure { tenant, ..pressure }));
+        tenants.sort_by_key(|tenant| Reverse((tenant.peak_pct, tenant.refused + tenant.affected)));
+        Ok(tenants)
+    }
+}

@@ -1,0 +1,38 @@
+-- The record: what Headroom was told. Everything else can be derived from it again.
+
+CREATE TABLE apis (
+    name text PRIMARY KEY,
+    -- Rises with every analysis, so that a page knows when it is stale.
+    revision bigint NOT NULL DEFAULT 0
+);
+
+CREATE TABLE policies (
+    api text NOT NULL REFERENCES apis,
+    -- Null for the first version, which covers all earlier time.
+    effective timestamptz,
+    toml text NOT NULL,
+    applied_at timestamptz NOT NULL DEFAULT now(),
+    UNIQUE NULLS NOT DISTINCT (api, effective)
+);
+
+-- Some of one minute's events, as Parquet.
+CREATE TABLE blocks (
+    api text COLLATE "C" NOT NULL,
+    minute timestamptz NOT NULL,
+    id bigint GENERATED ALWAYS AS IDENTITY,
+    events bigint NOT NULL,
+    parquet bytea NOT NULL,
+    PRIMARY KEY (api, minute, id)
+);
+-- It is compressed already.
+ALTER TABLE blocks ALTER parquet SET STORAGE EXTERNAL;
+
+-- Minutes that wait for analysis. There is no unique key: ingest only ever appends, so it neither
+-- waits for an analysis nor has its mark deleted by one that did not see its block.
+CREATE TABLE marks (
+    api text COLLATE "C" NOT NULL,
+    minute timestamptz NOT NULL,
+    failures integer NOT NULL DEFAULT 0,
+    not_before timestamptz NOT NULL DEFAULT '-infinity'
+);
+CREATE INDEX ON marks (api, minute);

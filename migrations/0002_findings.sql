@@ -1,0 +1,207 @@
+-- What the analysis derives from blocks and policies. Most tables are read and written as whole
+-- rows, so their columns follow the order of the fields of the engine's type of the same name.
+
+CREATE TYPE grain AS ENUM ('minute', 'hour', 'day');
+CREATE TYPE scope AS ENUM ('ip', 'tenant', 'key');
+CREATE TYPE basis AS ENUM ('reported', 'counted', 'deduced', 'ambiguous', 'unexplained');
+CREATE TYPE kind AS ENUM ('rate_limited', 'idempotency_conflict', 'idempotency_in_progress', 'idempotency_unsupported');
+CREATE TYPE difference AS ENUM ('method', 'path', 'body');
+CREATE TYPE journey_outcome AS ENUM ('recovered', 'lost', 'unknown');
+CREATE TYPE cause AS ENUM ('auth_lockout', 'bad_key', 'polling', 'shared_ip', 'shared_key', 'volume');
+CREATE TYPE factor AS ENUM ('early_retries', 'futile_retries', 'speculative_init', 'boundary_burst', 'proxy_address');
+
+CREATE TYPE figures AS (
+    max bigint,
+    requests bigint,
+    admitted bigint,
+    refused bigint,
+    auth_failures bigint,
+    status_reads bigint,
+    users bigint,
+    callers bigint,
+    busiest_caller bigint,
+    early_retries bigint,
+    futile_retries bigint,
+    starts bigint,
+    unused_starts bigint,
+    across_edge bigint
+);
+
+-- A ray id is quoted with or without its data centre, and in either case.
+CREATE FUNCTION plain_id(id text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN id ~* '^[0-9a-f]{16}-[a-z]{3}$' THEN lower(left(id, 16)) ELSE lower(id) END;
+
+CREATE TABLE hits (
+    api text COLLATE "C" NOT NULL,
+    ts timestamptz NOT NULL,
+    fingerprint bigint NOT NULL,
+    id text COLLATE "C",
+    ip inet,
+    method text,
+    path text,
+    route text,
+    status integer NOT NULL,
+    kind kind NOT NULL,
+    limit_name text,
+    scope scope,
+    subject text,
+    basis basis NOT NULL,
+    candidates text[],
+    reset_at timestamptz,
+    retry_after bigint,
+    tenant text COLLATE "C",
+    affected_tenant text COLLATE "C",
+    claimed_tenant text COLLATE "C",
+    key text,
+    journey text COLLATE "C",
+    journey_tenant text,
+    journey_outcome journey_outcome,
+    cause cause,
+    factors factor[],
+    idempotency_key text COLLATE "C",
+    body_hash text,
+    original_id text,
+    original_ts timestamptz,
+    differs difference[],
+    user_agent text
+);
+CREATE INDEX ON hits (api, ts, fingerprint);
+CREATE INDEX ON hits (api, coalesce(tenant, affected_tenant, claimed_tenant), ts);
+CREATE INDEX ON hits (api, ip, ts);
+CREATE INDEX ON hits (api, plain_id(id)) WHERE id IS NOT NULL;
+CREATE INDEX ON hits (api, journey) WHERE journey IS NOT NULL;
+CREATE INDEX ON hits (api, idempotency_key, ts) WHERE idempotency_key IS NOT NULL;
+
+CREATE TABLE episodes (
+    api text COLLATE "C" NOT NULL,
+    limit_name text COLLATE "C" NOT NULL,
+    scope scope NOT NULL,
+    subject text COLLATE "C" NOT NULL,
+    first_hit timestamptz NOT NULL,
+    last_hit timestamptz NOT NULL,
+    hits bigint NOT NULL,
+    cause cause,
+    factors factor[] NOT NULL,
+    figures figures NOT NULL,
+    example_ts timestamptz NOT NULL,
+    example_fingerprint bigint NOT NULL,
+    tenants text[] NOT NULL
+);
+CREATE INDEX ON episodes (api, last_hit);
+
+-- Each minute's share of an episode, from which a late event has the episode joined anew.
+CREATE TABLE episode_parts (LIKE episodes);
+CREATE INDEX ON episode_parts (api, first_hit);
+CREATE INDEX ON episode_parts (api, limit_name, subject, first_hit);
+
+-- The next four tables hold each figure three times: by minute, hour and day. Filter on `grain`.
+
+CREATE TABLE volume (
+    api text COLLATE "C" NOT NULL,
+    grain grain NOT NULL,
+    start timestamptz NOT NULL,
+    events bigint NOT NULL,
+    hits bigint NOT NULL,
+    partial_minutes bigint NOT NULL,
+    last_event timestamptz NOT NULL,
+    PRIMARY KEY (api, grain, start)
+);
+
+CREATE TABLE hit_counts (
+    api text COLLATE "C" NOT NULL,
+    grain grain NOT NULL,
+    start timestamptz NOT NULL,
+    tenant text COLLATE "C",
+    kind kind NOT NULL,
+    limit_name text COLLATE "C",
+    scope scope,
+    cause cause,
+    hits bigint NOT NULL
+);
+CREATE INDEX ON hit_counts (api, grain, start);
+CREATE INDEX ON hit_counts (api, tenant, grain, start);
+
+CREATE TABLE usage (
+    start timestamptz NOT NULL,
+    requests bigint NOT NULL,
+    refused bigint NOT NULL,
+    peak bigint NOT NULL,
+    windows_near bigint NOT NULL,
+    blocked_ms bigint NOT NULL,
+    grain grain NOT NULL,
+    api text COLLATE "C" NOT NULL,
+    tenant text COLLATE "C" NOT NULL,
+    limit_name text COLLATE "C" NOT NULL,
+    key text COLLATE "C"
+);
+CREATE INDEX ON usage (api, grain, start);
+CREATE INDEX ON usage (api, tenant, grain, start);
+CREATE INDEX ON usage (api, key) WHERE grain = 'day' AND key IS NOT NULL;
+
+CREATE TABLE addresses (
+    start timestamptz NOT NULL,
+    requests bigint NOT NULL,
+    peak bigint NOT NULL,
+    refused bigint NOT NULL,
+    users bigint NOT NULL,
+    asn bigint,
+    grain grain NOT NULL,
+    api text COLLATE "C" NOT NULL,
+    network inet NOT NULL,
+    tenants text[] NOT NULL
+);
+CREATE INDEX ON addresses (api, grain, start);
+CREATE INDEX ON addresses (api, network, grain, start);
+
+-- A period is read as whole days, then the hours and minutes left at its edges. The planner inlines
+-- these functions, so a further condition on their rows still uses an index.
+CREATE TYPE span AS (grain grain, since timestamptz, until timestamptz);
+
+CREATE FUNCTION volume_in(of_api text, spans span[]) RETURNS SETOF volume LANGUAGE sql STABLE AS $$
+    SELECT found.* FROM unnest(spans) AS span, LATERAL (
+        SELECT * FROM volume WHERE api = of_api AND grain = span.grain AND start >= since AND start < until
+    ) found
+$$;
+
+CREATE FUNCTION hit_counts_in(of_api text, spans span[]) RETURNS SETOF hit_counts LANGUAGE sql STABLE AS $$
+    SELECT found.* FROM unnest(spans) AS span, LATERAL (
+        SELECT * FROM hit_counts WHERE api = of_api AND grain = span.grain AND start >= since AND start < until
+    ) found
+$$;
+
+CREATE FUNCTION usage_in(of_api text, spans span[]) RETURNS SETOF usage LANGUAGE sql STABLE AS $$
+    SELECT found.* FROM unnest(spans) AS span, LATERAL (
+        SELECT * FROM usage WHERE api = of_api AND grain = span.grain AND start >= since AND start < until
+    ) found
+$$;
+
+CREATE FUNCTION addresses_in(of_api text, spans span[]) RETURNS SETOF addresses LANGUAGE sql STABLE AS $$
+    SELECT found.* FROM unnest(spans) AS span, LATERAL (
+        SELECT * FROM addresses WHERE api = of_api AND grain = span.grain AND start >= since AND start < until
+    ) found
+$$;
+
+CREATE TABLE tallies (
+    api text COLLATE "C" NOT NULL,
+    start timestamptz NOT NULL,
+    tenant text COLLATE "C" NOT NULL,
+    duplicates_prevented bigint NOT NULL,
+    too_large bigint NOT NULL,
+    PRIMARY KEY (api, start, tenant)
+);
+CREATE INDEX ON tallies (api, tenant, start);
+
+-- Which journeys and idempotency keys each minute holds, and which it looked up in others.
+CREATE TABLE links (
+    api text COLLATE "C" NOT NULL,
+    minute timestamptz NOT NULL,
+    journeys bytea NOT NULL,
+    keys bytea NOT NULL,
+    lookups bytea,
+    PRIMARY KEY (api, minute)
+);
+-- Hashes do not compress.
+ALTER TABLE links
+    ALTER journeys SET STORAGE EXTERNAL,
+    ALTER keys SET STORAGE EXTERNAL,
+    ALTER lookups SET STORAGE EXTERNAL;
