@@ -1,0 +1,43 @@
+# Replies to customers. None may name another tenant or offer a higher limit.
+
+reply-greeting = Hello,
+reply-request = We looked into request { $id }, made on { $date } at { $time } ({ $zone }).
+reply-request-unnamed = We looked into the request made on { $date } at { $time } ({ $zone }).
+reply-episode = We looked into your { $hits ->
+        [one] request that was
+       *[other] { $hits } requests that were
+    } refused between { $from } and { $to } ({ $zone }).
+reply-episode-untied = We looked into the requests that were refused between { $from } and { $to } ({ $zone }).
+reply-allowance = { $allowance } for each { $per ->
+        [ip] IP address
+        [key] API key
+       *[tenant] account
+    } (“{ $name }”)
+reply-limit = The 429 came from our limit of { $limit }.
+reply-before-auth = That limit is checked before the API key is read, so it is separate from your account's own limits.
+reply-auth_lockout = Too many calls from that address had failed authentication, and that blocks its valid calls too.
+reply-bad_key = Most of the calls from that address were failing authentication with a 401, and each of them still counted.
+reply-polling = Most of the requests that used up the limit were status checks.
+reply-shared_ip = Several end users were on one address at the same time, as is common on mobile networks, and together they used up the limit.
+reply-shared_key = Several callers were using the same API key at once, and together they used up its limit.
+reply-volume = More requests were sent than the limit allows.
+reply-neighbours = Most of the traffic that used up the limit came from others on the same address.
+reply-reset = The limit reset at { $time }.
+reply-harm = It interrupted { $interrupted } of your users, and we have not seen { $lost } of them finish since.
+reply-sent = { $per ->
+        [ip] You sent { $requests } requests from { $subject }
+        [key] Your key { $subject } sent { $requests } requests
+       *[tenant] Your account sent { $requests } requests
+    } in a window that allows { $max }.
+reply-own-limits = In that time your own limits peaked at { $share }: { $peak } of { $max } requests { $each } on “{ $limit }”.
+reply-changes = What to change:
+reply-fixed = These limits are the same for every customer, and cannot be raised for one account.
+reply-ambiguous = It was refused by a rate limit, but our logs do not show which of these: { $limits }.
+reply-unexplained = It was answered with a 429, but our logs do not show it near any of our published limits.
+reply-idempotency_conflict = It was answered with a { $status } because its Idempotency-Key had already been used for a different request.
+reply-idempotency_in_progress = It was answered with a { $status } because the first call with its Idempotency-Key was still running.
+reply-idempotency_unsupported = It was answered with a { $status } because multipart uploads do not take an Idempotency-Key.
+reply-original = The key was first used by request { $id }, on { $time }.
+reply-original-unnamed = The key was first used on { $time }.
+reply-differs = The two requests differ in their { $parts }.
+reply-constant-key = The same key is being sent with many different requests.

@@ -1,0 +1,107 @@
+//! A chart's scales, axes and limit line.
+
+use chrono::Offset;
+use headroom_engine::{DAY, HOUR, MILLISECOND, MINUTE, Micros, Period, SECOND, Time};
+use leptos::prelude::*;
+
+use crate::text::Voice;
+
+pub const HEIGHT: f64 = 150.0;
+const MAX_TIME_TICKS: i64 = 6;
+const TIME_STEPS: [(Micros, &[i64]); 5] = [
+    (MILLISECOND, &[250, 500]),
+    (SECOND, &[1, 2, 5, 10, 15, 30]),
+    (MINUTE, &[1, 2, 5, 10, 15, 30]),
+    (HOUR, &[1, 2, 4, 6, 12]),
+    (DAY, &[1, 2, 5, 15, 30, 90, 365, 3_650]),
+];
+
+#[derive(Debug, Clone, Copy)]
+pub struct Scale {
+    period: Period,
+    /// The value between one grid line and the next.
+    step: i64,
+    top: i64,
+}
+
+impl Scale {
+    pub fn new(period: Period, highest: i64) -> Self {
+        let mut steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
+        let step = steps.find(|step| 4 * step >= highest).unwrap_or(highest);
+        Self { period, step, top: (highest.max(1) + step - 1) / step * step }
+    }
+
+    /// As a percentage of the width.
+    pub fn x(self, time: Time) -> f64 {
+        100.0 * (time - self.period.from) as f64 / self.period.length().max(1) as f64
+    }
+
+    pub fn y(self, value: i64) -> f64 {
+        HEIGHT * (1.0 - value as f64 / self.top as f64)
+    }
+
+    /// Round times by the reader's clock, each with its label.
+    fn time_ticks(self, voice: Voice) -> Vec<(Time, String)> {
+        let mut steps = TIME_STEPS.iter().flat_map(|(unit, counts)| counts.iter().map(move |count| unit * count));
+        let step = steps.find(|step| self.period.length() <= MAX_TIME_TICKS * step).unwrap_or(self.period.length());
+        let offset =
+            i64::from(self.period.from.utc().with_timezone(&voice.zone).offset().fix().local_minus_utc()) * SECOND;
+        let first = (self.period.from + offset).ceil(step) - offset;
+        let times = (0..).map(|tick| first + tick * step).take_while(|&time| time <= self.period.to);
+        Vec::from_iter(times.map(|time| match step {
+            ..SECOND => (time, voice.format(time, ":%S%.3f")),
+            SECOND..MINUTE => (time, voice.clock(time)),
+            _ if step >= 90 * DAY => (time, voice.date(time + HOUR)),
+            // The hour keeps the date right across a change to or from summer time.
+            _ if (time + offset).floor(DAY) == time + offset => (time, voice.day(time + HOUR)),
+            _ => (time, voice.format(time, "%H:%M")),
+        }))
+    }
+}
+
+pub fn percent(value: f64) -> String {
+    format!("{value:.2}%")
+}
+
+pub fn pixels(value: f64) -> String {
+    format!("{value:.1}")
+}
+
+#[component]
+pub fn Frame(scale: Scale, label: String, limit: Option<i64>, children: Children) -> impl IntoView {
+    let voice = Voice::current();
+    let grid = (0..=scale.top / scale.step).map(|line| line * scale.step).map(|value| {
+        let y = pixels(scale.y(value));
+        view! {
+            <line class="grid" x2="100%" y1=y.clone() y2=y.clone() />
+            <text class="value" x="-8" y=y>{compact(voice, value)}</text>
+        }
+    });
+    let ticks = scale.time_ticks(voice).into_iter().map(|(time, label)| {
+        view! { <text class="time" x=percent(scale.x(time)) y=pixels(HEIGHT + 18.0)>{label}</text> }
+    });
+    let limit = limit.map(|max| {
+        let y = pixels(scale.y(max));
+        view! {
+            <line class="limit" x2="100%" y1=y.clone() y2=y.clone() />
+            <text class="limit-label" x="4" y=y dy="-5">{t!("chart-limit", max = max)}</text>
+        }
+    });
+    view! {
+        <svg class="chart" role="img" aria-label=label height=pixels(HEIGHT + 24.0)>
+            <g>{grid.collect_view()}</g>
+            <g class="ticks">{ticks.collect_view()}</g>
+            {children()}
+            {limit}
+        </svg>
+    }
+    .into_any()
+}
+
+fn compact(voice: Voice, value: i64) -> String {
+    match value {
+        1_000_000.. if value % 1_000_000 == 0 => format!("{}M", value / 1_000_000),
+        10_000.. if value % 1_000 == 0 => format!("{}k", value / 1_000),
+        _ => voice.number(value),
+    }
+}

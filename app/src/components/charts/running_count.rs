@@ -1,0 +1,34 @@
+//! One window's count as it rose, against its limit, with one request marked.
+
+use headroom_engine::{Kind, Per, Time, WindowProof};
+use leptos::prelude::*;
+
+use super::frame::{Frame, HEIGHT, Scale, percent, pixels};
+use crate::components::scope_class;
+
+#[component]
+pub fn RunningCount(window: WindowProof, scope: Per, marked: (Time, i64)) -> impl IntoView {
+    let max = window.figures.max;
+    let highest = window.counts.last().map_or(0, |&(_, count)| count).max(max);
+    // The marker's label needs room above the line.
+    let scale = Scale::new(window.period, highest + highest / 8);
+    let x = |time| scale.x(time).clamp(0.0, 100.0);
+    let steps = window.counts.iter().map(|&(time, count)| format!("H{:.2}V{:.1}", x(time), scale.y(count)));
+    let line = format!("M0 {HEIGHT}{}H100", steps.collect::<String>());
+    let area = format!("{line}V{HEIGHT}Z");
+    let (marked_x, marked_y) = (x(marked.0), scale.y(marked.1));
+    view! {
+        <Frame scale label=t!("chart-running", limit = window.limit) limit=Some(max)>
+            <svg class=scope_class(Kind::RateLimited, Some(scope)) viewBox=format!("0 0 100 {HEIGHT}") preserveAspectRatio="none" height=pixels(HEIGHT)>
+                <path class="area" d=area />
+                <path class="line" d=line />
+            </svg>
+            <line class="marker" x1=percent(marked_x) x2=percent(marked_x) y1=pixels(marked_y) y2=pixels(HEIGHT) />
+            <circle class="marker" cx=percent(marked_x) cy=pixels(marked_y) r="5" />
+            <text class="marker-label" x=percent(marked_x) y=pixels(marked_y - 12.0) text-anchor={if marked_x > 50.0 { "end" } else { "start" }}>
+                {t!("chart-this-request", count = marked.1)}
+            </text>
+        </Frame>
+    }
+    .into_any()
+}

@@ -1,0 +1,56 @@
+use std::sync::Arc;
+
+use headroom_engine::{EPISODE_GAP, Episode, Per, Policy};
+use headroom_store::now;
+use leptos::prelude::*;
+
+use super::{Empty, Subject, TenantLinks, limit_label};
+use crate::links::Links;
+use crate::text::Voice;
+
+#[component]
+pub fn EpisodeList(
+    episodes: Vec<Episode>,
+    policy: Arc<Policy>,
+    /// The tenant whose page this is, if it is one's.
+    #[prop(optional_no_strip)]
+    tenant: Option<String>,
+) -> impl IntoView {
+    if episodes.is_empty() {
+        return view! { <Empty text=t!("no-episodes") /> }.into_any();
+    }
+    let items = episodes.into_iter().map(|episode| item(episode, &policy, tenant.as_deref()));
+    view! { <ol class="episodes">{items.collect_view()}</ol> }.into_any()
+}
+
+fn item(episode: Episode, policy: &Policy, tenant: Option<&str>) -> AnyView {
+    let voice = Voice::current();
+    let href = Links::current().episode(&episode, tenant);
+    let Episode { limit, scope, subject, first_hit, last_hit, hits, cause, factors, figures, tenants, .. } = episode;
+    let title = cause.map_or_else(|| t!("cause-unseen"), |cause| t!(format!("cause-{cause}")));
+    let is_ongoing = (0..EPISODE_GAP).contains(&(now() - last_hit));
+    let factors =
+        factors.into_iter().map(|factor| view! { <span class="badge">{t!(format!("factor-{factor}"))}</span> });
+    let remedy = cause.map(|cause| view! { " " <span class="remedy">{t!(format!("gist-{cause}"))}</span> });
+    let owner = tenants.first().cloned();
+    let hurt = (scope != Per::Tenant && !tenants.is_empty()).then(|| view! { <TenantLinks tenants most=3 /> });
+    view! {
+        <li class="row">
+            <div class="what">
+                <p class="title">
+                    <a class="row-link" href=href>{title}</a>
+                    {is_ongoing.then(|| view! { <span class="badge is-alert">{t!("ongoing")}</span> })}
+                    {factors.collect_view()}
+                </p>
+                <p class="who">{limit_label(&limit, scope)} <Subject scope name=subject tenant=owner /> {hurt}</p>
+                <p class="note">{voice.cause_evidence(policy.limit(&limit), cause, &figures)} {remedy}</p>
+            </div>
+            <div class="when">
+                <strong>{t!("hits-count", hits = hits)}</strong>
+                <span>{voice.second(first_hit)}</span>
+                <span>{t!("lasting", length = voice.length(last_hit - first_hit))}</span>
+            </div>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,73 @@
+//! Chooses the period and time zone of a page.
+
+use headroom_engine::{DAY, HOUR, Micros};
+use headroom_store::{Filter, Last};
+use leptos::prelude::*;
+
+use crate::links::with_query;
+use crate::text::Voice;
+use crate::visit::Visit;
+
+const PRESETS: [Micros; 6] = [HOUR, 6 * HOUR, DAY, 7 * DAY, 30 * DAY, 90 * DAY];
+/// Only suggestions: the field takes any IANA name.
+const ZONES: [&str; 14] = [
+    "UTC",
+    "America/Sao_Paulo",
+    "America/Argentina/Buenos_Aires",
+    "America/Santiago",
+    "America/Bogota",
+    "America/Lima",
+    "America/Mexico_City",
+    "America/New_York",
+    "America/Los_Angeles",
+    "Europe/London",
+    "Europe/Madrid",
+    "Asia/Kolkata",
+    "Asia/Tokyo",
+    "Australia/Sydney",
+];
+
+#[component]
+pub fn PeriodPicker(filter: Filter) -> impl IntoView {
+    let (voice, visit, period) = (Voice::current(), Visit::current(), filter.period());
+    let rest = Filter { from: None, to: None, last: None, cursor: None, ..filter.clone() };
+    let presets = PRESETS.map(|length| {
+        let href = with_query(visit.path(), &Filter { last: Some(Last(length)), ..rest.clone() });
+        view! { <a href=href aria-current=(filter.last == Some(Last(length))).then_some("true")>{voice.length(length)}</a> }
+    });
+    let time_field = |name: &'static str, time| {
+        view! {
+            <label>{t!(format!("period-{name}"))} <input type="datetime-local" name=name required value=voice.format(time, "%Y-%m-%dT%H:%M") /></label>
+        }
+    };
+    view! {
+        <div class="period">
+            <nav class="segments" aria-label=t!("period")>{presets.collect_view()}</nav>
+            <details class="popover">
+                <summary class="button" class:is-current=filter.last.is_none()>{t!("period-custom")}</summary>
+                <form class="fields" action=visit.path().to_owned()>
+                    {hidden_fields(&Filter { tz: None, ..rest })} {time_field("from", period.from)} {time_field("to", period.to)}
+                    <ZoneField zone=voice.zone />
+                    <button class="button is-primary">{t!("apply")}</button>
+                </form>
+            </details>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn ZoneField(zone: chrono_tz::Tz) -> impl IntoView {
+    view! {
+        <label>{t!("period-zone")} <input name="tz" list="zones" value=zone.name() autocomplete="off" spellcheck="false" /></label>
+        <datalist id="zones">{ZONES.map(|zone| view! { <option value=zone></option> }).collect_view()}</datalist>
+    }
+    .into_any()
+}
+
+/// Carries a filter through a form that changes only part of it.
+pub fn hidden_fields(filter: &Filter) -> AnyView {
+    let fields =
+        filter.pairs().into_iter().map(|(name, value)| view! { <input type="hidden" name=name value=value /> });
+    fields.collect_view().into_any()
+}

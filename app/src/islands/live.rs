@@ -1,0 +1,92 @@
+//! Keeps a page current by fetching it again whenever there has been a new analysis.
+
+use std::time::Duration;
+
+use gloo_net::http::Request;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use serde::Deserialize;
+use web_sys::{DomParser, SupportedType};
+
+/// The id of the element whose content is replaced.
+pub const LIVE_REGION: &str = "live";
+
+const POLL: Duration = Duration::from_millis(500);
+/// Even without new events, "2 minutes ago" grows stale.
+const POLLS_BETWEEN_REFRESHES: u32 = 40;
+
+#[derive(Deserialize)]
+struct Status {
+    revision: i64,
+}
+
+#[derive(Clone)]
+struct Watch {
+    status_url: String,
+    revision: i64,
+    polls: u32,
+    is_paused: RwSignal<bool>,
+    is_offline: RwSignal<bool>,
+}
+
+/// A switch that shows whether the page is live, and pauses it.
+#[island]
+pub fn Live(status_url: String, revision: i64, live: String, paused: String, offline: String) -> impl IntoView {
+    let (is_started, is_paused, is_offline) = (RwSignal::new(false), RwSignal::new(false), RwSignal::new(false));
+    let watch = Watch { status_url, revision, polls: 0, is_paused, is_offline };
+    Effect::new(move || {
+        is_started.set(true);
+        watch.clone().poll_later();
+    });
+    let is_live = move || !is_paused.get() && !is_offline.get();
+    let label = move || match (is_paused.get(), is_offline.get()) {
+        (true, _) => paused.clone(),
+        (false, true) => offline.clone(),
+        (false, false) => live.clone(),
+    };
+    view! {
+        <button class="live" class:is-live=is_live hidden=move || !is_started.get() on:click=move |_| is_paused.update(|paused| *paused ^= true)>
+            {label}
+        </button>
+    }
+}
+
+impl Watch {
+    fn poll_later(mut self) {
+        let poll = async move {
+            if !self.is_paused.get_untracked() && !document().hidden() {
+                let is_offline = self.poll().await.is_none();
+                self.is_offline.set(is_offline);
+            }
+            self.poll_later();
+        };
+        set_timeout(move || spawn_local(poll), POLL);
+    }
+
+    async fn poll(&mut self) -> Option<()> {
+        let Status { revision } = serde_json::from_str(&fetch(&self.status_url).await?).ok()?;
+        self.polls += 1;
+        if (revision == self.revision && self.polls < POLLS_BETWEEN_REFRESHES) || is_in_use() {
+            return Some(());
+        }
+        let html = fetch(&location().href().ok()?).await?;
+        let page = DomParser::new().ok()?.parse_from_string(&html, SupportedType::TextHtml).ok()?;
+        document()
+            .get_element_by_id(LIVE_REGION)?
+            .replace_with_with_node_1(page.get_element_by_id(LIVE_REGION)?.as_ref())
+            .ok()?;
+        (self.revision, self.polls) = (revision, 0);
+        Some(())
+    }
+}
+
+async fn fetch(url: &str) -> Option<String> {
+    Request::get(url).send().await.ok().filter(|response| response.ok())?.text().await.ok()
+}
+
+/// Replacing the region would lose the reader's keyboard focus, click, drag or selected text.
+fn is_in_use() -> bool {
+    let is_selecting = window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed());
+    let held = document().query_selector(&format!("#{LIVE_REGION} :is(:focus-visible, :active)"));
+    is_selecting || held.ok().flatten().is_some()
+}

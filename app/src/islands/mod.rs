@@ -1,0 +1,9 @@
+//! The parts of a page that run in the browser. Their props are visible in the HTML.
+
+mod chart_pointer;
+mod copy_button;
+mod live;
+
+pub use chart_pointer::ChartPointer;
+pub use copy_button::CopyButton;
+pub use live::{LIVE_REGION, Live};

@@ -1,0 +1,102 @@
+//! The addresses of pages. Every link keeps the period and time zone of the page that it is on.
+
+use headroom_engine::{Episode, HitRef, MINUTE, Period, Time};
+use headroom_store::{Filter, Network};
+use leptos::prelude::expect_context;
+
+/// How much to show on each side of a moment that a link is about.
+const SURROUNDINGS: i64 = 30 * MINUTE;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Links {
+    api: String,
+    kept: Filter,
+}
+
+impl Links {
+    pub fn new(api: &str, filter: &Filter) -> Self {
+        let Filter { from, to, last, tz, .. } = *filter;
+        Self { api: api.into(), kept: Filter { from, to, last, tz, ..Filter::default() } }
+    }
+
+    pub fn current() -> Self {
+        expect_context()
+    }
+
+    pub fn api(&self) -> &str {
+        &self.api
+    }
+
+    pub fn of_api(&self, api: &str) -> Self {
+        Self::new(api, &self.kept)
+    }
+
+    /// The same links, to pages that show the time around `period`.
+    pub fn around(&self, period: Period) -> Self {
+        Self::new(&self.api, &self.kept.clone().during(period.widened(SURROUNDINGS).rounded_out(MINUTE)))
+    }
+
+    pub fn near(&self, time: Time) -> Self {
+        self.around(Period::starting(time, 1))
+    }
+
+    /// `page` is empty for the overview. A period in `filter` replaces the one kept.
+    pub fn to(&self, page: &str, filter: Filter) -> String {
+        let Filter { from, to, last, .. } =
+            if filter.from.is_some() || filter.last.is_some() { filter.clone() } else { self.kept.clone() };
+        let slash = if page.is_empty() { "" } else { "/" };
+        with_query(&format!("/apis/{}{slash}{page}", self.api), &Filter { from, to, last, tz: self.kept.tz, ..filter })
+    }
+
+    pub fn csv(&self, list: &str, filter: &Filter) -> String {
+        with_query(
+            &format!("/api/v1/{}/{list}.csv", self.api),
+            &Filter { cursor: None, page_size: None, ..filter.clone() },
+        )
+    }
+
+    pub fn hits(&self, filter: Filter) -> String {
+        self.to("hits", filter)
+    }
+
+    pub fn hit(&self, hit: HitRef) -> String {
+        self.to("hit", Filter { hit: Some(hit), ..Filter::default() })
+    }
+
+    pub fn episode(&self, episode: &Episode, tenant: Option<&str>) -> String {
+        self.episode_at(&episode.limit, &episode.subject, episode.first_hit, tenant)
+    }
+
+    pub fn episode_at(&self, limit: &str, subject: &str, at: Time, tenant: Option<&str>) -> String {
+        let (limit, subject, tenant) = (Some(limit.into()), Some(subject.into()), tenant.map(String::from));
+        self.to("episode", Filter { limit, subject, at: Some(at), tenant, ..Filter::default() })
+    }
+
+    pub fn tenant(&self, tenant: &str) -> String {
+        self.key(tenant, None)
+    }
+
+    pub fn key(&self, tenant: &str, key: Option<&str>) -> String {
+        self.to("tenant", Filter { tenant: Some(tenant.into()), key: key.map(String::from), ..Filter::default() })
+    }
+
+    pub fn address(&self, network: impl Into<ipnet::IpNet>) -> String {
+        self.to("address", Filter { ip: Some(Network(network.into())), ..Filter::default() })
+    }
+
+    pub fn journey(&self, journey: &str, at: Time) -> String {
+        self.to("journey", Filter { journey: Some(journey.into()), at: Some(at), ..Filter::default() })
+    }
+
+    pub fn idempotency_key(&self, idempotency_key: &str, key: Option<&str>, at: Time) -> String {
+        let (idempotency_key, key) = (Some(idempotency_key.into()), key.map(String::from));
+        self.to("idempotency-key", Filter { idempotency_key, key, at: Some(at), ..Filter::default() })
+    }
+}
+
+pub(crate) fn with_query(path: &str, filter: &Filter) -> String {
+    match filter.to_query() {
+        query if query.is_empty() => path.into(),
+        query => format!("{path}?{query}"),
+    }
+}

@@ -1,0 +1,95 @@
+//! Why was this request refused?
+
+use headroom_engine::{Hit, Per};
+use headroom_store::{Result, required};
+use leptos::prelude::*;
+
+use super::hit_evidence::{gates, spenders, window_chart};
+use super::timelines::key_uses;
+use crate::components::{AdviceList, Content, Facts, Panel, ReplyPanel, Subject, TenantLinks, fact, hit_label};
+use crate::links::Links;
+use crate::support::HitCase;
+use crate::text::Voice;
+use crate::visit::ApiVisit;
+
+pub async fn hit(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
+    let case = HitCase::open(&reader, required("hit", filter.hit)?, Voice::current()).await?;
+    let reply = case.reply(&reader, Voice::asked_by(&filter)?).await?;
+    let HitCase { hit, verdict, grounds, would_settle, advice, pattern, possibly_affected, proof } = case;
+    let key_timeline = match hit.idempotency_key.as_deref().filter(|_| pattern.is_some()) {
+        Some(key) => {
+            let owner =
+                headroom_store::Filter { key: hit.key.clone(), tenant: hit.tenant.clone(), ..Default::default() };
+            Some(key_uses(reader.idempotency_key(key, &owner, Some(hit.ts)).await?, Some(hit.reference())))
+        }
+        None => None,
+    };
+
+    let settle = (!would_settle.is_empty()).then(|| {
+        let steps = would_settle.into_iter().map(|step| view! { <li>{step}</li> }).collect_view();
+        view! { <Panel title=t!("settle-title")><div class="advice"><ul>{steps}</ul></div></Panel> }
+    });
+    let episode = hit.limit.as_deref().filter(|_| hit.scope.is_some()).map(|limit| {
+        (
+            Links::current().episode_at(limit, hit.subject.as_deref().unwrap_or_default(), hit.ts, hit.party()),
+            t!("whole-episode"),
+        )
+    });
+    let advice = (!advice.is_empty())
+        .then(|| view! { <Panel title=t!("advice-title") more=episode><AdviceList advice /></Panel> });
+    let facts = facts(&hit, possibly_affected);
+    let body = view! {
+        <p class="grounds">{hit_label(&hit)} <span class="badge">{t!(format!("basis-{}", hit.basis))}</span> <span>{grounds}</span></p>
+        {proof.as_ref().map(gates)}
+        <div class="pair">
+            <div class="stack">{proof.as_ref().and_then(|proof| window_chart(&hit, proof))} {settle} {advice}</div>
+            <ReplyPanel reply tenant=hit.party().map(String::from) />
+        </div>
+        {key_timeline.map(|uses| view! { <Panel title=t!("key-uses")>{uses}</Panel> })}
+        {proof.and_then(|proof| proof.window).map(|window| spenders(&hit, window))}
+        <Panel title=t!("the-request")>{facts}</Panel>
+    };
+    let title = hit.id.clone().unwrap_or_else(|| Voice::current().second(hit.ts));
+    Ok(Content::new(title, verdict, body).of_kind(t!("hit-kind", status = hit.status)).timeless())
+}
+
+fn facts(hit: &Hit, possibly_affected: Vec<String>) -> AnyView {
+    let (voice, links) = (Voice::current(), Links::current().near(hit.ts));
+    let code = |text: &Option<String>| text.clone().map(|text| view! { <span class="code">{text}</span> });
+    let link = |href: String, text: &String| view! { <a class="code" href=href>{text.clone()}</a> };
+    let tenant = |tenant: &Option<String>| {
+        tenant.clone().map(|tenant| view! { <a href=links.tenant(&tenant)>{tenant.clone()}</a> })
+    };
+    let tie = if hit.journey_tenant.is_some() { "fact-affected-by-journey" } else { "fact-affected-by-claim" };
+    let request = [hit.method.as_deref(), hit.path.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let original = hit.original_ts.map(|ts| {
+        format!("{} {} {}", voice.day(ts), voice.instant(ts), hit.original_id.as_deref().unwrap_or_default())
+    });
+    let facts = vec![
+        fact("column-time", Some(format!("{} {}", voice.date(hit.ts), voice.instant(hit.ts)))),
+        fact("column-request", code(&Some(request))),
+        fact("fact-route", hit.route.clone()),
+        fact("column-address", hit.ip.map(|ip| link(links.address(ip), &ip.to_string()))),
+        fact("fact-charged", tenant(&hit.tenant)),
+        fact(tie, tenant(&hit.affected_tenant)),
+        fact("fact-claimed", tenant(&hit.claimed_tenant).filter(|_| hit.claimed_tenant.as_deref() != hit.party())),
+        fact(
+            "possibly-affected",
+            (!possibly_affected.is_empty()).then(|| view! { <TenantLinks tenants=possibly_affected /> }),
+        ),
+        fact(
+            "column-key",
+            hit.key.clone().map(|name| view! { <Subject scope=Per::Key name tenant=hit.claimed_tenant.clone() /> }),
+        ),
+        fact("column-journey", hit.journey.as_ref().map(|journey| link(links.journey(journey, hit.ts), journey))),
+        fact("fact-journey-outcome", hit.journey_outcome.map(|outcome| t!(format!("outcome-{outcome}")))),
+        fact(
+            "fact-idempotency-key",
+            hit.idempotency_key.as_ref().map(|key| link(links.idempotency_key(key, hit.key.as_deref(), hit.ts), key)),
+        ),
+        fact("fact-original", code(&original)),
+        fact("fact-body-hash", code(&hit.body_hash)),
+        fact("fact-user-agent", hit.user_agent.clone()),
+    ];
+    view! { <Facts facts /> }.into_any()
+}

@@ -1,0 +1,119 @@
+//! What is being refused, by which limit, and who is under pressure?
+
+use std::cmp::Reverse;
+
+use headroom_engine::{Kind, Per, Policy};
+use headroom_store::read::{Buckets, HitTotal};
+use headroom_store::{Filter, Group, Result};
+use itertools::Itertools;
+use leptos::prelude::*;
+
+use super::getting_started::GettingStarted;
+use crate::components::{
+    AddressTable, Content, Coverage, EpisodeList, HitsChart, Panel, TenantTable, label, scope_class,
+};
+use crate::links::Links;
+use crate::text::Voice;
+use crate::visit::ApiVisit;
+
+const RANKED: usize = 8;
+const EPISODES: u16 = 5;
+
+pub async fn overview(visit: ApiVisit) -> Result<Content> {
+    let ApiVisit { reader, period, filter, .. } = &visit;
+    let policy = reader.policy_during(*period).clone();
+    if visit.status.events == 0 {
+        let steps = view! { <GettingStarted url=visit.installation.url.clone() policy=Some(policy) /> };
+        return Ok(Content::new(t!("start-title"), t!("start-no-events", api = reader.api()), steps).live().timeless());
+    }
+    let (buckets, latest) =
+        (Buckets::over(*period), Filter { page_size: Some(EPISODES), ..Filter::default() }.during(*period));
+    let (volume, totals, hits, mut tenants, addresses, episodes) = tokio::try_join!(
+        reader.volume(buckets),
+        reader.hit_totals(*period, None),
+        reader.hits_over_time(buckets, None),
+        reader.tenants_by_pressure(*period),
+        reader.addresses(*period, None, RANKED as i64),
+        reader.episodes(&latest),
+    )?;
+    tenants.truncate(RANKED);
+    let answer = answer(&totals, volume.iter().map(|bucket| bucket.events).sum(), filter);
+    let partial =
+        volume.iter().any(|bucket| bucket.is_partial).then(|| view! { <p class="alert">{t!("partial-feed")}</p> });
+    let more = |page, id| (Links::current().to(page, Filter::default()), t!(id));
+    let (coverage, max, charted) = (Coverage::new(buckets, &volume), visit.address_max(), policy.clone());
+    let body = view! {
+        {partial}
+        {split(&totals, &policy)}
+        <Panel title=t!("hits-over-time") note=t!("drag-to-zoom") more=more("hits", "all-hits")>
+            <HitsChart coverage hits policy=charted />
+        </Panel>
+        <div class="pair">
+            <Panel title=t!("tenants-by-pressure") note=t!("tenants-by-pressure-note") more=more("tenants", "all-tenants")>
+                <TenantTable tenants />
+            </Panel>
+            <Panel title=t!("busiest-addresses") note=t!("busiest-addresses-note") more=more("addresses", "all-addresses")>
+                <AddressTable addresses max />
+            </Panel>
+        </div>
+        <Panel title=t!("latest-episodes") more=more("episodes", "all-episodes")>
+            <EpisodeList episodes=episodes.items policy />
+        </Panel>
+    };
+    Ok(Content::new(t!("section-overview"), answer, body).live())
+}
+
+fn answer(totals: &[HitTotal], events: i64, filter: &Filter) -> String {
+    let voice = Voice::current();
+    let (hits, when) = (totals.iter().map(|total| total.hits).sum::<i64>(), voice.when(filter));
+    let by_limit =
+        totals.iter().filter_map(|total| Some((total.limit.as_deref()?, total.hits))).into_grouping_map().sum();
+    let main = by_limit.into_iter().min_by_key(|&(limit, hits)| (Reverse(hits), limit));
+    let main =
+        main.map(|(limit, refused)| t!("overview-main-limit", limit = limit, share = voice.share(refused, hits)));
+    match (events, hits) {
+        (0, _) => t!("overview-no-data", when = when),
+        (_, 0) => t!("overview-clear", events = events, when = when),
+        _ => [t!("overview-hits", hits = hits, events = events, share = voice.share(hits, events), when = when)]
+            .into_iter()
+            .chain(main)
+            .join(" "),
+    }
+}
+
+/// One tile for each scope and for idempotency, and one for undecided 429s if there are any.
+fn split(totals: &[HitTotal], policy: &Policy) -> AnyView {
+    let (voice, links) = (Voice::current(), Links::current());
+    let all = totals.iter().map(|total| total.hits).sum();
+    let by_scope = [Per::Ip, Per::Tenant, Per::Key].map(|per| {
+        let filter = Filter { scope: Some(per), ..Filter::default() };
+        (
+            per.to_string(),
+            scope_class(Kind::RateLimited, Some(per)),
+            filter,
+            policy.limits.iter().any(|limit| limit.per == per),
+        )
+    });
+    let group = |group| Filter { group: Some(group), ..Filter::default() };
+    let others = [
+        (
+            "idempotency".into(),
+            scope_class(Kind::IdempotencyConflict, None),
+            group(Group::Idempotency),
+            policy.idempotency.is_some(),
+        ),
+        ("undecided".into(), scope_class(Kind::RateLimited, None), group(Group::Undecided), false),
+    ];
+    let tiles = by_scope.into_iter().chain(others).filter_map(|(name, class, filter, is_in_policy)| {
+        let hits = totals.iter().filter(|total| scope_class(total.kind, total.scope) == class).map(|total| total.hits).sum::<i64>();
+        let note = if hits > 0 || is_in_policy { t!("share-of-hits", share = voice.share(hits, all)) } else { t!("not-in-policy") };
+        (hits > 0 || name != "undecided").then(|| {
+            view! {
+                <a class="panel tile" class:is-idle=hits == 0 href=links.hits(filter)>
+                    {label(class, t!(format!("split-{name}")))} <strong>{voice.number(hits)}</strong> <span class="note">{note}</span>
+                </a>
+            }
+        })
+    });
+    view! { <div class="tiles">{tiles.collect_view()}</div> }.into_any()
+}

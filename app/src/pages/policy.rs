@@ -1,0 +1,90 @@
+//! What are this API's limits?
+
+use headroom_engine::{Cap, Ceiling, Policy};
+use headroom_store::{Result, now};
+use leptos::prelude::*;
+
+use crate::components::{Content, Panel, Table, count, limit_label};
+use crate::text::Voice;
+use crate::visit::ApiVisit;
+
+const LIMIT_COLUMNS: &[(&str, &str)] =
+    &[("column-limit", ""), ("column-allows", ""), ("column-routes", "wide"), ("column-counts", "wide")];
+const FLOW_COLUMNS: &[(&str, &str)] = &[
+    ("column-flow", ""),
+    ("column-requests", "number"),
+    ("column-per-address", "number"),
+    ("column-per-tenant", "number"),
+];
+const CAP_COLUMNS: &[(&str, &str)] = &[("column-cap", ""), ("column-most", "number")];
+
+pub async fn policy(visit: ApiVisit) -> Result<Content> {
+    let policy = visit.reader.policy_at(visit.filter.at.unwrap_or_else(now));
+    let answer = t!(if policy.fixed { "policy-fixed" } else { "policy-adjustable" }, limits = policy.limits.len());
+    Ok(Content::new(t!("section-policy"), answer, policy_tables(policy)).timeless())
+}
+
+pub fn policy_tables(policy: &Policy) -> AnyView {
+    let voice = Voice::current();
+    let limits = policy.limits.iter().map(|limit| {
+        let routes = policy.routes_of(limit).map(|route| view! { <div>{route.to_string()}</div> });
+        view! {
+            <tr>
+                <td>{limit_label(&limit.name, limit.per)}</td>
+                <td class="prose">
+                    {t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string())}
+                    <div class="note">{t!(if limit.before_auth { "before-auth" } else { "after-auth" })}</div>
+                </td>
+                <td class="wide code">{routes.collect_view()}</td>
+                <td class="wide prose muted">{t!(format!("counts-{}", limit.counts))}</td>
+            </tr>
+        }
+        .into_any()
+    });
+    let flows = policy.flows.iter().map(|flow| {
+        let Ceiling { flow, requests, users_per_ip, users_per_tenant } = policy.ceiling(flow);
+        let users = [users_per_ip, users_per_tenant]
+            .map(|users| view! { <td class="number">{users.map(|users| voice.number(users))}</td> });
+        view! { <tr><td>{flow}</td> {count(requests, "number")} {users}</tr> }.into_any()
+    });
+    let caps = policy.caps.iter().map(|Cap { name, max, unit }| {
+        view! { <tr><td class="prose">{name.clone()}</td> <td class="number">{voice.number(*max)} " " {unit.clone()}</td></tr> }.into_any()
+    });
+    let table = |id: &str, note: Option<String>, columns, rows: Vec<AnyView>| {
+        (!rows.is_empty())
+            .then(|| view! { <Panel title=t!(id) note><Table columns rows empty=String::new() /></Panel> })
+    };
+    let list = |id: &str, items: Vec<String>| {
+        let items = Vec::from_iter(items.into_iter().map(|item| view! { <li>{item}</li> }));
+        (!items.is_empty()).then(|| view! { <Panel title=t!(id)><div class="advice"><ul>{items}</ul></div></Panel> })
+    };
+    let idempotency = policy.idempotency.iter().flat_map(|rules| {
+        let answer = |id, answer: &headroom_engine::Answer| t!(id, status = answer.status, error = &answer.error);
+        let scope = t!(
+            "policy-keys",
+            methods = voice.list(&rules.methods, "and"),
+            per = rules.per.to_string(),
+            length = rules.max_key_length
+        );
+        let rules_in_order = [
+            Some(scope),
+            Some(t!("policy-kept", length = voice.length(rules.kept))),
+            Some(answer("policy-conflict", &rules.conflict)),
+            Some(answer("policy-in-progress", &rules.in_progress)),
+            rules.unsupported.as_ref().map(|unsupported| answer("policy-unsupported", unsupported)),
+        ];
+        rules_in_order.into_iter().flatten()
+    });
+    view! {
+        {table("policy-limits", Some(t!("policy-limits-note")), LIMIT_COLUMNS, limits.collect())}
+        <div class="pair">
+            {table("policy-flows", Some(t!("policy-flows-note")), FLOW_COLUMNS, flows.collect())}
+            {table("policy-caps", None, CAP_COLUMNS, caps.collect())}
+            <div class="stack">
+                {list("split-idempotency", idempotency.collect())}
+                {list("policy-assumptions", policy.assumptions.clone())}
+            </div>
+        </div>
+    }
+    .into_any()
+}

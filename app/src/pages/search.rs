@@ -1,0 +1,145 @@
+//! What is this ticket about?
+
+use headroom_engine::Time;
+use headroom_store::read::Match;
+use headroom_store::{Filter, Network, Result, now};
+use leptos::context::Provider;
+use leptos::prelude::*;
+
+use crate::components::{EpisodeList, Facts, HitTable, Layout, Panel, ZoneField, freshness};
+use crate::links::Links;
+use crate::support::{ApiSearch, ErrorBody, Search};
+use crate::text::Voice;
+use crate::visit::{Visit, redirect};
+
+pub async fn search(visit: Visit) -> Result<AnyView> {
+    let filter = visit.filter()?;
+    let Some(ticket) = visit.pasted().or(filter.q.as_deref()) else { return Ok(redirect("/")) };
+    let search = Search::run(&visit.installation.store, visit.scope()?, ticket, &filter).await?;
+    // From here on, times are in the customer's zone.
+    let voice = Voice { zone: search.zone, ..Voice::current() };
+    provide_context(voice);
+    let zoned = Filter { tz: Some(search.zone).filter(|zone| *zone != chrono_tz::UTC), ..Filter::default() };
+    if let Some((api, found)) = search.answer() {
+        return Ok(redirect(&link(found, &Links::new(api, &zoned), None)));
+    }
+
+    let mut results = Vec::new();
+    for found in search.apis.iter().filter(|found| !found.matches.is_empty()) {
+        let reader = visit.installation.store.reader(visit.scope()?, &found.api).await?;
+        let (found, policy, at) = (found.clone(), reader.policy_at(search.at.unwrap_or_else(now)).clone(), search.at);
+        let links = Links::new(&found.api, &zoned);
+        let links = at.map_or(links.clone(), |at| links.near(at));
+        results.push(view! { <Provider value=links>{api_results(found, policy, at)}</Provider> }.into_any());
+    }
+    let (answer, query) = (answer(&search, voice), search.typed.clone().unwrap_or_default());
+    let (narrowing, searched) = (narrowing_form(&search, voice), searched(&search));
+    Ok(view! {
+        <Layout title=t!("search-title") query>
+            <Provider value=voice>
+                <div class="heading"><h1>{t!("search-title")}</h1></div>
+                <div class="stack"><p class="answer">{answer}</p> {results} <div class="pair">{narrowing} {searched}</div></div>
+            </Provider>
+        </Layout>
+    }
+    .into_any())
+}
+
+fn answer(search: &Search, voice: Voice) -> String {
+    let (matches, episodes) =
+        (search.matches().count(), search.apis.iter().map(|found| found.episodes.len()).sum::<usize>());
+    let has_hit = search.matches().any(|(_, found)| matches!(found, Match::Hit { .. }));
+    let missed = search.request_ids.first().filter(|_| !has_hit).map(|id| t!("search-no-hit", id = id));
+    let rest = match (matches, search.at, search.body) {
+        (0, _, _) if missed.is_some() => t!("search-no-hit-why"),
+        (0, _, Some(ErrorBody::RateLimited)) => t!("search-body-without-id"),
+        (0, _, Some(ErrorBody::Idempotency)) => t!("search-conflict-without-key"),
+        (0, ..) => t!("search-nothing"),
+        (_, Some(at), _) if !has_hit => {
+            t!("search-near", episodes = episodes, time = voice.minute(at), zone = voice.zone.name())
+        }
+        _ => t!("search-matches", matches = matches),
+    };
+    Vec::from_iter(missed.into_iter().chain([rest])).join(" ")
+}
+
+fn link(found: &Match, links: &Links, at: Option<Time>) -> String {
+    match found {
+        Match::Hit { hit, .. } => links.hit(*hit),
+        Match::Tenant { tenant } => links.tenant(tenant),
+        Match::Key { key, tenant } => links.key(tenant, Some(key)),
+        Match::Address { ip, last_seen } => {
+            let is_recent = now() - *last_seen < headroom_engine::HOUR / 2;
+            let links = if at.is_some() || is_recent { links.clone() } else { links.near(*last_seen) };
+            ip.parse().map(|Network(network)| links.address(network)).unwrap_or_default()
+        }
+        Match::Journey { journey, at } => links.journey(journey, *at),
+        Match::IdempotencyKey { idempotency_key, at } => links.idempotency_key(idempotency_key, None, *at),
+    }
+}
+
+fn api_results(found: ApiSearch, policy: std::sync::Arc<headroom_engine::Policy>, at: Option<Time>) -> AnyView {
+    let links = Links::current();
+    let tenant = found.matches.iter().find_map(|found| match found {
+        Match::Tenant { tenant } | Match::Key { tenant, .. } => Some(tenant.clone()),
+        _ => None,
+    });
+    let facts = found.matches.iter().map(|found| {
+        let (id, name) = match found {
+            Match::Hit { id, hit } => ("match-hit", format!("{id} · {}", Voice::current().second(hit.ts))),
+            Match::Tenant { tenant } => ("column-tenant", tenant.clone()),
+            Match::Key { key, .. } => ("column-key", key.clone()),
+            Match::Address { ip, .. } => ("column-address", ip.clone()),
+            Match::Journey { journey, .. } => ("column-journey", journey.clone()),
+            Match::IdempotencyKey { idempotency_key, .. } => ("fact-idempotency-key", idempotency_key.clone()),
+        };
+        Some((t!(id), view! { <a href=link(found, &links, at)>{name}</a> }.into_any()))
+    });
+    let facts = facts.collect();
+    let ApiSearch { api, episodes, other_hits, .. } = found;
+    let episodes = (!episodes.is_empty()).then(|| view! { <EpisodeList episodes policy tenant /> });
+    let hits = (!other_hits.is_empty()).then(|| view! { <HitTable hits=other_hits links /> });
+    view! { <Panel title=t!("search-in", api = api)><Facts facts /> {episodes} {hits}</Panel> }.into_any()
+}
+
+/// Asks for what a ticket without an id must give instead.
+fn narrowing_form(search: &Search, voice: Voice) -> AnyView {
+    let named = search.matches().find_map(|(_, found)| match found {
+        Match::Tenant { tenant: name } | Match::Key { key: name, .. } | Match::Address { ip: name, .. } => {
+            Some(name.clone())
+        }
+        _ => None,
+    });
+    let what = t!(if search.body == Some(ErrorBody::Idempotency) { "search-what-conflict" } else { "search-what" });
+    let at = voice.format(search.at.unwrap_or_else(now), "%Y-%m-%dT%H:%M");
+    view! {
+        <Panel title=t!("search-narrow") note=t!("search-narrow-note")>
+            <form class="fields" action="/search">
+                <label>{what} <input name="q" value=named required autocomplete="off" spellcheck="false" /></label>
+                <label>{t!("search-when")} <input type="datetime-local" name="at" value=at required /></label>
+                <ZoneField zone=voice.zone />
+                <button class="button is-primary">{t!("search-find")}</button>
+            </form>
+        </Panel>
+    }
+    .into_any()
+}
+
+fn searched(search: &Search) -> AnyView {
+    let what = match &search.typed {
+        Some(typed) => t!("searched-typed", typed = typed),
+        None => t!("searched-words", words = search.words_searched),
+    };
+    let facts = search.apis.iter().map(|ApiSearch { api, status, .. }| {
+        let since = status
+            .first_minute
+            .map(|first| t!("searched-since", hits = status.hits, time = Voice::current().minute(first)));
+        let waiting = (status.pending_minutes > 3).then(|| t!("freshness-behind", minutes = status.pending_minutes));
+        Some((
+            api.clone(),
+            Vec::from_iter(since.into_iter().chain([freshness(status)]).chain(waiting)).join(" · ").into_any(),
+        ))
+    });
+    let facts = facts.collect();
+    view! { <Panel title=t!("searched")><p class="aside">{what}</p> <Facts facts /></Panel> }.into_any()
+}

@@ -1,0 +1,104 @@
+//! A tenant's usage: one panel for each limit that counts by tenant or key.
+
+use headroom_engine::{MILLISECOND, NEAR_LIMIT_PCT, Policy};
+use headroom_store::read::{KeyUsage, LimitUsage, Measures, UsageBucket};
+use leptos::prelude::*;
+
+use crate::components::{Coverage, Empty, Meter, PeakChart, Stat, Table, count, limit_label};
+use crate::links::Links;
+use crate::text::Voice;
+
+const MOST_KEYS: usize = 20;
+const KEY_COLUMNS: &[(&str, &str)] = &[
+    ("column-key", ""),
+    ("column-peak", ""),
+    ("column-requests", "number wide"),
+    ("column-refused", "number"),
+    ("column-blocked", "number wide"),
+];
+
+/// With a `key`, the figures of limits that count by key are for that key alone.
+pub fn usage_panels(
+    limits: &[LimitUsage],
+    peaks: &[UsageBucket],
+    coverage: &Coverage,
+    policy: &Policy,
+    tenant: &str,
+    key: Option<&str>,
+) -> AnyView {
+    let voice = Voice::current();
+    let (used, idle): (Vec<_>, Vec<_>) = limits.iter().partition(|usage| usage.total.requests > 0);
+    let panels = used.iter().map(|usage| {
+        let peaks = peaks.iter().filter(|bucket| bucket.limit == usage.limit).map(|bucket| (bucket.start, bucket.peak, bucket.refused));
+        let chart = view! { <PeakChart coverage=coverage.clone() peaks=peaks.collect() limit=usage.limit.clone() scope=usage.scope max=usage.max /> };
+        panel(usage, chart.into_any(), policy, tenant, key)
+    });
+    let idle = Vec::from_iter(idle.iter().map(|usage| usage.limit.clone()));
+    let idle = match (idle.is_empty(), used.is_empty()) {
+        (true, true) => Some(t!("usage-no-limits")),
+        (true, false) => None,
+        (false, _) => Some(t!("usage-idle", limits = voice.list(&idle, "or"))),
+    };
+    let one_key = key.map(|key| {
+        view! { <p class="alert">{t!("usage-one-key", key = key)} " " <a href=Links::current().tenant(tenant)>{t!("usage-all-keys")}</a></p> }
+    });
+    view! {
+        {one_key}
+        {(!used.is_empty()).then(|| view! { <div class="pair">{panels.collect_view()}</div> })}
+        {idle.map(|text| view! { <div class="panel"><Empty text /></div> })}
+    }
+    .into_any()
+}
+
+fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: &str, key: Option<&str>) -> AnyView {
+    let voice = Voice::current();
+    let of_key = |key| {
+        usage.keys.iter().find(|part| part.key.as_deref() == Some(key)).map(|part| part.measures).unwrap_or_default()
+    };
+    let Measures { requests, refused, peak, windows_near, blocked_ms } =
+        key.filter(|_| !usage.keys.is_empty()).map_or(usage.total, of_key);
+    let allowance = policy
+        .limit(&usage.limit)
+        .map(|limit| t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string()));
+    view! {
+        <section class="panel">
+            <header>
+                <div><h3>{limit_label(&usage.limit, usage.scope)}</h3> <p class="note">{allowance}</p></div>
+                <Meter peak max=usage.max />
+            </header>
+            <div class="stats">
+                <Stat label=t!("column-peak") value=voice.number(peak) note=t!("of-max", max = usage.max) />
+                <Stat label=t!("column-refused") value=voice.number(refused) note=t!("of-max", max = requests) />
+                <Stat label=t!("column-blocked") value=voice.length(blocked_ms * MILLISECOND) />
+                <Stat label=t!("windows-near", pct = NEAR_LIMIT_PCT) value=voice.number(windows_near) />
+            </div>
+            {chart}
+            {(!usage.keys.is_empty()).then(|| keys(usage, tenant, key))}
+        </section>
+    }
+    .into_any()
+}
+
+fn keys(usage: &LimitUsage, tenant: &str, chosen: Option<&str>) -> AnyView {
+    let (voice, links) = (Voice::current(), Links::current());
+    let rows = usage.keys.iter().take(MOST_KEYS).map(|KeyUsage { key, measures }| {
+        let name = match key {
+            Some(key) => {
+                view! { <a class="row-link code" href=links.key(tenant, Some(key))>{key.clone()}</a> }.into_any()
+            }
+            None => t!("not-logged").into_any(),
+        };
+        view! {
+            <tr class:row=key.is_some() class:is-marked=chosen.is_some() && key.as_deref() == chosen>
+                <td class="name">{name}</td>
+                <td><Meter peak=measures.peak max=usage.max /></td>
+                {count(measures.requests, "number wide")} {count(measures.refused, "number")}
+                <td class="number wide">{voice.length(measures.blocked_ms * MILLISECOND)}</td>
+            </tr>
+        }
+        .into_any()
+    });
+    let cut = (usage.keys.len() > MOST_KEYS)
+        .then(|| view! { <Empty text=t!("keys-cut", shown = MOST_KEYS, keys = usage.keys.len()) /> });
+    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} }.into_any()
+}

@@ -1,0 +1,90 @@
+//! The document around every page, and the routes.
+
+use axum::http::{HeaderValue, header};
+use leptos::nonce::use_nonce;
+use leptos::prelude::*;
+use leptos_axum::ResponseOptions;
+use leptos_meta::{MetaTags, provide_meta_context};
+use leptos_router::components::{FlatRoutes, Route, Router};
+use leptos_router::{SsrMode, path};
+
+use crate::components::Section;
+use crate::pages;
+use crate::text::Voice;
+use crate::visit::{Visit, api_page, page};
+
+pub fn shell(options: LeptosOptions, has_islands: bool) -> impl IntoView {
+    let visit = Visit::current();
+    provide_context(visit.voice());
+    set_content_security_policy();
+    let asset = |file| format!("/{}/{file}", options.site_pkg_dir);
+    let (icon, stylesheet) = (asset("icon.svg"), asset("headroom.css"));
+    view! {
+        <!DOCTYPE html>
+        <html lang=Voice::current().language.to_string()>
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1" />
+                <meta name="color-scheme" content="light dark" />
+                <link rel="icon" href=icon />
+                <link rel="stylesheet" href=stylesheet />
+                {has_islands.then(|| view! { <HydrationScripts options islands=true /> })}
+                <MetaTags />
+            </head>
+            <body>
+                {match visit.refusal() {
+                    Some(status) => {
+                        provide_meta_context();
+                        pages::refusal(status, None)
+                    }
+                    None => view! { <App /> }.into_any(),
+                }}
+            </body>
+        </html>
+    }
+}
+
+/// Every route waits for its data: streaming would need script, and would fix the status too early.
+#[component]
+pub fn App() -> impl IntoView {
+    provide_meta_context();
+    macro_rules! routes {
+        ($($path:tt => $view:expr,)*) => {
+            view! {
+                <Router>
+                    <FlatRoutes fallback=|| ()>
+                        $(<Route path=path!($path) view=|| $view ssr=SsrMode::Async />)*
+                    </FlatRoutes>
+                </Router>
+            }
+        };
+    }
+    routes! {
+        "/" => page(pages::home),
+        "/sign-in" => page(pages::sign_in),
+        "/search" => page(pages::search),
+        "/apis/:api" => api_page(Section::Overview, pages::overview),
+        "/apis/:api/episodes" => api_page(Section::Episodes, pages::episodes),
+        "/apis/:api/episode" => api_page(Section::Episodes, pages::episode),
+        "/apis/:api/hits" => api_page(Section::Hits, pages::hits),
+        "/apis/:api/hit" => api_page(Section::Hits, pages::hit),
+        "/apis/:api/journey" => api_page(Section::Hits, pages::journey),
+        "/apis/:api/idempotency-key" => api_page(Section::Hits, pages::idempotency_key),
+        "/apis/:api/tenants" => api_page(Section::Tenants, pages::tenants),
+        "/apis/:api/tenant" => api_page(Section::Tenants, pages::tenant),
+        "/apis/:api/addresses" => api_page(Section::Addresses, pages::addresses),
+        "/apis/:api/address" => api_page(Section::Addresses, pages::address),
+        "/apis/:api/policy" => api_page(Section::Policy, pages::policy),
+    }
+}
+
+fn set_content_security_policy() {
+    let nonce = use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default();
+    let policy = format!(
+        "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; \
+         connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    );
+    if let Ok(policy) = HeaderValue::from_str(&policy) {
+        expect_context::<ResponseOptions>().insert_header(header::CONTENT_SECURITY_POLICY, policy);
+    }
+}

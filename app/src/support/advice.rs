@@ -1,0 +1,44 @@
+use headroom_engine::{Cause, Factor, Figures, Pattern, Policy};
+use serde::Serialize;
+
+use crate::text::Voice;
+
+/// A cause, factor or idempotency pattern, with its evidence and what to do about it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct Advice {
+    pub title: String,
+    pub evidence: String,
+    pub remedies: Vec<String>,
+}
+
+impl Advice {
+    /// The cause first, then each factor.
+    pub(super) fn on_window(
+        voice: Voice,
+        policy: &Policy,
+        limit: &str,
+        cause: Option<Cause>,
+        factors: &[Factor],
+        figures: &Figures,
+    ) -> Vec<Self> {
+        let on_cause = Self {
+            title: cause.map_or_else(|| say!(voice, "cause-unseen"), |cause| say!(voice, format!("cause-{cause}"))),
+            evidence: voice.cause_evidence(policy.limit(limit), cause, figures),
+            remedies: cause.map(|cause| voice.remedies(policy, cause)).unwrap_or_default(),
+        };
+        let on_factors = factors.iter().map(|&factor| Self {
+            title: say!(voice, format!("factor-{factor}")),
+            evidence: voice.factor_evidence(factor, figures),
+            remedies: vec![voice.factor_remedy(factor)],
+        });
+        [on_cause].into_iter().chain(on_factors).collect()
+    }
+
+    pub(super) fn on_pattern(voice: Voice, pattern: Pattern) -> Self {
+        Self {
+            title: say!(voice, format!("pattern-{pattern}")),
+            evidence: say!(voice, format!("evidence-{pattern}")),
+            remedies: vec![voice.pattern_remedy(pattern)],
+        }
+    }
+}

@@ -1,0 +1,84 @@
+use headroom_engine::{Episode, HitRef, Per};
+use headroom_store::read::{EpisodeShare, StaffReader};
+use headroom_store::{Error, Filter, Result, required};
+use serde::Serialize;
+
+use super::reply::Refusals;
+use super::{Advice, Reply};
+use crate::text::Voice;
+
+/// One episode, with its cause in words and whom it hurt.
+#[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
+pub struct EpisodeCase {
+    #[serde(flatten)]
+    pub episode: Episode,
+    pub summary: String,
+    /// The cause, then each factor.
+    pub advice: Vec<Advice>,
+    pub shares: Vec<EpisodeShare>,
+    /// If some of an IP episode's hits are tied to no tenant: those that used the address then.
+    pub possibly_affected: Vec<String>,
+    /// The first hit of the window that `figures` describes.
+    pub example: HitRef,
+}
+
+impl EpisodeCase {
+    pub async fn open(reader: &StaffReader, filter: &Filter, voice: Voice) -> Result<Self> {
+        let subject = filter.subject.as_deref().unwrap_or_default();
+        let episode =
+            reader.episode(required("limit", filter.limit.as_deref())?, subject, required("at", filter.at)?).await?;
+        let Episode { limit, scope, hits, cause, factors, figures, first_hit, last_hit, .. } = &episode;
+        let shares = reader.episode_shares(&episode).await?;
+        let has_untied = *scope == Per::Ip && shares.iter().any(|share| share.tenant.is_none());
+        let possibly_affected = match subject.parse::<headroom_store::Network>() {
+            Ok(network) if has_untied => reader.possibly_affected(network.0.addr(), episode.example_ts).await?,
+            _ => Vec::new(),
+        };
+        let (who, length) = (voice.subject(*scope, Some(subject)), voice.length(*last_hit - *first_hit));
+        Ok(Self {
+            summary: say!(voice, "episode-summary", limit = limit, hits = *hits, who = who, length = length),
+            advice: Advice::on_window(voice, reader.policy_at(*first_hit), limit, *cause, factors, figures),
+            shares,
+            possibly_affected,
+            example: episode.example(),
+            episode,
+        })
+    }
+
+    /// The share of the tenant asked for, or else the largest that has a tenant.
+    pub fn share(&self, tenant: Option<&str>) -> Result<Option<&EpisodeShare>> {
+        let mut named = self.shares.iter().filter(|share| share.tenant.is_some());
+        let Some(tenant) = tenant else { return Ok(named.next()) };
+        let share = named.find(|share| share.tenant.as_deref() == Some(tenant));
+        share.map(Some).ok_or_else(|| Error::NotFound("this episode did not hit that tenant".into()))
+    }
+
+    pub async fn reply(&self, reader: &StaffReader, tenant: Option<&str>, voice: Voice) -> Result<Reply> {
+        let Self { episode, .. } = self;
+        let policy = reader.policy_at(episode.example_ts);
+        let limit = policy
+            .limit(&episode.limit)
+            .ok_or_else(|| Error::NotFound("the policy no longer has this limit".into()))?;
+        let share = self.share(tenant)?;
+        let (from, to, zone) = (voice.second(episode.first_hit), voice.second(episode.last_hit), voice.zone.name());
+        let proof = reader.proof(self.example).await?;
+        let refusals = Refusals {
+            opening: match share {
+                Some(share) => say!(voice, "reply-episode", hits = share.hits, from = from, to = to, zone = zone),
+                None => say!(voice, "reply-episode-untied", from = from, to = to, zone = zone),
+            },
+            policy,
+            limit,
+            subject: Some(episode.subject.as_str()).filter(|subject| !subject.is_empty()),
+            tenant: share.and_then(|share| share.tenant.as_deref()),
+            cause: episode.cause,
+            factors: &episode.factors,
+            window: proof.as_ref().and_then(|proof| proof.window.as_ref()),
+            period: episode.period(),
+            aftermath: share
+                .filter(|share| share.interrupted > 0)
+                .map(|share| say!(voice, "reply-harm", interrupted = share.interrupted, lost = share.lost)),
+        };
+        refusals.reply(reader, voice).await
+    }
+}

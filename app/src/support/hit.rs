@@ -1,0 +1,94 @@
+use headroom_engine::{Hit, HitRef, Kind, Pattern, Per, Period, Proof};
+use headroom_store::Result;
+use headroom_store::read::StaffReader;
+use serde::Serialize;
+
+use super::reply::Refusals;
+use super::{Advice, Reply};
+use crate::text::Voice;
+
+/// One hit, with its verdict in words and the evidence for it.
+#[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
+pub struct HitCase {
+    #[serde(flatten)]
+    pub hit: Hit,
+    pub verdict: String,
+    pub grounds: String,
+    /// What would settle an ambiguous or unexplained verdict.
+    pub would_settle: Vec<String>,
+    /// The cause and each factor, or the idempotency pattern.
+    pub advice: Vec<Advice>,
+    pub pattern: Option<Pattern>,
+    /// For an IP hit that is tied to no tenant: those that used the address in those minutes.
+    pub possibly_affected: Vec<String>,
+    /// For a 429.
+    pub proof: Option<Proof>,
+}
+
+impl HitCase {
+    pub async fn open(reader: &StaffReader, reference: HitRef, voice: Voice) -> Result<Self> {
+        let hit = reader.hit(reference).await?;
+        let policy = reader.policy_at(hit.ts);
+        let (proof, pattern) = match hit.kind {
+            Kind::RateLimited => (reader.proof(reference).await?, None),
+            _ => (None, Some(reader.pattern(&hit).await?)),
+        };
+        let advice = match (pattern, &hit.limit, proof.as_ref().and_then(|proof| proof.window.as_ref())) {
+            (Some(pattern), ..) => vec![Advice::on_pattern(voice, pattern)],
+            (None, Some(limit), Some(window)) if *limit == window.limit => Advice::on_window(
+                voice,
+                policy,
+                limit,
+                hit.cause,
+                hit.factors.as_deref().unwrap_or_default(),
+                &window.figures,
+            ),
+            _ => Vec::new(),
+        };
+        let possibly_affected = match hit.ip {
+            Some(ip) if hit.scope == Some(Per::Ip) && hit.party().is_none() => {
+                reader.possibly_affected(ip, hit.ts).await?
+            }
+            _ => Vec::new(),
+        };
+        Ok(Self {
+            verdict: voice.verdict(policy, &hit),
+            grounds: voice.grounds(&hit, proof.as_ref()),
+            would_settle: proof.as_ref().map(|proof| voice.would_settle(&hit, proof)).unwrap_or_default(),
+            advice,
+            pattern,
+            possibly_affected,
+            proof,
+            hit,
+        })
+    }
+
+    pub async fn reply(&self, reader: &StaffReader, voice: Voice) -> Result<Reply> {
+        let Self { hit, .. } = self;
+        let policy = reader.policy_at(hit.ts);
+        let (date, time, zone) = (voice.date(hit.ts), voice.clock(hit.ts), voice.zone.name());
+        let opening = match &hit.id {
+            Some(id) => say!(voice, "reply-request", id = id, date = date, time = time, zone = zone),
+            None => say!(voice, "reply-request-unnamed", date = date, time = time, zone = zone),
+        };
+        if let Some(pattern) = self.pattern {
+            return Ok(Reply::on_idempotency(voice, opening, hit, pattern));
+        }
+        let Some(limit) = hit.limit.as_deref().and_then(|limit| policy.limit(limit)) else {
+            return Ok(Reply::on_open_verdict(voice, opening, policy, hit));
+        };
+        let refusals = Refusals {
+            opening,
+            policy,
+            limit,
+            subject: hit.subject.as_deref(),
+            tenant: hit.party(),
+            cause: hit.cause,
+            factors: hit.factors.as_deref().unwrap_or_default(),
+            window: self.proof.as_ref().and_then(|proof| proof.window.as_ref()),
+            period: Period::starting(hit.ts, 1),
+            aftermath: hit.reset_at.map(|reset| say!(voice, "reply-reset", time = voice.clock(reset))),
+        };
+        refusals.reply(reader, voice).await
+    }
+}

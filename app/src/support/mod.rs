@@ -1,0 +1,20 @@
+//! The answers that support needs, gathered once for both the pages and the JSON API.
+
+mod advice;
+mod clues;
+mod episode;
+mod hit;
+mod moment;
+mod policy;
+mod reply;
+mod search;
+mod tenant;
+
+pub use advice::Advice;
+pub use clues::ErrorBody;
+pub use episode::EpisodeCase;
+pub use hit::HitCase;
+pub use policy::PolicySheet;
+pub use reply::Reply;
+pub use search::{ApiSearch, Search};
+pub use tenant::TenantCase;

@@ -1,0 +1,87 @@
+use headroom_engine::{Cause, Kind, Per, Period};
+use headroom_store::Result;
+use headroom_store::read::{CauseSpread, HitTotal, IdempotencyReport, LimitUsage, StaffReader, StepHarm};
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::text::Voice;
+
+/// Why a tenant was refused during a period, and what that cost it.
+#[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
+pub struct TenantCase {
+    pub diagnosis: String,
+    /// The hits that it was charged for or hurt by, most first.
+    pub hits: Vec<HitTotal>,
+    /// Hits that name it but could be neither charged to it nor tied to it.
+    pub claimed_hits: i64,
+    pub limits: Vec<LimitUsage>,
+    /// Journeys interrupted, by the step of their last 429.
+    pub harm: Vec<StepHarm>,
+    pub idempotency: IdempotencyReport,
+}
+
+impl TenantCase {
+    pub async fn open(reader: &StaffReader, tenant: &str, period: Period, voice: Voice) -> Result<Self> {
+        let (hits, claimed_hits, limits, harm, idempotency, spread) = tokio::try_join!(
+            reader.hit_totals(period, Some(tenant)),
+            reader.claimed_hits(period, tenant),
+            reader.usage(period, tenant),
+            reader.harm(period, tenant),
+            reader.idempotency(period, tenant),
+            reader.cause_spread(period, tenant),
+        )?;
+        let mut case = Self { diagnosis: String::new(), hits, claimed_hits, limits, harm, idempotency };
+        case.diagnosis = case.diagnose(&spread, voice);
+        Ok(case)
+    }
+
+    pub fn ip_hits(&self) -> i64 {
+        self.hits.iter().filter(|total| total.scope == Some(Per::Ip)).map(|total| total.hits).sum()
+    }
+
+    fn diagnose(&self, spread: &[CauseSpread], voice: Voice) -> String {
+        let (refusals, errors): (Vec<_>, Vec<_>) = self.hits.iter().partition(|total| total.kind == Kind::RateLimited);
+        let sum = |totals: &[&HitTotal]| totals.iter().map(|total| total.hits).sum::<i64>();
+        let highest = self.limits.iter().filter(|limit| limit.total.requests > 0).max_by_key(|limit| limit.peak_pct());
+        let own = match highest {
+            Some(limit) => say!(
+                voice,
+                "diagnosis-own-peak",
+                share = voice.share(limit.total.peak, limit.max),
+                limit = &limit.limit
+            ),
+            None => say!(voice, "diagnosis-own-unused"),
+        };
+        let main = match refusals.first() {
+            None if self.claimed_hits > 0 => say!(voice, "diagnosis-claimed", hits = self.claimed_hits, own = own),
+            None if highest.is_none() && errors.is_empty() => say!(voice, "diagnosis-idle"),
+            None => say!(voice, "diagnosis-clear", own = own),
+            Some(top) => {
+                let spread =
+                    spread.iter().find(|spread| Some(&spread.limit) == top.limit.as_ref() && spread.cause == top.cause);
+                let source = source(voice, top, spread.map_or(0, |spread| spread.subjects));
+                say!(
+                    voice,
+                    "diagnosis",
+                    share = voice.share(top.hits, sum(&refusals)),
+                    hits = sum(&refusals),
+                    source = source,
+                    own = own
+                )
+            }
+        };
+        let also = (!errors.is_empty()).then(|| say!(voice, "diagnosis-idempotency", hits = sum(&errors)));
+        [main].into_iter().chain(also).join(" ")
+    }
+}
+
+fn source(voice: Voice, total: &HitTotal, subjects: i64) -> String {
+    let Some(limit) = &total.limit else { return say!(voice, "source-undecided") };
+    let id = match (total.cause, total.scope) {
+        (Some(Cause::Polling), Some(Per::Ip)) => "source-polling-ip".into(),
+        (Some(Cause::Volume), Some(Per::Ip)) => "source-volume-ip".into(),
+        (Some(cause), _) => format!("source-{cause}"),
+        (None, _) => "source-limit".into(),
+    };
+    say!(voice, id, subjects = subjects, limit = limit)
+}

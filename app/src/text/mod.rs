@@ -1,0 +1,116 @@
+//! Every sentence shown to people. The words are in the Fluent catalogues under `locales/`.
+
+/// A message in a given voice: `say!(voice, "hits-count", hits = 3)`.
+macro_rules! say {
+    ($voice:expr, $id:expr $(, $name:ident = $value:expr)* $(,)?) => {
+        $voice.say($id, [$((stringify!($name), $value.into())),*])
+    };
+}
+
+/// A message in the voice of the page being rendered.
+macro_rules! t {
+    ($($message:tt)*) => { say!($crate::text::Voice::current(), $($message)*) };
+}
+
+mod causes;
+mod quantities;
+mod verdicts;
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use chrono_tz::Tz;
+use fluent_templates::fluent_bundle::FluentValue;
+use fluent_templates::{LanguageIdentifier, Loader, langid};
+use headroom_store::{Error, Filter, Result};
+use serde::Serialize;
+
+fluent_templates::static_loader! {
+    static CATALOGUES = {
+        locales: "./locales",
+        fallback_language: "en",
+        customise: |bundle| {
+            // Isolation marks are invisible, and would travel with every reply that is copied.
+            bundle.set_use_isolating(false);
+            bundle.set_formatter(Some(if bundle.locales[0] == Language::English.id() {
+                |value, _| quantities::argument(value, Language::English)
+            } else {
+                |value, _| quantities::argument(value, Language::Spanish)
+            }));
+        },
+    };
+}
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    utoipa::ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[strum(ascii_case_insensitive)]
+pub enum Language {
+    #[default]
+    #[serde(rename = "en")]
+    #[strum(to_string = "en")]
+    English,
+    #[serde(rename = "pt-BR")]
+    #[strum(to_string = "pt-BR", serialize = "pt")]
+    Portuguese,
+    #[serde(rename = "es")]
+    #[strum(to_string = "es")]
+    Spanish,
+}
+
+impl Language {
+    const fn id(self) -> LanguageIdentifier {
+        match self {
+            Self::English => langid!("en"),
+            Self::Portuguese => langid!("pt-BR"),
+            Self::Spanish => langid!("es"),
+        }
+    }
+
+    /// Each in its own words, so that a reader can find theirs.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::English => "English",
+            Self::Portuguese => "Português",
+            Self::Spanish => "Español",
+        }
+    }
+}
+
+/// The language and time zone that a reader is spoken to in.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Voice {
+    pub language: Language,
+    pub zone: Tz,
+}
+
+impl Voice {
+    pub fn asked_by(filter: &Filter) -> Result<Self> {
+        let language = filter.lang.as_deref().map(str::parse).transpose();
+        let language = language.map_err(|_| Error::Invalid("`lang` must be `en`, `pt-BR` or `es`".into()))?;
+        Ok(Self { language: language.unwrap_or_default(), zone: filter.zone() })
+    }
+
+    pub(crate) fn current() -> Self {
+        leptos::prelude::use_context().unwrap_or_default()
+    }
+
+    pub(crate) fn say<const N: usize>(
+        self,
+        id: impl AsRef<str>,
+        arguments: [(&'static str, FluentValue); N],
+    ) -> String {
+        let arguments = HashMap::from(arguments.map(|(name, value)| (Cow::Borrowed(name), value)));
+        CATALOGUES.lookup_with_args(&self.language.id(), id.as_ref(), &arguments)
+    }
+}

@@ -1,0 +1,64 @@
+//! Opens the user's Postgres, or the private one.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use headroom_postgres::Postgres;
+use headroom_store::{Server, Store};
+
+#[derive(Debug, Clone, Copy)]
+pub enum Database {
+    Main,
+    /// Emptied on every start.
+    Demo,
+}
+
+impl Database {
+    /// Runs `work` on the store, then lets go of the private server however the work ended.
+    pub async fn run<T>(self, work: impl AsyncFnOnce(Store) -> Result<T>) -> Result<T> {
+        let (server, private) = match setting("DATABASE_URL") {
+            Some(url) => (Server::at(&url)?, None),
+            None => {
+                let dir = data_dir()?;
+                let private =
+                    Postgres::join(&dir).with_context(|| format!("cannot run Postgres in {}", dir.display()))?;
+                (Server::at(&private.url("postgres"))?, Some(private))
+            }
+        };
+        let server = match (self, &private) {
+            (Self::Demo, _) => {
+                server.scratch_database("headroom_demo").await.context("cannot create the demo's database")?
+            }
+            (Self::Main, Some(_)) => server.database("headroom").await?,
+            (Self::Main, None) => server,
+        };
+        let store = server.open().await?;
+        let result = work(store.clone()).await;
+        store.close().await;
+        result
+    }
+
+    /// The same, for a command that has nothing to finish when it is interrupted.
+    pub async fn run_briefly<T>(self, work: impl AsyncFnOnce(Store) -> Result<T>) -> Result<T> {
+        self.run(async |store| {
+            tokio::select! {
+                result = work(store) => result,
+                () = super::serve::stop_signal() => bail!("interrupted"),
+            }
+        })
+        .await
+    }
+}
+
+pub fn setting(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn data_dir() -> Result<PathBuf> {
+    // Postgres will not run as root, and no other user can enter root's home.
+    let for_root = || nix::unistd::Uid::effective().is_root().then(|| "/var/lib/headroom".into());
+    let for_user = || Some(directories::ProjectDirs::from("", "", "headroom")?.data_dir().into());
+    let chosen = setting("HEADROOM_DATA_DIR").map(PathBuf::from);
+    chosen.or_else(for_root).or_else(for_user).context("there is no home folder; set HEADROOM_DATA_DIR")
+}

@@ -1,0 +1,18 @@
+use anyhow::Result;
+
+use super::input::Input;
+use super::output::JsonLines;
+
+#[derive(clap::Args)]
+pub struct Inspect {
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Inspect {
+    pub fn run(self) -> Result<()> {
+        let mut output = JsonLines::stdout();
+        self.input.read_events(|events| Ok(events.iter().try_for_each(|event| output.write(event))?))?;
+        Ok(output.finish()?)
+    }
+}

@@ -1,0 +1,76 @@
+//! The commands. Results go to standard output; progress and logs go to standard error.
+
+mod credentials;
+mod database;
+mod demo;
+mod explain;
+mod import;
+mod input;
+mod inspect;
+mod output;
+mod policy;
+mod serve;
+mod simulate;
+mod summary;
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
+
+pub use database::setting;
+
+/// Says which limit caused each 429, and how much headroom each tenant has.
+///
+/// With DATABASE_URL it uses that Postgres. Without it, it runs a private one under HEADROOM_DATA_DIR.
+/// HEADROOM_PUBLIC_URL is the address used in links.
+#[derive(clap::Parser)]
+#[command(name = "headroom", version)]
+pub enum Command {
+    /// Serve both presets with simulated history and live traffic, in a database of their own
+    Demo(demo::Demo),
+    /// Serve the pages, the JSON API and the ingest endpoint
+    Serve(serve::Serve),
+    /// Register an API or change its policy
+    #[command(subcommand)]
+    Policy(policy::PolicyCommand),
+    /// Create or revoke a bearer token
+    #[command(subcommand)]
+    Token(credentials::TokenCommand),
+    /// Print a link that signs one browser in
+    Link(credentials::Link),
+    /// Load log files, and return once they are analysed
+    Import(import::Import),
+    /// Explain the refusals in log files; needs no database
+    Explain(explain::Explain),
+    /// Print each event as it is understood, one JSON line each; needs no database
+    Inspect(inspect::Inspect),
+    /// Print simulated traffic for a preset as native events; needs no database
+    Simulate(simulate::Simulate),
+}
+
+impl Command {
+    pub async fn run(self) -> Result<()> {
+        match self {
+            Self::Demo(demo) => demo.run().await,
+            Self::Serve(serve) => serve.run().await,
+            Self::Policy(policy) => policy.run().await,
+            Self::Token(token) => token.run().await,
+            Self::Link(link) => link.run().await,
+            Self::Import(import) => import.run().await,
+            Self::Explain(explain) => explain.run().await,
+            Self::Inspect(inspect) => inspect.run(),
+            Self::Simulate(simulate) => simulate.run(),
+        }
+    }
+}
+
+/// Lets clap list and check the variants of an enum from a crate that knows nothing of clap.
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Display + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
+}

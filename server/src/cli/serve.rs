@@ -1,0 +1,69 @@
+use std::net::SocketAddr;
+
+use anyhow::{Context, Result};
+use headroom_store::{Grant, Role, Store};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::credentials::LINK_LIFETIME;
+use super::database::Database;
+use crate::http::{self, PublicUrl};
+use crate::jobs;
+
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:3000";
+
+#[derive(clap::Args)]
+pub struct Serve {
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
+    listen: SocketAddr,
+}
+
+/// A port that is ours, and the address that links to it use.
+pub struct Listening {
+    listener: TcpListener,
+    pub url: PublicUrl,
+}
+
+impl Serve {
+    pub async fn run(self) -> Result<()> {
+        let listening = self.listen().await?;
+        Database::Main
+            .run(async |store| {
+                let link = store.create_link(&Grant::of(Role::Admin), LINK_LIFETIME).await?;
+                println!("Headroom is at {}\nSign in, once: {}", listening.url, listening.url.sign_in(&link));
+                listening.serve(store).await
+            })
+            .await
+    }
+
+    pub async fn listen(&self) -> Result<Listening> {
+        let listener = TcpListener::bind(self.listen).await;
+        let listener = listener
+            .with_context(|| format!("cannot listen on {}; `--listen` chooses another address", self.listen))?;
+        Ok(Listening { url: PublicUrl::new(listener.local_addr()?)?, listener })
+    }
+}
+
+impl Listening {
+    /// Serves and analyses until told to stop, then finishes the requests under way.
+    pub async fn serve(self, store: Store) -> Result<()> {
+        let router = http::router(store.clone(), self.url);
+        let serving = axum::serve(self.listener, router).with_graceful_shutdown(stop_signal());
+        tokio::select! {
+            served = serving => Ok(served?),
+            never = jobs::analyse_forever(store) => match never {},
+        }
+    }
+}
+
+/// It listens from the call on, not from the first poll, so that no signal slips through.
+pub fn stop_signal() -> impl Future<Output = ()> {
+    let [mut interrupt, mut terminate] = [SignalKind::interrupt(), SignalKind::terminate()]
+        .map(|kind| signal(kind).expect("the runtime handles signals"));
+    async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}

@@ -1,0 +1,34 @@
+use axum::Json;
+use axum::response::Response;
+use headroom_store::read::{AddressTotal, AddressTraffic, Buckets};
+use headroom_store::{Filter, required};
+use serde::Serialize;
+
+use super::extract::{ApiPath, Read, StaffRead};
+use super::{Answer, csv};
+use crate::http::Problem;
+
+const MOST: i64 = 1_000;
+
+#[derive(Serialize, utoipa::ToSchema)]
+pub struct Addresses {
+    items: Vec<AddressTotal>,
+}
+
+/// The 1,000 most refused and busiest addresses, within `ip` if it is given
+#[utoipa::path(get, path = "/api/v1/{api}/addresses", operation_id = "addresses", params(ApiPath, Filter), responses((status = 200, body = Addresses)))]
+pub async fn list(Read(reader, filter): StaffRead) -> Answer<Addresses> {
+    Ok(Json(Addresses { items: reader.addresses(filter.period(), filter.ip, MOST).await? }))
+}
+
+/// The same, as CSV
+#[utoipa::path(get, path = "/api/v1/{api}/addresses.csv", operation_id = "addresses_csv", params(ApiPath, Filter), responses((status = 200, body = String, content_type = "text/csv")))]
+pub async fn export(Read(reader, filter): StaffRead) -> Result<Response, Problem> {
+    csv::list("addresses", &reader.addresses(filter.period(), filter.ip, MOST).await?)
+}
+
+/// The users and tenants behind the address `ip`, by minute
+#[utoipa::path(get, path = "/api/v1/{api}/address", operation_id = "address", params(ApiPath, Filter), responses((status = 200, body = AddressTraffic)))]
+pub async fn one(Read(reader, filter): StaffRead) -> Answer<AddressTraffic> {
+    Ok(Json(reader.address_traffic(Buckets::over(filter.period()), required("ip", filter.ip)?).await?))
+}

@@ -1,0 +1,49 @@
+use axum::Json;
+use axum::response::Response;
+use headroom_app::support::{HitCase, Reply};
+use headroom_app::text::Voice;
+use headroom_engine::{Hit, HitRef};
+use headroom_store::Filter;
+use headroom_store::read::{Page, Reader};
+use serde::Serialize;
+
+use super::extract::{ApiPath, HitPath, Named, Read, StaffRead};
+use super::{Answer, csv};
+use crate::http::Problem;
+
+#[derive(Serialize, utoipa::ToSchema)]
+pub struct ListedHit {
+    #[serde(rename = "ref")]
+    reference: HitRef,
+    #[serde(flatten)]
+    hit: Hit,
+}
+
+async fn page(reader: Reader, filter: Filter) -> headroom_store::Result<Page<ListedHit>> {
+    Ok(reader.hits(&filter).await?.map(|hit| ListedHit { reference: hit.reference(), hit }))
+}
+
+/// Hits, newest first
+#[utoipa::path(get, path = "/api/v1/{api}/hits", operation_id = "hits", params(ApiPath, Filter), responses((status = 200, body = Page<ListedHit>)))]
+pub async fn list(Read(reader, filter): Read) -> Answer<Page<ListedHit>> {
+    Ok(Json(page(reader, filter).await?))
+}
+
+/// Every matching hit, as CSV
+#[utoipa::path(get, path = "/api/v1/{api}/hits.csv", operation_id = "hits_csv", params(ApiPath, Filter), responses((status = 200, body = String, content_type = "text/csv")))]
+pub async fn export(Read(reader, filter): Read) -> Result<Response, Problem> {
+    csv::pages("hits", filter, move |filter| page(reader.clone(), filter)).await
+}
+
+/// One hit, with its verdict in words and the proof
+#[utoipa::path(get, path = "/api/v1/{api}/hits/{ref}", operation_id = "hit", params(ApiPath, HitPath, Filter), responses((status = 200, body = HitCase)))]
+pub async fn one(Read(reader, filter): StaffRead, Named(path): Named<HitPath>) -> Answer<HitCase> {
+    Ok(Json(HitCase::open(&reader, path.reference, Voice::asked_by(&filter)?).await?))
+}
+
+/// A reply to the customer about one hit, in `lang` and `tz`
+#[utoipa::path(get, path = "/api/v1/{api}/hits/{ref}/reply", operation_id = "hit_reply", params(ApiPath, HitPath, Filter), responses((status = 200, body = Reply)))]
+pub async fn reply(Read(reader, filter): StaffRead, Named(path): Named<HitPath>) -> Answer<Reply> {
+    let voice = Voice::asked_by(&filter)?;
+    Ok(Json(HitCase::open(&reader, path.reference, voice).await?.reply(&reader, voice).await?))
+}

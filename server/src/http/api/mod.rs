@@ -1,0 +1,59 @@
+//! The JSON API, and the OpenAPI document that is generated from it.
+
+mod addresses;
+mod csv;
+mod episodes;
+mod extract;
+mod hits;
+mod overview;
+mod search;
+mod tenants;
+mod timelines;
+
+use axum::routing::get;
+use axum::{Json, Router};
+use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::{Problem, Server};
+
+type Answer<T> = Result<Json<T>, Problem>;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Headroom", description = "Errors are RFC 9457 problem documents. Another tenant's data answers 404."),
+    security(("token" = [])),
+)]
+struct Document;
+
+pub fn routes() -> Router<Server> {
+    let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+        .routes(routes!(crate::ingest::ingest))
+        .routes(routes!(search::search))
+        .routes(routes!(overview::status))
+        .routes(routes!(overview::policy))
+        .routes(routes!(hits::list))
+        .routes(routes!(hits::export))
+        .routes(routes!(hits::one))
+        .routes(routes!(hits::reply))
+        .routes(routes!(episodes::list))
+        .routes(routes!(episodes::export))
+        .routes(routes!(episodes::one))
+        .routes(routes!(episodes::reply))
+        .routes(routes!(tenants::list))
+        .routes(routes!(tenants::export))
+        .routes(routes!(tenants::usage))
+        .routes(routes!(tenants::export_usage))
+        .routes(routes!(tenants::diagnosis))
+        .routes(routes!(addresses::list))
+        .routes(routes!(addresses::export))
+        .routes(routes!(addresses::one))
+        .routes(routes!(timelines::journey))
+        .routes(routes!(timelines::idempotency_key))
+        .split_for_parts();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("token", bearer);
+    router.route("/api/v1/openapi.json", get(Json(document)))
+}

@@ -1,0 +1,19 @@
+use axum::Json;
+use headroom_app::support::PolicySheet;
+use headroom_store::now;
+use headroom_store::read::Status;
+
+use super::Answer;
+use super::extract::{ApiPath, Read, StaffRead};
+
+/// How much is analysed, and how much is waiting
+#[utoipa::path(get, path = "/api/v1/{api}/status", params(ApiPath), responses((status = 200, body = Status)))]
+pub async fn status(Read(reader, _): StaffRead) -> Answer<Status> {
+    Ok(Json(reader.status().await?))
+}
+
+/// The limits, caps and flows in effect now, or at the time `at`
+#[utoipa::path(get, path = "/api/v1/{api}/policy", params(ApiPath), responses((status = 200, body = PolicySheet)))]
+pub async fn policy(Read(reader, filter): Read) -> Answer<PolicySheet> {
+    Ok(Json(PolicySheet::of(reader.policy_at(filter.at.unwrap_or_else(now)))))
+}

@@ -1,0 +1,33 @@
+use axum::body::Body;
+use axum::extract::{RawQuery, State};
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use headroom_app::support::Search;
+use headroom_store::{Filter, Scope};
+
+use super::Answer;
+use crate::http::pages::MAX_PASTE_BYTES;
+use crate::http::{Problem, Server};
+
+/// Search every API for what a ticket holds
+///
+/// The body is the ticket's text. `at` and `tz` say when it happened, where the text does not.
+#[utoipa::path(
+    post,
+    path = "/api/v1/search",
+    params(Filter),
+    request_body(content = String, content_type = "text/plain"),
+    responses((status = 200, body = Search)),
+)]
+pub async fn search(
+    State(server): State<Server>,
+    Extension(scope): Extension<Scope>,
+    RawQuery(query): RawQuery,
+    body: Body,
+) -> Answer<Search> {
+    let filter = Filter::from_query(&query.unwrap_or_default())?;
+    let too_large =
+        |_| Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("a ticket is at most {} KiB", MAX_PASTE_BYTES / 1024));
+    let ticket = axum::body::to_bytes(body, MAX_PASTE_BYTES).await.map_err(too_large)?;
+    Ok(Json(Search::run(&server.store, &scope, &String::from_utf8_lossy(&ticket), &filter).await?))
+}

@@ -1,0 +1,50 @@
+//! Lets small posts share a block and a commit: those that arrive during one commit go in the next.
+
+use headroom_store::{Batch, Store, compute};
+use itertools::Itertools;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::http::Problem;
+
+const MAX_WAITING_POSTS: usize = 4_096;
+
+#[derive(Clone)]
+pub struct Committer(mpsc::Sender<Post>);
+
+struct Post {
+    api: String,
+    batches: Vec<Batch>,
+    committed: oneshot::Sender<Result<(), Problem>>,
+}
+
+impl Committer {
+    pub fn start(store: Store) -> Self {
+        let (sender, mut receiver) = mpsc::channel(MAX_WAITING_POSTS);
+        tokio::spawn(async move {
+            let mut posts = Vec::new();
+            while receiver.recv_many(&mut posts, MAX_WAITING_POSTS).await > 0 {
+                for (api, posts) in posts.drain(..).into_group_map_by(|post: &Post| post.api.clone()) {
+                    commit_together(&store, &api, posts).await;
+                }
+            }
+        });
+        Self(sender)
+    }
+
+    pub async fn commit(&self, api: String, batches: Vec<Batch>) -> Result<(), Problem> {
+        let (committed, outcome) = oneshot::channel();
+        self.0.try_send(Post { api, batches, committed }).map_err(|_| Problem::overloaded())?;
+        outcome.await.map_err(Problem::internal)?
+    }
+}
+
+async fn commit_together(store: &Store, api: &str, posts: Vec<Post>) {
+    let (batches, waiting): (Vec<_>, Vec<_>) = posts.into_iter().map(|post| (post.batches, post.committed)).unzip();
+    let commit =
+        async { store.append(api, &compute(move || Batch::encode_each(batches.iter().flatten())).await?).await };
+    let outcome = commit.await.map_err(Problem::from);
+    for committed in waiting {
+        // A sender that has hung up will send its events again.
+        committed.send(outcome.clone()).ok();
+    }
+}
