@@ -20,6 +20,8 @@ CREATE TABLE blocks (
     api text COLLATE "C" NOT NULL,
     minute timestamptz NOT NULL,
     id bigint GENERATED ALWAYS AS IDENTITY,
+    -- The time of its earliest event.
+    since timestamptz NOT NULL,
     events bigint NOT NULL,
     parquet bytea NOT NULL,
     PRIMARY KEY (api, minute, id)

@@ -31,6 +31,11 @@ CREATE TYPE figures AS (
 CREATE FUNCTION plain_id(id text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN id ~* '^[0-9a-f]{16}-[a-z]{3}$' THEN lower(left(id, 16)) ELSE lower(id) END;
 
+-- The range lets an index on `lower(id)` serve it, which costs a third of one on `plain_id(id)` to keep.
+CREATE FUNCTION is_same_id(id text, sought text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT id IS NOT NULL AND lower(id) BETWEEN plain_id(sought) AND plain_id(sought) || '-zzz' AND plain_id(id) = plain_id(sought)
+$$;
+
 CREATE TABLE hits (
     api text COLLATE "C" NOT NULL,
     ts timestamptz NOT NULL,
@@ -66,11 +71,12 @@ CREATE TABLE hits (
     user_agent text
 );
 CREATE INDEX ON hits (api, ts, fingerprint);
-CREATE INDEX ON hits (api, coalesce(tenant, affected_tenant, claimed_tenant), ts);
-CREATE INDEX ON hits (api, ip, ts);
-CREATE INDEX ON hits (api, plain_id(id)) WHERE id IS NOT NULL;
-CREATE INDEX ON hits (api, journey) WHERE journey IS NOT NULL;
-CREATE INDEX ON hits (api, idempotency_key, ts) WHERE idempotency_key IS NOT NULL;
+-- Indexes for look-ups leave the API out. It hardly narrows them, and comparing it first slows every insert.
+CREATE INDEX ON hits (coalesce(tenant, affected_tenant, claimed_tenant), ts);
+CREATE INDEX ON hits (ip, ts);
+CREATE INDEX ON hits (lower(id)) WHERE id IS NOT NULL;
+CREATE INDEX ON hits (journey) WHERE journey IS NOT NULL;
+CREATE INDEX ON hits (idempotency_key, ts) WHERE idempotency_key IS NOT NULL;
 
 CREATE TABLE episodes (
     api text COLLATE "C" NOT NULL,
@@ -119,7 +125,7 @@ CREATE TABLE hit_counts (
     hits bigint NOT NULL
 );
 CREATE INDEX ON hit_counts (api, grain, start);
-CREATE INDEX ON hit_counts (api, tenant, grain, start);
+CREATE INDEX ON hit_counts (tenant, grain, start);
 
 CREATE TABLE usage (
     start timestamptz NOT NULL,
@@ -135,8 +141,8 @@ CREATE TABLE usage (
     key text COLLATE "C"
 );
 CREATE INDEX ON usage (api, grain, start);
-CREATE INDEX ON usage (api, tenant, grain, start);
-CREATE INDEX ON usage (api, key) WHERE grain = 'day' AND key IS NOT NULL;
+CREATE INDEX ON usage (tenant, grain, start);
+CREATE INDEX ON usage (key) WHERE grain = 'day' AND key IS NOT NULL;
 
 CREATE TABLE addresses (
     start timestamptz NOT NULL,
@@ -151,7 +157,7 @@ CREATE TABLE addresses (
     tenants text[] NOT NULL
 );
 CREATE INDEX ON addresses (api, grain, start);
-CREATE INDEX ON addresses (api, network, grain, start);
+CREATE INDEX ON addresses (network, grain, start);
 
 -- A period is read as whole days, then the hours and minutes left at its edges. The planner inlines
 -- these functions, so a further condition on their rows still uses an index.

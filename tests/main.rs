@@ -1,1 +1,14 @@
+//! Whole-product tests: the real binary, on real Postgres, in real Chromium.
 
+mod access;
+mod accuracy;
+mod arrival;
+mod bad_input;
+mod browser;
+mod catalogues;
+mod commands;
+mod harness;
+mod json_api;
+mod links;
+mod rules;
+mod worker;

@@ -15,10 +15,6 @@ home-how = Paste what the ticket holds: a request id, an error body, curl output
 home-placeholder = acme around 14:30 America/Sao_Paulo
 home-submit = Explain
 home-no-events = Waiting for its first event.
-home-hits = { $refusals } rate-limited and { $errors } idempotency { $errors ->
-        [one] error
-       *[other] errors
-    } { $when }.
 search-label = Search
 search-placeholder = Paste a request id, error body, tenant, key or address
 search-submit = Search

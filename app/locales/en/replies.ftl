@@ -23,12 +23,17 @@ reply-shared_key = Several callers were using the same API key at once, and toge
 reply-volume = More requests were sent than the limit allows.
 reply-neighbours = Most of the traffic that used up the limit came from others on the same address.
 reply-reset = The limit reset at { $time }.
-reply-harm = It interrupted { $interrupted } of your users, and we have not seen { $lost } of them finish since.
+reply-proxy = Your users' requests reached us from one proxy address, so they all shared one address's limit.
+reply-harm = It interrupted { $interrupted } of your users{ $lost ->
+        [0] .
+       *[other] , of whom { $lost } had not finished when we checked.
+    }
 reply-sent = { $per ->
         [ip] You sent { $requests } requests from { $subject }
         [key] Your key { $subject } sent { $requests } requests
        *[tenant] Your account sent { $requests } requests
     } in a window that allows { $max }.
+reply-address = The address was { $address }.
 reply-own-limits = In that time your own limits peaked at { $share }: { $peak } of { $max } requests { $each } on “{ $limit }”.
 reply-changes = What to change:
 reply-fixed = These limits are the same for every customer, and cannot be raised for one account.

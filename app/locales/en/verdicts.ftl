@@ -122,7 +122,7 @@ episode-summary = The “{ $limit }” limit refused { $hits ->
 
 diagnosis = { $hits ->
         [one] This tenant's one 429
-       *[other] { $share } of this tenant's { $hits } 429s
+       *[other] { $share } of this tenant's 429s ({ $hits } in all)
     } came from { $source }; { $own }.
 diagnosis-clear = This tenant met no 429; { $own }.
 diagnosis-claimed = { $hits ->

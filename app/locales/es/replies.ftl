@@ -21,12 +21,18 @@ reply-shared_key = Varios sistemas usaban la misma clave de API a la vez, y entr
 reply-volume = Se enviaron más solicitudes de las que permite el límite.
 reply-neighbours = La mayor parte del tráfico que agotó el límite provino de terceros en la misma dirección.
 reply-reset = El límite se restableció a las { $time }.
-reply-harm = Interrumpió a { $interrupted } de sus usuarios, y desde entonces no hemos visto terminar a { $lost } de ellos.
+reply-proxy = Las solicitudes de sus usuarios llegaron desde una única dirección de proxy, así que todos compartieron el límite de una sola dirección.
+reply-harm = Interrumpió a { $interrupted } de sus usuarios{ $lost ->
+        [0] .
+        [1] , y uno de ellos no había terminado cuando lo revisamos.
+       *[other] , y { $lost } de ellos no habían terminado cuando lo revisamos.
+    }
 reply-sent = { $per ->
         [ip] Usted envió { $requests } solicitudes desde { $subject }
         [key] Su clave { $subject } envió { $requests } solicitudes
        *[tenant] Su cuenta envió { $requests } solicitudes
     } en una ventana que permite { $max }.
+reply-address = La dirección era { $address }.
 reply-own-limits = En ese tiempo, el pico de sus propios límites fue del { $share }: { $peak } de { $max } solicitudes { $each } en “{ $limit }”.
 reply-changes = Qué cambiar:
 reply-fixed = Estos límites son iguales para todos los clientes y no se pueden aumentar para una cuenta.

@@ -21,12 +21,18 @@ reply-shared_key = Vários sistemas usavam a mesma chave de API ao mesmo tempo, 
 reply-volume = Foram enviadas mais requisições do que o limite permite.
 reply-neighbours = A maior parte do tráfego que esgotou o limite veio de terceiros no mesmo endereço.
 reply-reset = O limite foi reiniciado às { $time }.
-reply-harm = Isso interrompeu { $interrupted } dos seus usuários, e não vimos { $lost } deles concluírem desde então.
+reply-proxy = As requisições dos seus usuários chegaram de um único endereço de proxy, então todos dividiram o limite de um só endereço.
+reply-harm = Isso interrompeu { $interrupted } dos seus usuários{ $lost ->
+        [0] .
+        [1] , e um deles não havia concluído quando verificamos.
+       *[other] , e { $lost } deles não haviam concluído quando verificamos.
+    }
 reply-sent = { $per ->
         [ip] Você enviou { $requests } requisições de { $subject }
         [key] A sua chave { $subject } enviou { $requests } requisições
        *[tenant] A sua conta enviou { $requests } requisições
     } em uma janela que permite { $max }.
+reply-address = O endereço era { $address }.
 reply-own-limits = Nesse período, o pico dos seus próprios limites foi de { $share }: { $peak } de { $max } requisições { $each } em “{ $limit }”.
 reply-changes = O que mudar:
 reply-fixed = Esses limites são iguais para todos os clientes e não podem ser aumentados para uma conta.

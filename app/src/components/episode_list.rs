@@ -33,7 +33,7 @@ fn item(episode: Episode, policy: &Policy, tenant: Option<&str>) -> AnyView {
         factors.into_iter().map(|factor| view! { <span class="badge">{t!(format!("factor-{factor}"))}</span> });
     let remedy = cause.map(|cause| view! { " " <span class="remedy">{t!(format!("gist-{cause}"))}</span> });
     let owner = tenants.first().cloned();
-    let hurt = (scope != Per::Tenant && !tenants.is_empty()).then(|| view! { <TenantLinks tenants most=3 /> });
+    let hurt = (scope != Per::Tenant && !tenants.is_empty()).then(|| view! { <span class="muted">{t!(if scope == Per::Ip { "affected" } else { "charged" })}</span> <TenantLinks tenants most=3 /> });
     view! {
         <li class="row">
             <div class="what">

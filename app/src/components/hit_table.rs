@@ -28,8 +28,9 @@ fn row(hit: &Hit, links: &Links) -> AnyView {
         (None, Some(hurt)) => (Some(hurt), Some(t!("affected"))),
         (None, None) => (hit.claimed_tenant.as_ref(), Some(t!("claimed"))),
     };
-    let tenant = tenant
-        .map(|tenant| view! { <a href=links.tenant(tenant)>{tenant.clone()}</a> " " <span class="note">{role}</span> });
+    let tenant = tenant.map(
+        |tenant| view! { <a href=links.tenant(tenant)>{tenant.clone()}</a> " " <span class="note role">{role}</span> },
+    );
     let cause = match (hit.cause, &hit.differs) {
         (Some(cause), _) => Some(t!(format!("cause-{cause}"))),
         (None, Some(parts)) if !parts.is_empty() => Some(t!("differs-in", parts = voice.differences(parts))),
@@ -37,7 +38,7 @@ fn row(hit: &Hit, links: &Links) -> AnyView {
     };
     view! {
         <tr class="row">
-            <td><a class="row-link time" href=links.hit(hit.reference())><span class="muted">{voice.day(hit.ts)}</span> " " {voice.instant(hit.ts)}</a></td>
+            <td><a class="row-link time" href=links.hit(hit.reference())><span class="muted day">{voice.day(hit.ts)}</span> {voice.instant(hit.ts)}</a></td>
             <td>{hit_label(hit)}</td>
             <td class="wide">{cause}</td>
             <td class="name">{tenant}</td>

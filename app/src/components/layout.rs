@@ -113,10 +113,7 @@ pub fn api_layout(section: Section, apis: Vec<String>, filter: &Filter, status: 
     let sections = view! { <nav class="sections" aria-label=t!("sections")>{sections.collect_view()}</nav> }.into_any();
 
     let Content { kind, title, answer, body, has_period, is_live } = content;
-    let live = is_live.then(|| {
-        let status_url = format!("/api/v1/{}/status", links.api());
-        view! { <Live status_url revision=status.revision live=t!("live") paused=t!("paused") offline=t!("offline") /> }
-    });
+    let live = is_live.then(|| live_switch(vec![links.api().into()], status.revision));
     let picker = has_period.then(|| view! { <PeriodPicker filter=filter.clone() /> });
     let small_print = small_print(has_period.then_some(filter), status);
     let heading = view! {
@@ -139,6 +136,10 @@ pub fn api_layout(section: Section, apis: Vec<String>, filter: &Filter, status: 
     .into_any()
 }
 
+pub fn live_switch(apis: Vec<String>, revision: i64) -> AnyView {
+    view! { <Live apis revision live=t!("live") paused=t!("paused") offline=t!("offline") /> }.into_any()
+}
+
 /// The period, the time zone, and how fresh the data is.
 fn small_print(period: Option<&Filter>, status: &Status) -> String {
     let voice = Voice::current();
@@ -156,7 +157,8 @@ pub fn freshness(status: &Status) -> String {
     let voice = Voice::current();
     match status.last_event {
         Some(last) if last > now() + MINUTE => t!("freshness-future", time = voice.minute(last)),
-        Some(last) => t!("freshness", ago = voice.length((now() - last).max(0) / SECOND * SECOND)),
+        Some(last) if now() - last < 5 * SECOND => t!("freshness-now"),
+        Some(last) => t!("freshness", ago = voice.length((now() - last) / SECOND * SECOND)),
         None => t!("freshness-none"),
     }
 }

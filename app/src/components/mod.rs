@@ -17,7 +17,7 @@ pub use charts::{Coverage, HitsChart, PeakChart, RunningCount};
 pub use episode_list::EpisodeList;
 pub use hit_table::HitTable;
 pub use labels::{Meter, Subject, TenantLinks, hit_label, label, limit_label, scope_class};
-pub use layout::{Content, Layout, Section, api_layout, freshness};
+pub use layout::{Content, Layout, Section, api_layout, freshness, live_switch};
 pub use panel::{Empty, Facts, Pager, Panel, Stat, Table, fact};
 pub use period_picker::{ZoneField, hidden_fields};
 pub use rankings::{AddressTable, TenantTable, count};

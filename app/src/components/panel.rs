@@ -56,7 +56,7 @@ pub fn Empty(text: String) -> impl IntoView {
 pub fn Stat(label: String, value: String, #[prop(optional, into)] note: Option<String>) -> impl IntoView {
     view! {
         <div class="stat">
-            <span class="label">{label}</span> <strong>{value}</strong> {note.map(|note| view! { <span class="note">{note}</span> })}
+            <span class="label">{label}</span> <strong>{value}</strong> " " {note.map(|note| view! { <span class="note">{note}</span> })}
         </div>
     }
     .into_any()

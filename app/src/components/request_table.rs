@@ -42,7 +42,7 @@ pub fn RequestTable(rows: Vec<Row>) -> impl IntoView {
                 <td class="number wide muted">{earlier.map(|earlier| format!("+{}", voice.length(ts - earlier)))}</td>
                 <td class="code clipped">{method} " " {path}</td>
                 <td><span class="status" class:is-error={status >= 400}>{status}</span></td>
-                <td>{outcome.unwrap_or_else(|| view! { <span class="muted">{error}</span> }.into_any())}</td>
+                <td class="prose">{outcome.unwrap_or_else(|| view! { <span class="muted">{error}</span> }.into_any())}</td>
                 <td class="wide name">{tenant.map(|tenant| view! { <a href=links.tenant(&tenant)>{tenant.clone()}</a> })}</td>
                 <td class="wide">{ip.map(|ip| view! { <a class="code" href=links.address(ip)>{ip.to_string()}</a> })}</td>
             </tr>

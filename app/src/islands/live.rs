@@ -22,18 +22,18 @@ struct Status {
 
 #[derive(Clone)]
 struct Watch {
-    status_url: String,
+    apis: Vec<String>,
     revision: i64,
     polls: u32,
     is_paused: RwSignal<bool>,
     is_offline: RwSignal<bool>,
 }
 
-/// A switch that shows whether the page is live, and pauses it.
+/// A switch that shows whether the page is live, and pauses it. `revision` is the sum of the APIs'.
 #[island]
-pub fn Live(status_url: String, revision: i64, live: String, paused: String, offline: String) -> impl IntoView {
+pub fn Live(apis: Vec<String>, revision: i64, live: String, paused: String, offline: String) -> impl IntoView {
     let (is_started, is_paused, is_offline) = (RwSignal::new(false), RwSignal::new(false), RwSignal::new(false));
-    let watch = Watch { status_url, revision, polls: 0, is_paused, is_offline };
+    let watch = Watch { apis, revision, polls: 0, is_paused, is_offline };
     Effect::new(move || {
         is_started.set(true);
         watch.clone().poll_later();
@@ -64,7 +64,10 @@ impl Watch {
     }
 
     async fn poll(&mut self) -> Option<()> {
-        let Status { revision } = serde_json::from_str(&fetch(&self.status_url).await?).ok()?;
+        let mut revision = 0;
+        for api in &self.apis {
+            revision += serde_json::from_str::<Status>(&fetch(&format!("/api/v1/{api}/status")).await?).ok()?.revision;
+        }
         self.polls += 1;
         if (revision == self.revision && self.polls < POLLS_BETWEEN_REFRESHES) || is_in_use() {
             return Some(());

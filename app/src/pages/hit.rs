@@ -62,8 +62,10 @@ fn facts(hit: &Hit, possibly_affected: Vec<String>) -> AnyView {
     };
     let tie = if hit.journey_tenant.is_some() { "fact-affected-by-journey" } else { "fact-affected-by-claim" };
     let request = [hit.method.as_deref(), hit.path.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" ");
-    let original = hit.original_ts.map(|ts| {
-        format!("{} {} {}", voice.day(ts), voice.instant(ts), hit.original_id.as_deref().unwrap_or_default())
+    let original = hit.original_ts.zip(hit.idempotency_key.as_ref()).map(|(ts, key)| {
+        let text =
+            format!("{} {} {}", voice.day(ts), voice.instant(ts), hit.original_id.as_deref().unwrap_or_default());
+        link(links.idempotency_key(key, hit.key.as_deref(), ts), &text)
     });
     let facts = vec![
         fact("column-time", Some(format!("{} {}", voice.date(hit.ts), voice.instant(hit.ts)))),
@@ -87,7 +89,7 @@ fn facts(hit: &Hit, possibly_affected: Vec<String>) -> AnyView {
             "fact-idempotency-key",
             hit.idempotency_key.as_ref().map(|key| link(links.idempotency_key(key, hit.key.as_deref(), hit.ts), key)),
         ),
-        fact("fact-original", code(&original)),
+        fact("fact-original", original),
         fact("fact-body-hash", code(&hit.body_hash)),
         fact("fact-user-agent", hit.user_agent.clone()),
     ];

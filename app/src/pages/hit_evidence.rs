@@ -1,6 +1,6 @@
 //! The proof of a 429's verdict: its gates, its window, and who spent that window.
 
-use headroom_engine::{GateProof, Hit, MILLISECOND, Per, Proof, SECOND, Spender, WindowProof};
+use headroom_engine::{GateProof, Hit, MILLISECOND, Per, Proof, Spender, WindowProof};
 use headroom_store::Network;
 use leptos::prelude::*;
 
@@ -47,7 +47,7 @@ pub fn window_chart(hit: &Hit, proof: &Proof) -> Option<AnyView> {
         .count
         .filter(|_| proof.is_complete)
         .map(|count| view! { <RunningCount window scope=gate.scope marked=(at, count) /> });
-    let advertised = hit.retry_after.map_or_else(|| t!("not-logged"), |seconds| voice.length(seconds * SECOND));
+    let advertised = hit.retry_after.map_or_else(|| t!("not-logged"), |seconds| format!("{} s", voice.number(seconds)));
     let real = hit.reset_at.map(|reset| {
         view! { <Stat label=t!("real-reset") value=voice.length((reset - at).max(0)) note=t!("at-time", time = voice.clock(reset)) /> }
     });

@@ -1,19 +1,22 @@
 //! Where do I start?
 
-use headroom_engine::Kind;
+use headroom_store::read::Buckets;
 use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 
 use super::getting_started::GettingStarted;
-use crate::components::{Layout, freshness};
+use super::overview::answer;
+use crate::components::{Coverage, HitsChart, Layout, freshness, live_switch};
+use crate::islands::LIVE_REGION;
 use crate::links::Links;
-use crate::text::Voice;
 use crate::visit::{Visit, with_period};
 
 pub async fn home(visit: Visit) -> Result<AnyView> {
-    let mut cards = Vec::new();
-    for api in visit.apis().await? {
-        cards.push(card(&visit, &api).await?);
+    let (apis, mut cards, mut revision) = (visit.apis().await?, Vec::new(), 0);
+    for api in &apis {
+        let (card, its_revision) = card(&visit, api).await?;
+        cards.push(card);
+        revision += its_revision;
     }
     if cards.is_empty() {
         return Ok(view! {
@@ -36,31 +39,39 @@ pub async fn home(visit: Visit) -> Result<AnyView> {
                     <textarea id="ticket" name="q" rows="4" required autofocus spellcheck="false" placeholder=t!("home-placeholder")></textarea>
                     <button class="button is-primary">{t!("home-submit")}</button>
                 </form>
-                <div class="cards">{cards}</div>
+                <div class="subheading"><h2>{t!("apis")}</h2> {live_switch(apis, revision)}</div>
+                <div id=LIVE_REGION class="cards">{cards}</div>
             </div>
         </Layout>
     }
     .into_any())
 }
 
-async fn card(visit: &Visit, api: &str) -> Result<AnyView> {
+/// An API's recent hits, and the revision that they are from.
+async fn card(visit: &Visit, api: &str) -> Result<(AnyView, i64)> {
     let reader = visit.installation.store.reader(visit.scope()?, api).await?.into_staff()?;
     let status = reader.status().await?;
     let filter = with_period(Filter::default(), &status);
-    let totals = reader.hit_totals(filter.period(), None).await?;
-    let hits = |is_429| {
-        totals.iter().filter(|total| (total.kind == Kind::RateLimited) == is_429).map(|total| total.hits).sum::<i64>()
-    };
-    let summary = match status.events {
-        0 => t!("home-no-events"),
-        _ => t!("home-hits", refusals = hits(true), errors = hits(false), when = Voice::current().when(&filter)),
-    };
-    Ok(view! {
+    let (period, buckets) = (filter.period(), Buckets::over(filter.period()));
+    let (volume, totals, hits) = tokio::try_join!(
+        reader.volume(buckets),
+        reader.hit_totals(period, None),
+        reader.hits_over_time(buckets, None)
+    )?;
+    let summary = if status.events == 0 { t!("home-no-events") } else { answer(&totals, &volume, &filter) };
+    let (coverage, policy) = (Coverage::new(buckets, &volume), reader.policy_during(period).clone());
+    let href = Links::new(api, &Filter::default()).to("", Filter::default());
+    let card = view! {
         <section class="panel row">
-            <h2><a class="row-link" href=Links::new(api, &Filter::default()).to("", Filter::default())>{api.to_owned()}</a></h2>
-            <p>{summary}</p>
-            <p class="note">{freshness(&status)}</p>
+            <header>
+                <div>
+                    <h3><a class="row-link" href=href>{api.to_owned()}</a></h3>
+                    <p class="summary">{summary}</p>
+                    <p class="note">{freshness(&status)} " · " {t!("times-in", zone = "UTC")}</p>
+                </div>
+            </header>
+            {(status.events > 0).then(|| view! { <HitsChart coverage hits policy /> })}
         </section>
-    }
-    .into_any())
+    };
+    Ok((card.into_any(), status.revision))
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use headroom_engine::{Kind, Per, Policy};
-use headroom_store::read::{Buckets, HitTotal};
+use headroom_store::read::{Buckets, HitTotal, VolumeBucket};
 use headroom_store::{Filter, Group, Result};
 use itertools::Itertools;
 use leptos::prelude::*;
@@ -37,7 +37,7 @@ pub async fn overview(visit: ApiVisit) -> Result<Content> {
         reader.episodes(&latest),
     )?;
     tenants.truncate(RANKED);
-    let answer = answer(&totals, volume.iter().map(|bucket| bucket.events).sum(), filter);
+    let answer = answer(&totals, &volume, filter);
     let partial =
         volume.iter().any(|bucket| bucket.is_partial).then(|| view! { <p class="alert">{t!("partial-feed")}</p> });
     let more = |page, id| (Links::current().to(page, Filter::default()), t!(id));
@@ -63,8 +63,8 @@ pub async fn overview(visit: ApiVisit) -> Result<Content> {
     Ok(Content::new(t!("section-overview"), answer, body).live())
 }
 
-fn answer(totals: &[HitTotal], events: i64, filter: &Filter) -> String {
-    let voice = Voice::current();
+pub fn answer(totals: &[HitTotal], volume: &[VolumeBucket], filter: &Filter) -> String {
+    let (voice, events) = (Voice::current(), volume.iter().map(|bucket| bucket.events).sum::<i64>());
     let (hits, when) = (totals.iter().map(|total| total.hits).sum::<i64>(), voice.when(filter));
     let by_limit =
         totals.iter().filter_map(|total| Some((total.limit.as_deref()?, total.hits))).into_grouping_map().sum();

@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use headroom_store::Network;
 use itertools::{Itertools, chain};
 use regex::Regex;
 use serde::Serialize;
@@ -62,7 +63,10 @@ impl Clues {
         let whole = text.split(|next: char| next.is_whitespace() || "\"'“”‘’`,;{}[]()<>\\|".contains(next));
         let whole = whole.flat_map(|word| [word, word.trim_matches(is_edge)]);
         // A path, a `name=value` or an `address:port` may hold a name too.
-        let parts = whole.clone().flat_map(|word| word.split(['/', '=', '?', '&', ':']));
+        let parts = whole
+            .clone()
+            .filter(|word| word.trim_matches(is_edge).parse::<Network>().is_err())
+            .flat_map(|word| word.split(['/', '=', '?', '&', ':']));
         let words = chain!(request_ids.iter().map(String::as_str), typed.as_deref(), whole, parts);
         let words = words.filter(|word| (1..=MAX_WORD_BYTES).contains(&word.len())).unique().take(MAX_WORDS);
         Self { words: words.map(String::from).collect(), request_ids, typed, body }

@@ -32,7 +32,7 @@ static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?xi)
         (?: ^ | [\s("~] | \d{4}-\d\d-\d\dT ) (?: (?: around | about | at | near | às | a\s+las ) \s+ )?
-        (?<hour>\d{1,2}) (?: [:h] (?<minute>\d\d) (?: :\d\d (?:\.\d+)? )? \s* (?<half>[ap]m)? | \s* (?<bare_half>[ap]m) )
+        (?<hour>\d{1,2}) (?: [:h] (?<minute>\d\d) (?: :\d\d (?:\.\d+)? )? \s* (?<half>[ap]m\b)? | \s* (?<bare_half>[ap]m\b) )
         (?: \s* \(? (?: (?:utc|gmt)? (?<offset>[+-]\d{1,2} (?: :? \d\d )? ) | (?<zone> [a-z_]+ (?: /[a-z_-]+ )+ | z | utc | gmt | brt | art | clt | cot | pet ) ) \)? )?
         (?: $ | [^\w:] )"#,
     )

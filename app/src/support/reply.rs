@@ -96,6 +96,9 @@ impl Refusals<'_> {
             Some(Cause::Polling | Cause::Volume | Cause::BadKey) if !self.is_mostly_own() => {
                 (Some(say!(voice, "reply-neighbours")), vec![say!(voice, "remedy-neighbours")])
             }
+            Some(Cause::SharedIp) if self.factors.contains(&Factor::ProxyAddress) => {
+                (Some(say!(voice, "reply-proxy")), Vec::new())
+            }
             Some(cause) => (Some(say!(voice, format!("reply-{cause}"))), voice.remedies(self.policy, cause)),
         }
     }
@@ -114,6 +117,9 @@ impl Refusals<'_> {
                 max = self.limit.max
             )
         });
+        let has_failures = matches!(self.cause, Some(Cause::AuthLockout | Cause::BadKey));
+        let address = self.subject.filter(|_| is_address && sent.is_none() && has_failures);
+        let sent = sent.or(address.map(|address| say!(voice, "reply-address", address = address)));
         let usage = match self.tenant {
             Some(tenant) if is_address => reader.usage(self.period.rounded_out(MINUTE), tenant).await?,
             _ => Vec::new(),

@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use ipnet::IpNet;
+use itertools::Itertools;
 use serde::Serialize;
 
-use crate::subject::network;
+use crate::subject::{Subject, network};
 use crate::usage::Meter;
 use crate::verdict::Judgement;
-use crate::{Grain, Role, Time};
+use crate::{Grain, Per, Role, Time};
 
 /// Rows must not follow a flood from a million addresses.
 const BUSIEST: usize = 1_000;
@@ -46,70 +47,61 @@ struct Tally<'a> {
     requests: i64,
     refused: i64,
     asn: Option<u32>,
-    last_user: Option<&'a str>,
+    users: Vec<&'a str>,
+    tenants: Vec<&'a str>,
 }
 
 pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
     let (policy, minute) = (judgement.around.policy, judgement.around.minute);
     let address_limit = policy.address_limit().map(|id| (id, &policy.limits[id]));
     let ipv6_prefix = address_limit.map_or(128, |(_, limit)| limit.ipv6_prefix);
-    let mut tallies = HashMap::<IpNet, Tally>::default();
-    let (mut users, mut tenants) = (HashSet::default(), HashSet::default());
+    let mut positions = HashMap::default();
+    let mut addresses = Vec::<(IpNet, Tally)>::new();
 
     for judged in judgement.during(Meter::period(judgement)) {
         let request = judged.request;
         let Some(network) = request.ip.map(|ip| network(ip, ipv6_prefix)) else { continue };
-        let tally = tallies.entry(network).or_default();
+        let position = *positions.entry(Subject::Network(network)).or_insert_with(|| {
+            addresses.push((network, Tally::default()));
+            addresses.len() - 1
+        });
+        let (_, tally) = &mut addresses[position];
         if let Some((id, limit)) = address_limit.filter(|(id, _)| request.limits().contains(id)) {
             let gate = judged.gate(id, limit);
             if gate.was_reached() {
                 tally.meter.record(limit, judged, gate, minute);
             }
         }
-        if request.ts < minute.start() {
-            continue;
+        if request.ts >= minute.start() {
+            let refuser = judged.verdict.as_ref().and_then(|verdict| verdict.refuser());
+            tally.requests += 1;
+            tally.refused += i64::from(refuser.is_some_and(|refuser| policy.limits[refuser.limit].per == Per::Ip));
+            tally.asn = tally.asn.max(request.asn);
+            tally.users.extend(request.journey().filter(|_| request.role() == Some(Role::Step)));
+            tally.tenants.extend(request.tenant.filter(|_| request.is_success()));
         }
-        let refuser = judged.verdict.as_ref().and_then(|verdict| verdict.refuser());
-        tally.requests += 1;
-        tally.refused += i64::from(refuser.is_some_and(|refuser| policy.limits[refuser.limit].per == crate::Per::Ip));
-        tally.asn = tally.asn.max(request.asn);
-        // Most addresses have one user at a time, who need not be looked up again at each step.
-        if request.role() == Some(Role::Step) && tally.last_user != request.journey() {
-            tally.last_user = request.journey();
-            users.extend(request.journey().map(|journey| (network, journey)));
-        }
-        tenants.extend(request.tenant.filter(|_| request.is_success()).map(|tenant| (network, tenant)));
     }
 
-    let mut tallies = Vec::from_iter(tallies.into_iter().filter(|(_, tally)| tally.requests > 0));
-    tallies.sort_unstable_by_key(|(network, tally)| (Reverse((tally.refused, tally.requests)), *network));
-    let rows = tallies.into_iter().take(BUSIEST).map(|(network, tally)| {
-        let row = AddressUse {
-            start: minute.start(),
-            requests: tally.requests,
-            peak: tally.meter.peak,
-            refused: tally.refused,
-            users: 0,
-            asn: tally.asn.map(i64::from),
-            grain: Grain::Minute,
-            api: policy.api.clone(),
-            network,
-            tenants: Vec::new(),
-        };
-        (network, row)
-    });
-    let mut rows = HashMap::from_iter(rows);
-    for (network, _) in users {
-        rows.entry(network).and_modify(|row| row.users += 1);
-    }
-    for (network, tenant) in tenants {
-        rows.entry(network).and_modify(|row| row.tenants.push(tenant.into()));
-    }
-    let mut rows = Vec::from_iter(rows.into_values());
-    rows.sort_unstable_by_key(|row| row.network);
-    for row in &mut rows {
-        row.tenants.sort_unstable();
-        row.tenants.truncate(MAX_TENANTS);
-    }
-    rows
+    let seen = addresses.into_iter().filter(|(_, tally)| tally.requests > 0);
+    let busiest =
+        seen.k_smallest_by_key(BUSIEST, |(network, tally)| (Reverse((tally.refused, tally.requests)), *network));
+    Vec::from_iter(busiest.map(|(network, tally)| AddressUse {
+        start: minute.start(),
+        requests: tally.requests,
+        peak: tally.meter.peak,
+        refused: tally.refused,
+        users: distinct(tally.users).count() as i64,
+        asn: tally.asn.map(i64::from),
+        grain: Grain::Minute,
+        api: policy.api.clone(),
+        network,
+        tenants: distinct(tally.tenants).take(MAX_TENANTS).map(String::from).collect(),
+    }))
+}
+
+/// Most addresses repeat one name, so neighbours are merged before anything is sorted.
+fn distinct(mut names: Vec<&str>) -> impl Iterator<Item = &str> {
+    names.dedup();
+    names.sort_unstable();
+    names.into_iter().dedup()
 }

@@ -89,19 +89,6 @@ impl Event<'_> {
         self.content_type.is_some_and(|media| media.to_ascii_lowercase().starts_with("multipart/"))
     }
 
-    /// The same event with its text held elsewhere.
-    pub fn map_text<'b>(&self, copy: impl Fn(&str) -> &'b str) -> Event<'b> {
-        macro_rules! copied {
-            ($($text:ident)*; $($other:ident)*) => {
-                Event { path: copy(self.path), $($text: self.$text.map(&copy),)* $($other: self.$other,)* }
-            };
-        }
-        copied!(
-            id method tenant key journey error limit idempotency_key body_hash content_type user_agent country;
-            ts ip status place retry_after replayed duration_ms request_bytes asn
-        )
-    }
-
     /// An id alone proves nothing: some gateways give one id to several requests.
     pub(crate) fn is_same_request(&self, other: &Self) -> bool {
         match self.id {

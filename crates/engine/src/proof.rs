@@ -11,7 +11,7 @@ use crate::subject::Subject;
 use crate::verdict::{Candidate, Judged, Judgement};
 use crate::{Around, Figures, Gate, HitRef, MILLISECOND, Per, Period, Request, RequestLine, Time};
 
-const MAX_SPENDERS: usize = 10;
+const MAX_SPENDERS: usize = 6;
 const MAX_REQUESTS: usize = 700;
 const MAX_POINTS: usize = 300;
 

@@ -1,6 +1,7 @@
 //! What a limit counts by.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::net::IpAddr;
 
 use ipnet::{IpNet, Ipv6Net};
@@ -12,7 +13,7 @@ word! {
     pub enum Per as "scope" { Ip, Tenant, Key }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Subject<'a> {
     /// One address, or the IPv6 prefix that is counted as one.
     Network(IpNet),
@@ -36,6 +37,19 @@ pub(crate) fn network(ip: IpAddr, ipv6_prefix: u8) -> IpNet {
     match ip {
         IpAddr::V4(_) => ip.into(),
         IpAddr::V6(ip) => Ipv6Net::new_assert(ip, ipv6_prefix).trunc().into(),
+    }
+}
+
+/// Every request is looked up by subject several times, and this takes one write where a derived
+/// implementation takes four.
+impl Hash for Subject<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Network(IpNet::V4(network)) => state.write_u32(network.addr().to_bits()),
+            Self::Network(IpNet::V6(network)) => state.write_u128(network.addr().to_bits()),
+            Self::Name(name) => state.write(name.as_bytes()),
+            Self::Unknown => {}
+        }
     }
 }
 

@@ -138,6 +138,10 @@ impl Minute {
         Self(self.0 + minutes)
     }
 
+    pub const fn with_neighbours(self) -> [Self; 3] {
+        [self.plus(-1), self, self.plus(1)]
+    }
+
     pub const fn since(self, earlier: Self) -> i64 {
         self.0 - earlier.0
     }

@@ -9,11 +9,11 @@ use memchr::{memchr, memchr_iter, memrchr};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::documents::Documents;
-use crate::{Format, Reason, Rejections, combined, native};
+use crate::{Format, Reason, Tally, combined, native};
 
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// Large enough to make blocks that compress well, small enough to keep a few in memory.
-const CHUNK_BYTES: u64 = 8 << 20;
+const CHUNK_BYTES: u64 = 4 << 20;
 
 /// The chunks of one file or posted body. After a read error it yields nothing more.
 pub struct Chunks<R> {
@@ -23,10 +23,18 @@ pub struct Chunks<R> {
     layout: Layout,
     /// The start of a line whose end is still to be read.
     unfinished: Vec<u8>,
+    /// How much one read will give, as far as is known.
+    expected_bytes: usize,
     next_line: u64,
     /// The place of the first line with anything on it.
     origin: Option<Place>,
-    stream: Option<u64>,
+    batch: Option<Batch>,
+}
+
+#[derive(Clone, Copy)]
+struct Batch {
+    hash: u64,
+    nonce: u64,
 }
 
 enum Layout {
@@ -44,12 +52,6 @@ pub struct Chunk {
     origin: Place,
 }
 
-#[derive(Debug, Default)]
-pub struct Decoded<'a> {
-    pub events: Vec<Event<'a>>,
-    pub rejections: Rejections,
-}
-
 impl<R: Read> Chunks<R> {
     /// A file is known by its first line, which stays the same as it grows or is renamed.
     pub fn of_file(input: R, format: Format) -> Self {
@@ -59,9 +61,10 @@ impl<R: Read> Chunks<R> {
             format,
             layout: if format == Format::Native { Layout::Undecided } else { Layout::Lines },
             unfinished: Vec::new(),
+            expected_bytes: CHUNK_BYTES as usize,
             next_line: 1,
             origin: None,
-            stream: None,
+            batch: None,
         }
     }
 
@@ -69,6 +72,7 @@ impl<R: Read> Chunks<R> {
     fn read_into(&mut self, bytes: &mut Vec<u8>) {
         let Some(input) = &mut self.input else { return };
         let known = bytes.len();
+        bytes.reserve_exact(self.expected_bytes);
         match input.take(CHUNK_BYTES).read_to_end(bytes) {
             Ok(read) if read as u64 == CHUNK_BYTES => {}
             ended => (self.input, self.error) = (None, ended.err()),
@@ -84,9 +88,14 @@ impl<R: Read> Chunks<R> {
 }
 
 impl<'a> Chunks<&'a [u8]> {
-    /// A posted batch is known by all of its bytes, so only sending it again repeats it.
-    pub fn of_batch(body: &'a [u8], format: Format) -> Self {
-        Self { stream: Some(xxh3_64(body)), ..Self::of_file(body, format) }
+    /// A posted batch is known by all of its bytes, so only sending it again repeats it. But two
+    /// identical requests can each be posted alone, so a lone event is known by `nonce`.
+    pub fn of_batch(body: &'a [u8], format: Format, nonce: u64) -> Self {
+        Self {
+            batch: Some(Batch { hash: xxh3_64(body), nonce }),
+            expected_bytes: body.len().min(CHUNK_BYTES as usize),
+            ..Self::of_file(body, format)
+        }
     }
 }
 
@@ -105,8 +114,14 @@ impl<R: Read> Iterator for Chunks<R> {
             let first_line = self.next_line;
             self.next_line += memchr_iter(b'\n', &bytes).count() as u64;
             self.origin = self.origin.or_else(|| {
-                let (line, text) = data_lines(&bytes, first_line).next()?;
-                Some(Place { stream: self.stream.unwrap_or_else(|| xxh3_64(text.trim_ascii())), line })
+                let mut lines = data_lines(&bytes, first_line);
+                let (line, text) = lines.next()?;
+                let stream = match self.batch {
+                    Some(batch) if lines.next().is_none() && self.input.is_none() => batch.nonce,
+                    Some(batch) => batch.hash,
+                    None => xxh3_64(text.trim_ascii()),
+                };
+                Some(Place { stream, line })
             });
             if let Some(origin) = self.origin.filter(|_| !bytes.is_empty()) {
                 return Some(Ok(Chunk { format: self.format, bytes, first_line, origin }));
@@ -117,24 +132,26 @@ impl<R: Read> Iterator for Chunks<R> {
 }
 
 impl Chunk {
-    /// Reads every line. `arena` holds the few texts that are not in the chunk word for word.
-    pub fn decode<'a>(&'a self, arena: &'a Bump) -> Decoded<'a> {
-        let mut decoded = Decoded::default();
-        let mut combined = combined::Decoder::default();
+    /// Gives each event to `take` while it is still in the processor's cache.
+    pub fn decode(&self, mut take: impl FnMut(&Event)) -> Tally {
+        // Holds the few texts that are not in the chunk word for word.
+        let arena = Bump::new();
+        let (mut tally, mut combined) = (Tally::default(), combined::Decoder::default());
         for (line, bytes) in data_lines(&self.bytes, self.first_line) {
-            let event = text(bytes).and_then(|text| match self.format {
-                Format::Native => native::decode(text, arena),
-                Format::Combined => combined.decode(text, arena),
+            let mut decoded = text(bytes).and_then(|text| match self.format {
+                Format::Native => native::decode(text, &arena),
+                Format::Combined => combined.decode(text, &arena),
             });
-            match event {
+            match &mut decoded {
                 Ok(event) => {
-                    let place = Place { line: line - self.origin.line, ..self.origin };
-                    decoded.events.push(Event { place: event.id.is_none().then_some(place), ..event });
+                    event.place = event.id.is_none().then(|| Place { line: line - self.origin.line, ..self.origin });
+                    tally.accepted += 1;
+                    take(event);
                 }
-                Err(reason) => decoded.rejections.add(line, reason),
+                Err(reason) => tally.reject(line, *reason),
             }
         }
-        decoded
+        tally
     }
 }
 

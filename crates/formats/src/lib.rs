@@ -7,12 +7,12 @@ mod compression;
 mod documents;
 mod fields;
 mod native;
-mod rejections;
 mod scalar;
+mod tally;
 
-pub use chunks::{Chunk, Chunks, Decoded, MAX_LINE_BYTES};
+pub use chunks::{Chunk, Chunks, MAX_LINE_BYTES};
 pub use compression::inflated;
-pub use rejections::{Reason, Rejections};
+pub use tally::{Reason, Tally};
 
 #[derive(
     Debug,

@@ -25,6 +25,7 @@ listen_addresses = ''
 shared_buffers = 256MB
 work_mem = 32MB
 max_wal_size = 2GB
+wal_init_zero = off
 ";
 
 #[derive(Debug, thiserror::Error)]

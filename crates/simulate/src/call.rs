@@ -72,7 +72,7 @@ impl Call {
         Self { duration_ms: Some(duration_ms), ..self }
     }
 
-    pub(crate) fn event(&self) -> Event<'_> {
+    pub fn event(&self) -> Event<'_> {
         Event {
             ip: Some(self.caller.ip),
             asn: self.caller.asn,

@@ -27,7 +27,8 @@ impl Server {
             url.parse().map_err(|error| Error::Invalid(format!("bad database URL: {error}")))?;
         // Filters are written as `$1 IS NULL OR …`, which only a plan for the actual values can index.
         // Compiling a plan takes longer than running any of these queries.
-        let settings = [("plan_cache_mode", "force_custom_plan"), ("jit", "off")];
+        // An import outruns the statistics, and no query here is meant to read a large table whole.
+        let settings = [("plan_cache_mode", "force_custom_plan"), ("jit", "off"), ("enable_seqscan", "off")];
         Ok(Self(options.options(settings).application_name("headroom").disable_statement_logging()))
     }
 

@@ -7,7 +7,7 @@ use crate::{Result, Store};
 
 /// Bounds on one pass: its blocks are all in memory, compressed, and its rows are one transaction.
 const MAX_MINUTES: i64 = 720;
-const MAX_EVENTS: i64 = 2_000_000;
+const MAX_EVENTS: i64 = 4_000_000;
 
 impl Store {
     pub async fn apis_with_pending_minutes(&self) -> Result<Vec<String>> {

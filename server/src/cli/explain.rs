@@ -31,7 +31,7 @@ impl Explain {
             return Ok(io::stdout().write_all(summary::of(&policy, &findings)?.as_bytes())?);
         }
         let mut output = JsonLines::stdout();
-        findings.iter().flat_map(|found| &found.hits).try_for_each(|hit| output.write(hit))?;
-        Ok(output.finish()?)
+        findings.iter().flat_map(|found| &found.hits).for_each(|hit| output.write(hit));
+        Ok(output.flush()?)
     }
 }

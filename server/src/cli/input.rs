@@ -5,9 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use bumpalo::Bump;
-use headroom_engine::Event;
-use headroom_formats::{Chunk, Chunks, Format, Rejections, inflated};
+use headroom_formats::{Chunk, Chunks, Format, Tally, inflated};
 use headroom_store::{Batch, Block};
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
@@ -26,28 +24,34 @@ pub struct Input {
     files: Vec<PathBuf>,
 }
 
-/// What came of reading some lines.
+/// What came of reading some chunks.
 #[derive(Default)]
 struct Outcome {
-    events: u64,
-    rejections: Rejections,
+    tally: Tally,
     /// Why the rest of the file could not be read.
     cut_short: Option<io::Error>,
 }
 
 impl Input {
-    /// Gives every event to `take`, in the order of the files. Returns how many there were.
-    pub fn read_events(&self, mut take: impl FnMut(&[Event]) -> Result<()>) -> Result<u64> {
-        self.each_file(&ProgressBar::hidden(), |chunks| {
-            chunks.map(|chunk| decode(chunk, &mut take)).try_fold(Outcome::default(), |all, next| Ok(all.plus(next?)))
+    /// Gives every chunk to `decode`, in the order of the files. Returns how many events there were.
+    pub fn read_in_order(&self, mut decode: impl FnMut(Chunk) -> Result<Tally>) -> Result<u64> {
+        self.each_file(&ProgressBar::hidden(), |mut chunks| {
+            chunks.try_fold(Outcome::default(), |all, chunk| Ok(all.plus(Outcome::of(chunk, &mut decode)?)))
         })
     }
 
     /// Gives every event to `take` as blocks, from several threads. Returns how many there were.
     pub fn read_blocks(&self, take: impl Fn(Vec<Block>) -> Result<()> + Sync) -> Result<u64> {
-        let encode = |events: &[Event]| take(Batch::encode_each(&Batch::split(events)?)?);
+        let encode = |chunk: Chunk| {
+            let mut batch = Batch::default();
+            let tally = chunk.decode(|event| batch.add(event));
+            take(Batch::encode([batch])?).map(|()| tally)
+        };
         self.each_file(&progress_bar("Reading", "{bytes}/{total_bytes}"), |chunks| {
-            chunks.par_bridge().map(|chunk| decode(chunk, encode)).try_reduce(Outcome::default, |a, b| Ok(a.plus(b)))
+            chunks
+                .par_bridge()
+                .map(|chunk| Outcome::of(chunk, encode))
+                .try_reduce(Outcome::default, |a, b| Ok(a.plus(b)))
         })
     }
 
@@ -68,9 +72,9 @@ impl Input {
             let unreadable = || format!("cannot read all of {}", path.display());
             let file = open(path).and_then(|file| inflated(progress.wrap_read(file))).with_context(unreadable)?;
             let outcome = read(Chunks::of_file(file, self.format))?;
-            progress.suspend(|| report(path, &outcome.rejections));
+            progress.suspend(|| report(path, &outcome.tally));
             outcome.cut_short.map_or(Ok(()), Err).with_context(unreadable)?;
-            events += outcome.events;
+            events += outcome.tally.accepted;
         }
         progress.finish_and_clear();
         ensure!(events > 0, "no event could be read as `{}`; `--format` chooses another format", self.format);
@@ -79,9 +83,16 @@ impl Input {
 }
 
 impl Outcome {
+    fn of(chunk: io::Result<Chunk>, decode: impl FnOnce(Chunk) -> Result<Tally>) -> Result<Self> {
+        Ok(match chunk {
+            Ok(chunk) => Self { tally: decode(chunk)?, cut_short: None },
+            Err(error) => Self { tally: Tally::default(), cut_short: Some(error) },
+        })
+    }
+
     fn plus(mut self, other: Self) -> Self {
-        self.rejections.merge(other.rejections);
-        Self { events: self.events + other.events, cut_short: self.cut_short.or(other.cut_short), ..self }
+        self.tally.merge(other.tally);
+        Self { cut_short: self.cut_short.or(other.cut_short), ..self }
     }
 }
 
@@ -100,19 +111,8 @@ fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     Ok(if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
-fn decode(chunk: io::Result<Chunk>, take: impl FnOnce(&[Event]) -> Result<()>) -> Result<Outcome> {
-    let chunk = match chunk {
-        Ok(chunk) => chunk,
-        Err(error) => return Ok(Outcome { cut_short: Some(error), ..Outcome::default() }),
-    };
-    let arena = Bump::new();
-    let decoded = chunk.decode(&arena);
-    take(&decoded.events)?;
-    Ok(Outcome { events: decoded.events.len() as u64, rejections: decoded.rejections, cut_short: None })
-}
-
-fn report(path: &Path, rejections: &Rejections) {
-    for (reason, count, lines) in rejections.by_reason() {
+fn report(path: &Path, tally: &Tally) {
+    for (reason, count, lines) in tally.by_reason() {
         let more = if count > LINES_SHOWN as u64 { ", …" } else { "" };
         let noun = if count == 1 { "line" } else { "lines" };
         let lines = lines.iter().take(LINES_SHOWN).join(", ");

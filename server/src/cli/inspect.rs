@@ -12,7 +12,10 @@ pub struct Inspect {
 impl Inspect {
     pub fn run(self) -> Result<()> {
         let mut output = JsonLines::stdout();
-        self.input.read_events(|events| Ok(events.iter().try_for_each(|event| output.write(event))?))?;
-        Ok(output.finish()?)
+        self.input.read_in_order(|chunk| {
+            let tally = chunk.decode(|event| output.write(event));
+            Ok(output.flush().map(|()| tally)?)
+        })?;
+        Ok(())
     }
 }

@@ -29,14 +29,9 @@ impl Simulate {
         let mut traffic = preset_traffic(&self.preset, start, self.scale, self.seed).context("no such preset")?;
         let mut output = JsonLines::stdout();
         for minute in 1..=minutes {
-            let mut written = Ok(());
-            traffic.run_until(start + minute * MINUTE, |answer| {
-                if written.is_ok() {
-                    written = output.write(&answer.event);
-                }
-            });
-            written?;
+            traffic.run_until(start + minute * MINUTE, |answer| output.write(&answer.event));
+            output.flush()?;
         }
-        Ok(output.finish()?)
+        Ok(())
     }
 }

@@ -13,7 +13,7 @@ pub struct Committer(mpsc::Sender<Post>);
 
 struct Post {
     api: String,
-    batches: Vec<Batch>,
+    batch: Batch,
     committed: oneshot::Sender<Result<(), Problem>>,
 }
 
@@ -31,17 +31,16 @@ impl Committer {
         Self(sender)
     }
 
-    pub async fn commit(&self, api: String, batches: Vec<Batch>) -> Result<(), Problem> {
+    pub async fn commit(&self, api: String, batch: Batch) -> Result<(), Problem> {
         let (committed, outcome) = oneshot::channel();
-        self.0.try_send(Post { api, batches, committed }).map_err(|_| Problem::overloaded())?;
+        self.0.try_send(Post { api, batch, committed }).map_err(|_| Problem::overloaded())?;
         outcome.await.map_err(Problem::internal)?
     }
 }
 
 async fn commit_together(store: &Store, api: &str, posts: Vec<Post>) {
-    let (batches, waiting): (Vec<_>, Vec<_>) = posts.into_iter().map(|post| (post.batches, post.committed)).unzip();
-    let commit =
-        async { store.append(api, &compute(move || Batch::encode_each(batches.iter().flatten())).await?).await };
+    let (batches, waiting): (Vec<_>, Vec<_>) = posts.into_iter().map(|post| (post.batch, post.committed)).unzip();
+    let commit = async { store.append(api, &compute(move || Batch::encode(batches)).await?).await };
     let outcome = commit.await.map_err(Problem::from);
     for committed in waiting {
         // A sender that has hung up will send its events again.

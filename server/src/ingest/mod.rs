@@ -10,9 +10,7 @@ use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use bumpalo::Bump;
-use headroom_engine::Place;
-use headroom_formats::{Chunks, Format, Reason, Rejections};
+use headroom_formats::{Chunks, Format, Reason, Tally};
 use headroom_store::{Batch, Block, Scope, Store};
 use serde::Serialize;
 use tokio::sync::Semaphore;
@@ -21,7 +19,7 @@ use crate::http::{Problem, Server};
 use committer::Committer;
 
 /// A post with fewer events than this shares a block and a commit with others.
-const SMALL_POST_EVENTS: usize = 100;
+const SMALL_POST_EVENTS: u64 = 100;
 /// Senders give up at about ten seconds, and would then send the batch again.
 const WAIT_FOR_DECODER: Duration = Duration::from_secs(5);
 
@@ -35,7 +33,7 @@ pub struct Ingest {
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct Receipt {
-    accepted: usize,
+    accepted: u64,
     rejected: u64,
     /// The first 100 rejected lines. In a JSON array, `line` counts elements.
     errors: Vec<LineError>,
@@ -51,9 +49,8 @@ struct LineError {
 struct Decoded {
     blocks: Vec<Block>,
     /// What is too little to make a block of.
-    batches: Vec<Batch>,
-    accepted: usize,
-    rejections: Rejections,
+    rest: Batch,
+    tally: Tally,
 }
 
 impl Ingest {
@@ -95,7 +92,7 @@ pub async fn ingest(
     let turn = tokio::time::timeout(WAIT_FOR_DECODER, ingest.decoders.acquire_owned())
         .await
         .map_err(|_| Problem::overloaded())?;
-    let Decoded { blocks, batches, accepted, rejections } = tokio::task::spawn_blocking(move || {
+    let Decoded { blocks, rest, tally } = tokio::task::spawn_blocking(move || {
         let _turn = turn;
         decode(&received.inflate()?, format)
     })
@@ -103,10 +100,10 @@ pub async fn ingest(
     .map_err(Problem::internal)??;
 
     let errors = Vec::from_iter(
-        rejections.first_lines().into_iter().map(|(line, reason)| LineError { line, reason: reason.to_string() }),
+        tally.first_rejections().into_iter().map(|(line, reason)| LineError { line, reason: reason.to_string() }),
     );
-    let receipt = Receipt { accepted, rejected: rejections.count(), errors };
-    if accepted == 0 {
+    let receipt = Receipt { accepted: tally.accepted, rejected: tally.rejected(), errors };
+    if receipt.accepted == 0 {
         let first = receipt
             .errors
             .first()
@@ -115,7 +112,7 @@ pub async fn ingest(
             .with(&receipt));
     }
     if blocks.is_empty() {
-        ingest.committer.commit(api, batches).await?;
+        ingest.committer.commit(api, rest).await?;
     } else {
         store.append(&api, &blocks).await?;
     }
@@ -124,24 +121,13 @@ pub async fn ingest(
 
 fn decode(body: &[u8], format: Format) -> Result<Decoded, Problem> {
     let mut all = Decoded::default();
-    for chunk in Chunks::of_batch(body, format) {
-        let (chunk, arena) = (chunk.map_err(Problem::internal)?, Bump::new());
-        let mut decoded = chunk.decode(&arena);
-        if let Some((reason, _, lines)) = decoded.rejections.by_reason().find(|(reason, ..)| *reason == Reason::TooLong)
-        {
+    for chunk in Chunks::of_batch(body, format, getrandom::u64().map_err(Problem::internal)?) {
+        all.tally.merge(chunk.map_err(Problem::internal)?.decode(|event| all.rest.add(event)));
+        if let Some((reason, _, lines)) = all.tally.by_reason().find(|(reason, ..)| *reason == Reason::TooLong) {
             return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("line {} is {reason}", lines[0])));
         }
-        // Two identical requests can each be posted alone, so a lone event without an id always counts.
-        if let ([lone], 0, 0) = (&mut decoded.events[..], all.accepted, decoded.rejections.count())
-            && lone.id.is_none()
-        {
-            lone.place = Some(Place { stream: getrandom::u64().map_err(Problem::internal)?, line: 0 });
-        }
-        all.accepted += decoded.events.len();
-        all.rejections.merge(decoded.rejections);
-        all.batches.extend(Batch::split(&decoded.events)?);
-        if all.accepted >= SMALL_POST_EVENTS {
-            all.blocks.extend(Batch::encode_each(&std::mem::take(&mut all.batches))?);
+        if all.tally.accepted >= SMALL_POST_EVENTS {
+            all.blocks.extend(Batch::encode([std::mem::take(&mut all.rest)])?);
         }
     }
     Ok(all)

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use bumpalo::Bump;
 use headroom_engine::{HOUR, Time};
 use headroom_simulate::{Simulation, preset_traffic};
 use headroom_store::{Batch, Block, Store, now};
@@ -44,9 +43,8 @@ impl DemoTraffic {
     }
 
     fn simulate(&mut self) -> Result<Vec<Block>> {
-        let (arena, mut events) = (Bump::new(), Vec::new());
-        self.simulation
-            .run_until(self.reached, |answer| events.push(answer.event.map_text(|text| arena.alloc_str(text))));
-        Ok(Batch::encode_each(&Batch::split(&events)?)?)
+        let mut batch = Batch::default();
+        self.simulation.run_until(self.reached, |answer| batch.add(&answer.event));
+        Ok(Batch::encode([batch])?)
     }
 }

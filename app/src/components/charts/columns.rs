@@ -96,8 +96,10 @@ pub fn PeakChart(
             },
         )
     });
-    let legend =
-        chain!([label(class, t!("legend-peak"))], is_ever_over.then(|| label("is-excess", t!("legend-excess"))));
+    let legend = chain!(
+        [label(class, t!("legend-peak")), label("is-limit", t!("chart-limit", max = max))],
+        is_ever_over.then(|| label("is-excess", t!("legend-excess")))
+    );
     draw(
         &coverage,
         columns.collect(),

@@ -47,7 +47,7 @@ impl Scale {
         let offset =
             i64::from(self.period.from.utc().with_timezone(&voice.zone).offset().fix().local_minus_utc()) * SECOND;
         let first = (self.period.from + offset).ceil(step) - offset;
-        let times = (0..).map(|tick| first + tick * step).take_while(|&time| time <= self.period.to);
+        let times = (0..).map(|tick| first + tick * step).take_while(|&time| time < self.period.to);
         Vec::from_iter(times.map(|time| match step {
             ..SECOND => (time, voice.format(time, ":%S%.3f")),
             SECOND..MINUTE => (time, voice.clock(time)),
@@ -80,13 +80,8 @@ pub fn Frame(scale: Scale, label: String, limit: Option<i64>, children: Children
     let ticks = scale.time_ticks(voice).into_iter().map(|(time, label)| {
         view! { <text class="time" x=percent(scale.x(time)) y=pixels(HEIGHT + 18.0)>{label}</text> }
     });
-    let limit = limit.map(|max| {
-        let y = pixels(scale.y(max));
-        view! {
-            <line class="limit" x2="100%" y1=y.clone() y2=y.clone() />
-            <text class="limit-label" x="4" y=y dy="-5">{t!("chart-limit", max = max)}</text>
-        }
-    });
+    let limit =
+        limit.map(|max| pixels(scale.y(max))).map(|y| view! { <line class="limit" x2="100%" y1=y.clone() y2=y /> });
     view! {
         <svg class="chart" role="img" aria-label=label height=pixels(HEIGHT + 24.0)>
             <g>{grid.collect_view()}</g>

@@ -23,6 +23,7 @@ pub fn RunningCount(window: WindowProof, scope: Per, marked: (Time, i64)) -> imp
                 <path class="area" d=area />
                 <path class="line" d=line />
             </svg>
+            <text class="limit-label" x="4" y=pixels(scale.y(max) - 5.0)>{t!("chart-limit", max = max)}</text>
             <line class="marker" x1=percent(marked_x) x2=percent(marked_x) y1=pixels(marked_y) y2=pixels(HEIGHT) />
             <circle class="marker" cx=percent(marked_x) cy=pixels(marked_y) r="5" />
             <text class="marker-label" x=percent(marked_x) y=pixels(marked_y - 12.0) text-anchor={if marked_x > 50.0 { "end" } else { "start" }}>

@@ -55,7 +55,8 @@ impl<'j, 'a> Census<'j, 'a> {
     pub fn figures(&self, refused: &Request<'a>, refuser: Candidate) -> Figures {
         let (id, window) = (refuser.limit, refuser.logged_window());
         let limit = &self.judgement.around.policy.limits[id];
-        let starts_settled_by = self.judgement.around.period().to - TIME_TO_FIRST_STEP;
+        let around = &self.judgement.around;
+        let judged_starts = Period { from: around.minute.start(), to: around.period().to - TIME_TO_FIRST_STEP };
         let mut figures = Figures { max: limit.max, ..Figures::default() };
         let mut users = HashSet::default();
         let mut callers = HashMap::<_, i64>::default();
@@ -72,7 +73,7 @@ impl<'j, 'a> Census<'j, 'a> {
             match (request.role(), request.journey()) {
                 (Some(Role::Status), _) => figures.status_reads += 1,
                 (Some(Role::Step), Some(journey)) => drop(users.insert(journey)),
-                (Some(Role::Start), Some(journey)) if request.is_success() && request.ts < starts_settled_by => {
+                (Some(Role::Start), Some(journey)) if request.is_success() && judged_starts.contains(request.ts) => {
                     figures.starts += 1;
                     figures.unused_starts += i64::from(!self.journeys_under_way().contains(journey));
                 }
@@ -100,7 +101,12 @@ impl<'j, 'a> Census<'j, 'a> {
 
     fn journeys_under_way(&self) -> &HashSet<&'a str> {
         self.journeys_under_way.get_or_init(|| {
-            let requests = self.judgement.all.iter().map(|judged| judged.request);
+            let around = &self.judgement.around;
+            let requests = self
+                .judgement
+                .during(Period { from: around.minute.start(), ..around.period() })
+                .iter()
+                .map(|judged| judged.request);
             let past_start = requests.filter(|request| matches!(request.role(), Some(Role::Step | Role::Finish)));
             past_start.filter_map(Request::journey).collect()
         })

@@ -170,12 +170,16 @@ impl LimitTable {
             return Err(mistake(&self.routes, "a limit needs at least one route"));
         }
         let ipv6_prefix = self.ipv6_prefix.as_ref().map(|bits| within(bits, 1..=128, "ipv6_prefix"));
+        let window = length(&self.window, SECOND..=MINUTE, "from 1s to 60s")?;
+        if window % SECOND != 0 {
+            return Err(mistake(&self.window, "a window is a whole number of seconds"));
+        }
         Ok(Limit {
             name: name(&self.name)?,
             per: self.per,
             routes: self.routes.get_ref().iter().map(Text::to_string).collect(),
             max: within(&self.max, 1..=1_000_000_000, "max")?,
-            window: length(&self.window, SECOND..=MINUTE, "from 1s to 60s")?,
+            window,
             // A limit can only see failed authentications if it stands before them.
             before_auth: self.before_auth || self.counts == Counts::AuthFailures,
             counts: self.counts,

@@ -1,12 +1,17 @@
 //! Joins anew the episodes that touch the analysed minutes.
 
-use headroom_engine::{EPISODE_GAP, Episode, Findings, MINUTE, Minute};
+use headroom_engine::{EPISODE_GAP, Episode, MINUTE, Minute};
 use sqlx::PgConnection;
 
 use super::Reach;
 use crate::Result;
 
-pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute], findings: &[Findings]) -> Result<()> {
+pub(super) async fn replace(
+    tx: &mut PgConnection,
+    api: &str,
+    minutes: &[Minute],
+    new_parts: Vec<Episode>,
+) -> Result<()> {
     sqlx::query!(
         "DELETE FROM episode_parts USING unnest($2::timestamptz[]) AS minute
          WHERE api = $1 AND first_hit >= minute AND first_hit < minute + interval '1 minute'",
@@ -34,8 +39,7 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]
     .fetch_all(&mut *tx)
     .await?;
 
-    let new_parts = Vec::from_iter(findings.iter().flat_map(|found| &found.episodes));
-    parts.extend(new_parts.iter().copied().cloned());
+    parts.extend_from_slice(&new_parts);
     sqlx::query!(
         "WITH parts AS (INSERT INTO episode_parts SELECT * FROM unnest($1::episodes[]))
          INSERT INTO episodes SELECT * FROM unnest($2::episodes[])",

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, Lookups, Minute, Versions};
+use headroom_engine::{Findings, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, Lookups, Minute, Versions};
 use sqlx::{PgConnection, PgExecutor};
 
-use super::{Analysis, Reach};
+use super::Reach;
+use super::linking::Indexes;
 use crate::Result;
 
 pub(crate) async fn journey_indexes(
@@ -42,9 +43,16 @@ pub(crate) async fn key_indexes(
     rows.fetch_all(db).await?.iter().map(|row| Ok((row.minute.minute(), postcard::from_bytes(&row.keys)?))).collect()
 }
 
-/// The other minutes whose links this analysis may have changed.
-pub(super) async fn outdated(tx: &mut PgConnection, versions: &Versions, analysis: &Analysis) -> Result<Vec<Minute>> {
-    let analysed = Vec::from_iter(analysis.findings.iter().map(|found| found.minute));
+/// The minutes whose links the indexes of these findings may have changed. Those in `unwritten` are
+/// about to get new links anyway.
+pub(super) async fn outdated(
+    tx: &mut PgConnection,
+    versions: &Versions,
+    findings: &[Findings],
+    indexes: &Indexes,
+    unwritten: &[Minute],
+) -> Result<Vec<Minute>> {
+    let analysed = Vec::from_iter(findings.iter().map(|found| found.minute));
     let after = versions.key_reach_minutes().max(JOURNEY_REACH_MINUTES);
     let reach = Reach::of(analysed.iter().copied(), JOURNEY_REACH_MINUTES, after);
     let askers = sqlx::query!(
@@ -55,25 +63,25 @@ pub(super) async fn outdated(tx: &mut PgConnection, versions: &Versions, analysi
         versions.api(),
         reach.firsts as _,
         reach.lasts as _,
-        analysed as _,
+        unwritten as _,
     );
     let mut outdated = Vec::new();
     for asker in askers.fetch_all(tx).await? {
         let lookups: Lookups = postcard::from_bytes(&asker.lookups)?;
         let outdates = |other: &Minute| {
-            lookups.are_outdated_by(asker.minute, *other, &analysis.journeys[other], &analysis.keys[other])
+            lookups.are_outdated_by(asker.minute, *other, &indexes.journeys[other], &indexes.keys[other])
         };
         outdated.extend(analysed.iter().any(outdates).then_some(asker.minute));
     }
     Ok(outdated)
 }
 
-pub(super) async fn replace(tx: &mut PgConnection, api: &str, analysis: &Analysis) -> Result<()> {
+pub(super) async fn replace(tx: &mut PgConnection, api: &str, findings: &[Findings], indexes: &Indexes) -> Result<()> {
     let (mut minutes, mut journeys, mut keys, mut lookups) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for found in &analysis.findings {
+    for found in findings {
         minutes.push(found.minute);
-        journeys.push(postcard::to_stdvec(&analysis.journeys[&found.minute])?);
-        keys.push(postcard::to_stdvec(&analysis.keys[&found.minute])?);
+        journeys.push(postcard::to_stdvec(&indexes.journeys[&found.minute])?);
+        keys.push(postcard::to_stdvec(&indexes.keys[&found.minute])?);
         lookups.push((!found.lookups.is_empty()).then(|| postcard::to_stdvec(&found.lookups)).transpose()?);
     }
     sqlx::query!(

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use headroom_engine::{Findings, JourneyIndex, KeyIndex, Minute, Policy, Versions};
 
-use super::{Archive, Reach, analyse};
+use super::drafting::Waves;
+use super::linking::Indexes;
+use super::{Archive, Reach};
 use crate::blocks::{BlocksByMinute, by_minute};
 use crate::{Block, Result};
 
@@ -19,8 +21,14 @@ impl MemoryArchive {
 
     /// The findings of every minute, in order.
     pub async fn analyse(mut self, policy: Arc<Policy>) -> Result<Vec<Findings>> {
-        let minutes = Vec::from_iter(self.0.keys().copied());
-        Ok(analyse(&mut self, &Versions::new(policy, []), &minutes).await?.findings)
+        let (minutes, versions) = (Vec::from_iter(self.0.keys().copied()), Versions::new(policy, []));
+        let mut waves = Waves::start(&mut self, &versions, &minutes).await?;
+        let (mut drafts, mut indexes) = (Vec::new(), Indexes::default());
+        while let Some(wave) = waves.next().await? {
+            drafts.extend(wave.drafts);
+        }
+        indexes.take_from(&mut drafts);
+        indexes.link(&mut self, &versions, drafts).await
     }
 }
 

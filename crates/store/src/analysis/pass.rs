@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use headroom_engine::{JourneyIndex, KeyIndex, Minute};
 use sqlx::{PgConnection, PgTransaction};
 
-use super::{Archive, Reach, analyse, episodes, links, rollups, rows};
+use super::drafting::{Wave, Waves};
+use super::linking::Indexes;
+use super::{Archive, Reach, episodes, links, rollups, rows};
 use crate::blocks::{self, BlocksByMinute};
 use crate::{Error, Result, Store, marks, policies};
 
@@ -69,22 +71,35 @@ impl Store {
 async fn run(mut tx: PgTransaction<'_>, api: &str, minutes: &[Minute]) -> Result<Pass> {
     marks::clear(&mut tx, api, minutes).await?;
     let versions = policies::versions(&mut *tx, api).await?;
-    let mut analysis = analyse(&mut Stored { tx: &mut tx, api }, &versions, minutes).await?;
+    let mut waves = Waves::start(&mut Stored { tx: &mut tx, api }, &versions, minutes).await?;
+    let (mut pass, mut indexes, mut analysed, mut parts) =
+        (Pass::default(), Indexes::default(), Vec::new(), Vec::new());
 
-    let outdated = links::outdated(&mut tx, &versions, &analysis).await?;
-    marks::add(&mut tx, api, &outdated).await?;
-    links::replace(&mut tx, api, &analysis).await?;
-    blocks::replace(&mut tx, api, std::mem::take(&mut analysis.merged)).await?;
-    let findings = analysis.findings;
-    let analysed = Vec::from_iter(findings.iter().map(|found| found.minute));
-    rows::replace(&mut tx, api, &analysed, &findings).await?;
-    episodes::replace(&mut tx, api, &analysed, &findings).await?;
+    // A journey mostly ends within minutes of its hits, so each wave waits for the next one's indexes.
+    let mut held = Some(Wave::default());
+    while let Some(Wave { drafts, merged }) = held {
+        held = waves.next().await?;
+        held.iter_mut().for_each(|wave| indexes.take_from(&mut wave.drafts));
+        let Some(first) = drafts.first().map(|draft| draft.minute) else { continue };
+        let findings = indexes.link(&mut Stored { tx: &mut tx, api }, &versions, drafts).await?;
+        let unwritten = &minutes[minutes.partition_point(|&minute| minute < first)..];
+        let outdated = links::outdated(&mut tx, &versions, &findings, &indexes, unwritten).await?;
+        marks::add(&mut tx, api, &outdated).await?;
+        links::replace(&mut tx, api, &findings, &indexes).await?;
+        blocks::replace(&mut tx, api, merged).await?;
+        rows::replace(&mut tx, api, &findings).await?;
+        pass.has_more |= !outdated.is_empty();
+        for found in findings {
+            pass.events += found.volume.events;
+            analysed.push(found.minute);
+            parts.extend(found.episodes);
+        }
+    }
+    episodes::replace(&mut tx, api, &analysed, parts).await?;
     rollups::replace(&mut tx, api, &analysed).await?;
     sqlx::query!("UPDATE apis SET revision = revision + 1 WHERE name = $1", api).execute(&mut *tx).await?;
     tx.commit().await?;
-
-    let events = findings.iter().map(|found| found.volume.events).sum();
-    Ok(Pass { events, failed_minutes: 0, has_more: !outdated.is_empty() })
+    Ok(pass)
 }
 
 struct Stored<'a> {

@@ -1,6 +1,6 @@
 //! Replaces the rows that belong to single minutes.
 
-use headroom_engine::{Findings, Minute};
+use headroom_engine::Findings;
 use itertools::Itertools;
 use sqlx::PgConnection;
 
@@ -9,7 +9,15 @@ use crate::Result;
 /// Keeps each statement's parameters to a few megabytes.
 const ROWS_AT_A_TIME: usize = 20_000;
 
-pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute], findings: &[Findings]) -> Result<()> {
+pub(super) async fn replace(tx: &mut PgConnection, api: &str, findings: &[Findings]) -> Result<()> {
+    let minutes = findings.iter().map(|found| found.minute).collect_vec();
+    let replaced = sqlx::query_scalar!(
+        "DELETE FROM volume WHERE api = $1 AND grain = 'minute' AND start = ANY($2) RETURNING start",
+        api,
+        minutes as _
+    );
+    // Only a minute that has been analysed before has other rows.
+    let replaced = replaced.fetch_all(&mut *tx).await?;
     sqlx::query!(
         "WITH hits AS (
              DELETE FROM hits USING unnest($2::timestamptz[]) AS minute
@@ -17,11 +25,10 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]
          ),
          hit_counts AS (DELETE FROM hit_counts WHERE api = $1 AND grain = 'minute' AND start = ANY($2)),
          usage AS (DELETE FROM usage WHERE api = $1 AND grain = 'minute' AND start = ANY($2)),
-         addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = 'minute' AND start = ANY($2)),
-         tallies AS (DELETE FROM tallies WHERE api = $1 AND start = ANY($2))
-         DELETE FROM volume WHERE api = $1 AND grain = 'minute' AND start = ANY($2)",
+         addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = 'minute' AND start = ANY($2))
+         DELETE FROM tallies WHERE api = $1 AND start = ANY($2)",
         api,
-        minutes as _,
+        replaced as _,
     )
     .execute(&mut *tx)
     .await?;

@@ -14,15 +14,15 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 
 use crate::Result;
 
-const ROWS_AT_A_TIME: usize = 8_192;
+/// Few enough that the events made from them stay in the processor's cache.
+const ROWS_AT_A_TIME: usize = 1_024;
 
 static PROPERTIES: LazyLock<WriterProperties> = LazyLock::new(|| {
     // A block is always read whole, so statistics and indexes would only take up room.
     let mut properties = WriterProperties::builder()
         .set_compression(Compression::ZSTD(ZstdLevel::default()))
         .set_statistics_enabled(EnabledStatistics::None)
-        .set_offset_index_disabled(true)
-        .set_write_batch_size(ROWS_AT_A_TIME);
+        .set_offset_index_disabled(true);
     // These rarely repeat, so a dictionary would cost time and save nothing.
     let rising = ["ts", "line"].map(|column| (column, Encoding::DELTA_BINARY_PACKED));
     let unique =

@@ -6,7 +6,7 @@ use arrow_array::RecordBatch;
 use headroom_engine::{Around, Minute, Policy, Request, Traffic};
 use itertools::Itertools;
 
-use super::{Batch, Block, BlocksByMinute, Merged, batch, codec};
+use super::{Batch, Block, BlocksByMinute, Merged, codec, columns};
 use crate::Result;
 
 /// About what a block takes up before its first event.
@@ -31,25 +31,17 @@ impl LoadedMinute {
         let columns = blocks.map(|block| codec::decode(block.parquet.clone())).flatten_ok().try_collect()?;
         let decoded = Decoded::new((policy.clone(), columns), |(policy, columns)| {
             let expected = columns.iter().map(RecordBatch::num_rows).sum();
-            Traffic::new(policy, columns.iter().flat_map(batch::events), expected)
+            Traffic::new(policy, columns.iter().flat_map(columns::to_events), expected)
         });
         Ok(Self { minute, decoded })
     }
 
-    /// `minute` and its neighbours, reusing whichever of them are in `loaded`.
-    pub fn with_neighbours(
-        policy: &Arc<Policy>,
-        minute: Minute,
-        blocks: &BlocksByMinute,
-        loaded: Option<[Self; 3]>,
-    ) -> Result<[Self; 3]> {
-        let is_useful = |old: &Self| old.minute.since(minute).abs() <= 1 && Arc::ptr_eq(old.policy(), policy);
-        let mut useful = loaded.into_iter().flatten().filter(is_useful).collect_vec();
-        let mut load = |minute| match useful.iter().position(|old| old.minute == minute) {
-            Some(position) => Ok(useful.swap_remove(position)),
-            None => Self::new(policy, minute, blocks),
-        };
-        Ok([load(minute.plus(-1))?, load(minute)?, load(minute.plus(1))?])
+    pub const fn minute(&self) -> Minute {
+        self.minute
+    }
+
+    pub fn is(&self, minute: Minute, policy: &Arc<Policy>) -> bool {
+        self.minute == minute && Arc::ptr_eq(self.policy(), policy)
     }
 
     pub fn requests(&self) -> &[Request<'_>] {
@@ -69,12 +61,12 @@ impl LoadedMinute {
         if 4 * (repeated_bytes + (blocks.len() - 1) * BLOCK_OVERHEAD_BYTES) < bytes {
             return Ok(None);
         }
-        let mut merged = Batch::encode_each(&Batch::split(self.requests().iter().map(|request| &**request))?)?;
+        let mut merged = Batch::encode([self.requests().iter().map(|request| **request).collect()])?;
         Ok(merged.pop().map(|block| Merged { replaced: blocks.iter().map(|block| block.id).collect(), block }))
     }
 }
 
-pub(crate) fn around([previous, current, next]: &[LoadedMinute; 3]) -> Around<'_> {
+pub(crate) fn around([previous, current, next]: [&LoadedMinute; 3]) -> Around<'_> {
     Around {
         policy: current.policy(),
         minute: current.minute,

@@ -2,6 +2,7 @@
 
 mod batch;
 mod codec;
+mod columns;
 mod minute;
 
 use std::collections::BTreeMap;
@@ -20,9 +21,9 @@ use crate::{Result, Store};
 pub struct Block {
     /// Set once it is stored.
     id: i64,
-    /// No event in it is earlier, and all are in this time's minute.
+    /// The time of its earliest event. All are in this time's minute.
     since: Time,
-    events: i64,
+    pub(crate) events: i64,
     parquet: Bytes,
 }
 
@@ -50,17 +51,18 @@ impl Store {
 }
 
 async fn insert(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], pending: &[Minute]) -> Result<()> {
-    let (minutes, events, parquet): (Vec<_>, Vec<_>, Vec<_>) =
-        blocks.iter().map(|block| (block.minute(), block.events, &block.parquet[..])).multiunzip();
+    let (minutes, times, events, parquet): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
+        blocks.iter().map(|block| (block.minute(), block.since, block.events, &block.parquet[..])).multiunzip();
     sqlx::query!(
         "WITH marked AS (INSERT INTO marks SELECT $1, unnest($5::timestamptz[]))
-         INSERT INTO blocks (api, minute, events, parquet)
-         SELECT $1, * FROM unnest($2::timestamptz[], $3::bigint[], $4::bytea[])",
+         INSERT INTO blocks (api, minute, since, events, parquet)
+         SELECT $1, * FROM unnest($2::timestamptz[], $6::timestamptz[], $3::bigint[], $4::bytea[])",
         api,
         minutes as _,
         &events,
         parquet as _,
         pending as _,
+        times as _,
     )
     .execute(db)
     .await?;
@@ -69,21 +71,22 @@ async fn insert(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], pending: &
 
 pub(crate) async fn fetch(db: impl PgExecutor<'_>, api: &str, minutes: &[Minute]) -> Result<BlocksByMinute> {
     let rows = sqlx::query!(
-        "SELECT id, minute, events, parquet FROM blocks WHERE api = $1 AND minute = ANY($2) ORDER BY minute, id",
+        "SELECT id, since, events, parquet FROM blocks WHERE api = $1 AND minute = ANY($2)",
         api,
         minutes as _,
     );
     let blocks = rows.fetch_all(db).await?.into_iter();
     Ok(by_minute(blocks.map(|row| Block {
         id: row.id,
-        since: row.minute,
+        since: row.since,
         events: row.events,
         parquet: row.parquet.into(),
     })))
 }
 
+/// Each minute's blocks are in order of time, which leaves its events nearly sorted.
 pub(crate) fn by_minute(blocks: impl Iterator<Item = Block>) -> BlocksByMinute {
-    blocks.into_group_map_by(Block::minute).into_iter().collect()
+    blocks.sorted_by_key(|block| block.since).into_group_map_by(Block::minute).into_iter().collect()
 }
 
 pub(crate) async fn replace(tx: &mut PgConnection, api: &str, merged: Vec<Merged>) -> Result<()> {

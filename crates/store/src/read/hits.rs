@@ -19,7 +19,7 @@ impl Reader {
                  -- A request that someone else made on a tenant's journey is not that tenant's to see.
                  AND ($6::text IS NULL OR coalesce(claimed_tenant, $6) = $6)
                  AND ($7::inet IS NULL OR ip <<= $7)
-                 AND ($8::text IS NULL OR id IS NOT NULL AND plain_id(id) = plain_id($8))
+                 AND ($8::text IS NULL OR is_same_id(id, $8))
                  AND ($9::text IS NULL OR key = $9)
                  AND ($10::text IS NULL OR journey = $10 AND ($6 IS NULL OR journey_tenant = $6))
                  AND ($11::text IS NULL OR idempotency_key = $11)

@@ -25,7 +25,7 @@ impl StaffReader {
             r#"SELECT what AS "what!", name AS "name!", tenant, ts, fingerprint FROM unnest($2::text[]) WITH ORDINALITY AS words (word, position),
                LATERAL (
                    (SELECT 'hit' AS what, id AS name, NULL AS tenant, ts, fingerprint FROM hits
-                    WHERE api = $1 AND id IS NOT NULL AND plain_id(id) = plain_id(word) LIMIT 20)
+                    WHERE api = $1 AND is_same_id(id, word) LIMIT 20)
                    UNION ALL
                    (SELECT 'journey', journey, NULL, ts, NULL FROM hits WHERE api = $1 AND journey = word LIMIT 1)
                    UNION ALL

@@ -51,9 +51,13 @@ impl StaffReader {
     /// The evidence for a 429's verdict, from the same analysis that gave it.
     pub async fn proof(&self, hit: HitRef) -> Result<Option<Proof>> {
         let (minute, policy) = (hit.ts.minute(), self.policy_at(hit.ts).clone());
-        let blocks = blocks::fetch(&self.pool, self.api(), &[-1, 0, 1].map(|step| minute.plus(step))).await?;
-        compute(move || Ok(Proof::of(around(&LoadedMinute::with_neighbours(&policy, minute, &blocks, None)?), hit)))
-            .await
+        let blocks = blocks::fetch(&self.pool, self.api(), &minute.with_neighbours()).await?;
+        compute(move || {
+            let [previous, current, next] =
+                minute.with_neighbours().map(|read| LoadedMinute::new(&policy, read, &blocks));
+            Ok(Proof::of(around([&previous?, &current?, &next?]), hit))
+        })
+        .await
     }
 
     pub async fn journey(&self, journey: &str, near: Option<Time>) -> Result<JourneyTimeline> {

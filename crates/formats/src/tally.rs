@@ -1,4 +1,4 @@
-//! Why lines were skipped.
+//! How many lines were read, and why the others were skipped.
 
 use std::collections::BTreeMap;
 
@@ -25,12 +25,13 @@ pub enum Reason {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Rejections {
+pub struct Tally {
+    pub accepted: u64,
     by_reason: BTreeMap<Reason, (u64, Vec<u64>)>,
 }
 
-impl Rejections {
-    pub(crate) fn add(&mut self, line: u64, reason: Reason) {
+impl Tally {
+    pub(crate) fn reject(&mut self, line: u64, reason: Reason) {
         let (count, lines) = self.by_reason.entry(reason).or_default();
         *count += 1;
         if lines.len() < LINES_KEPT {
@@ -39,6 +40,7 @@ impl Rejections {
     }
 
     pub fn merge(&mut self, other: Self) {
+        self.accepted += other.accepted;
         for (reason, (more, more_lines)) in other.by_reason {
             let (count, lines) = self.by_reason.entry(reason).or_default();
             *count += more;
@@ -48,7 +50,7 @@ impl Rejections {
         }
     }
 
-    pub fn count(&self) -> u64 {
+    pub fn rejected(&self) -> u64 {
         self.by_reason.values().map(|(count, _)| count).sum()
     }
 
@@ -58,7 +60,7 @@ impl Rejections {
     }
 
     /// The first skipped lines, in order.
-    pub fn first_lines(&self) -> Vec<(u64, Reason)> {
+    pub fn first_rejections(&self) -> Vec<(u64, Reason)> {
         let lines = self.by_reason().flat_map(|(reason, _, lines)| lines.iter().map(move |&line| (line, reason)));
         let mut lines = Vec::from_iter(lines);
         lines.sort_unstable();

@@ -1,0 +1,99 @@
+//! Decodes and drafts minutes in waves, on other threads, so that one wave is stored while the next is made.
+
+use std::sync::Arc;
+
+use headroom_engine::{Draft, Minute, Versions};
+use itertools::Itertools;
+use rayon::prelude::*;
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+
+use super::Archive;
+use crate::Result;
+use crate::blocks::{BlocksByMinute, LoadedMinute, Merged, around};
+
+/// Enough to keep every thread busy. A wave's requests are all in memory at once.
+const WAVE_EVENTS: i64 = 100_000;
+const WAVES_AHEAD: usize = 8;
+
+#[derive(Debug, Default)]
+pub(super) struct Wave {
+    /// In order of time.
+    pub drafts: Vec<Draft>,
+    pub merged: Vec<Merged>,
+}
+
+pub(super) struct Waves {
+    waves: mpsc::Receiver<Wave>,
+    drafting: JoinHandle<Result<()>>,
+}
+
+impl Waves {
+    /// Starts on those of `minutes`, which must be in order, that have events.
+    pub async fn start(archive: &mut impl Archive, versions: &Versions, minutes: &[Minute]) -> Result<Self> {
+        let with_neighbours = minutes.iter().flat_map(|minute| minute.with_neighbours());
+        let blocks = archive.blocks(&with_neighbours.sorted().dedup().collect_vec()).await?;
+        let mut minutes = minutes.iter().copied().filter(|minute| blocks.contains_key(minute)).collect_vec();
+        let (versions, (sender, waves)) = (versions.clone(), mpsc::channel(WAVES_AHEAD));
+        let drafting = tokio::task::spawn_blocking(move || {
+            let mut loaded = Vec::new();
+            while !minutes.is_empty() {
+                let wave = minutes.drain(..wave_size(&minutes, &blocks)).collect_vec();
+                loaded = load(&versions, &wave, &blocks, loaded)?;
+                if sender.blocking_send(draft(&versions, &wave, &blocks, &loaded)?).is_err() {
+                    break;
+                }
+            }
+            Ok(())
+        });
+        Ok(Self { waves, drafting })
+    }
+
+    /// Must not be called again once it has given `None`.
+    pub async fn next(&mut self) -> Result<Option<Wave>> {
+        match self.waves.recv().await {
+            None => (&mut self.drafting).await?.map(|()| None),
+            wave => Ok(wave),
+        }
+    }
+}
+
+fn wave_size(minutes: &[Minute], blocks: &BlocksByMinute) -> usize {
+    let mut events = 0;
+    let fills_wave = |minute| {
+        events += blocks[minute].iter().map(|block| block.events).sum::<i64>();
+        events >= WAVE_EVENTS
+    };
+    minutes.iter().position(fills_wave).map_or(minutes.len(), |last| last + 1)
+}
+
+/// The wave's minutes and their neighbours, in order. A neighbour is routed by the policy of the
+/// minute that reads it, so at a change of policy it is there twice.
+fn load(
+    versions: &Versions,
+    wave: &[Minute],
+    blocks: &BlocksByMinute,
+    mut loaded: Vec<LoadedMinute>,
+) -> Result<Vec<LoadedMinute>> {
+    let needed = wave.iter().flat_map(|&minute| minute.with_neighbours().map(|read| (read, versions.at(minute))));
+    let needed = needed.unique_by(|(minute, policy)| (*minute, Arc::as_ptr(policy))).collect_vec();
+    loaded.retain(|old| needed.iter().take(3).any(|&(minute, policy)| old.is(minute, policy)));
+    let missing = needed.par_iter().filter(|&&(minute, policy)| !loaded.iter().any(|old| old.is(minute, policy)));
+    let fresh =
+        missing.map(|&(minute, policy)| LoadedMinute::new(policy, minute, blocks)).collect::<Result<Vec<_>>>()?;
+    loaded.extend(fresh);
+    loaded.sort_by_key(LoadedMinute::minute);
+    Ok(loaded)
+}
+
+fn draft(versions: &Versions, wave: &[Minute], blocks: &BlocksByMinute, loaded: &[LoadedMinute]) -> Result<Wave> {
+    let drafted = wave.par_iter().map(|&minute| {
+        let three = minute.with_neighbours().map(|read| {
+            let from_there = &loaded[loaded.partition_point(|each| each.minute() < read)..];
+            from_there.iter().find(|each| each.is(read, versions.at(minute))).expect("it was loaded for this wave")
+        });
+        Ok((Draft::new(around(three)), three[1].merge_if_wasteful(&blocks[&minute])?))
+    });
+    let (drafts, merged): (Vec<_>, Vec<_>) = drafted.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+    Ok(Wave { drafts: drafts.into_iter().flatten().collect(), merged: merged.into_iter().flatten().collect() })
+}

@@ -1,0 +1,71 @@
+# Sourced by the other scripts. Each `need_` function installs one thing, and only if it is missing.
+
+WASM=wasm32-unknown-unknown
+# conda-forge has the wasm library for this release, as a pair with its compiler.
+CONDA_RUST=1.96.0
+
+has() { command -v "$1" >/dev/null; }
+
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
+# Takes the packages' names for apt, dnf and Homebrew.
+install_packages() {
+    local apt=$1 dnf=$2 brew=$3
+    echo "Installing $apt…" >&2
+    # shellcheck disable=SC2086 # Each argument is a list of words.
+    if has apt-get; then
+        as_root apt-get update -qq
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $apt
+    elif has dnf; then
+        as_root dnf install -y $dnf
+    elif has brew; then
+        brew install $brew
+    else
+        echo "Install $apt, then run this again." >&2
+        return 1
+    fi >&2
+}
+
+has_wasm() { has rustc && [ -d "$(rustc --print target-libdir --target $WASM)" ]; }
+
+need_rust() {
+    has cc || install_packages build-essential gcc gcc
+    local conda=$PWD/target/toolchain
+    PATH=$PATH:$HOME/.cargo/bin
+    if [ ! -d "$conda" ] && ! has cargo && ! has micromamba; then
+        has curl || install_packages curl curl curl
+        curl --proto '=https' --silent --show-error --fail https://sh.rustup.rs | sh -s -- -y --no-modify-path >&2
+    fi
+    if [ ! -d "$conda" ] && ! has_wasm && ! { has rustup && rustup target add $WASM; } && has micromamba; then
+        micromamba create --yes --quiet --prefix "$conda" --channel conda-forge \
+            "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST" >&2
+    fi
+    if [ -d "$conda" ]; then PATH=$conda/bin:$PATH; fi
+    has_wasm || echo "The $WASM target could not be installed, so pages will not refresh by themselves." >&2
+}
+
+need_postgres() {
+    local pg_ctl
+    for pg_ctl in $(command -v pg_ctl) /usr/lib/postgresql/*/bin/pg_ctl /usr/pgsql-*/bin/pg_ctl \
+        /opt/homebrew/opt/postgresql*/bin/pg_ctl /usr/local/opt/postgresql*/bin/pg_ctl; do
+        if [ -x "$pg_ctl" ] && [ "$("$pg_ctl" --version | grep -oE '[0-9]+' | head -n 1)" -ge 15 ]; then
+            POSTGRES_BIN=$(dirname "$(realpath "$pg_ctl")")
+            export POSTGRES_BIN
+            return
+        fi
+    done
+    if [ "${1:-}" = installed ]; then
+        echo "This system's Postgres is older than 15. Install a newer one, or set DATABASE_URL." >&2
+        return 1
+    fi
+    install_packages postgresql postgresql-server postgresql@17
+    need_postgres installed
+}
+
+need_browser() {
+    [ -n "${CHROME:-}" ] || has chromium || has chromium-browser || has google-chrome ||
+        install_packages chromium chromium "--cask chromium"
+    has curl || install_packages curl curl curl
+    has npm || install_packages npm npm node
+    [ -d tests/node_modules ] || npm ci --prefix tests --no-audit --no-fund >&2
+}

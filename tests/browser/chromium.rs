@@ -1,0 +1,179 @@
+//! Drives one tab as a person would.
+
+use std::sync::{Arc, Mutex};
+
+use chromiumoxide::cdp::browser_protocol::browser::{PermissionDescriptor, PermissionSetting, SetPermissionParams};
+use chromiumoxide::cdp::browser_protocol::emulation::{
+    MediaFeature, SetDeviceMetricsOverrideParams, SetEmulatedMediaParams, SetFocusEmulationEnabledParams,
+    SetScriptExecutionDisabledParams,
+};
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams, MouseButton,
+};
+use chromiumoxide::cdp::browser_protocol::log::{EventEntryAdded, LogEntryLevel};
+use chromiumoxide::cdp::js_protocol::runtime::{EventConsoleApiCalled, EventExceptionThrown};
+use chromiumoxide::{Browser, BrowserConfig, Page};
+use futures::{StreamExt, stream};
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use crate::harness::{eventually, project_file};
+
+pub struct Tab {
+    browser: Browser,
+    page: Page,
+    complaints: Arc<Mutex<Vec<String>>>,
+    _profile: tempfile::TempDir,
+}
+
+impl Tab {
+    /// Finds Chromium on the `PATH`, or where `CHROME` says.
+    pub async fn open(url: &str) -> Self {
+        let profile = tempfile::tempdir().unwrap();
+        let config = BrowserConfig::builder()
+            .new_headless_mode()
+            .user_data_dir(profile.path())
+            .args(["disable-component-update", "disable-quic"]);
+        // Chromium will not start as root with its sandbox on.
+        let config = if nix::unistd::Uid::effective().is_root() { config.no_sandbox() } else { config };
+        let config = config
+            .launch_timeout(std::time::Duration::from_secs(120))
+            .request_timeout(std::time::Duration::from_secs(120));
+        let (browser, handler) = Browser::launch(config.build().unwrap()).await.unwrap();
+        tokio::spawn(handler.for_each(async |_| ()));
+        for permission in ["clipboard-read", "clipboard-write"] {
+            browser
+                .execute(SetPermissionParams::new(PermissionDescriptor::new(permission), PermissionSetting::Granted))
+                .await
+                .unwrap();
+        }
+        let page = browser.new_page("about:blank").await.unwrap();
+        page.execute(SetFocusEmulationEnabledParams::new(true)).await.unwrap();
+        let tab = Self { complaints: listen_for_complaints(&page).await, browser, page, _profile: profile };
+        tab.set_screen(1440, "light").await;
+        tab.go(url).await;
+        tab
+    }
+
+    pub async fn close(mut self) {
+        self.browser.close().await.unwrap();
+        self.browser.wait().await.unwrap();
+        assert_eq!(*self.complaints.lock().unwrap(), Vec::<String>::new());
+    }
+
+    pub async fn set_screen(&self, width: i64, scheme: &str) {
+        self.page.execute(SetDeviceMetricsOverrideParams::new(width, 900, 1.0, false)).await.unwrap();
+        let media = SetEmulatedMediaParams::builder().feature(MediaFeature::new("prefers-color-scheme", scheme));
+        self.page.execute(media.build()).await.unwrap();
+    }
+
+    pub async fn disable_script(&self) {
+        self.page.execute(SetScriptExecutionDisabledParams::new(true)).await.unwrap();
+    }
+
+    pub async fn go(&self, url: &str) {
+        self.page.goto(url).await.unwrap();
+    }
+
+    pub async fn run<T: DeserializeOwned>(&self, expression: &str) -> T {
+        self.page.evaluate_expression(expression).await.unwrap().into_value().unwrap()
+    }
+
+    /// Waits until the expression is true, across any navigation.
+    pub async fn until(&self, expression: &str) {
+        let is_true = async || {
+            self.page.evaluate_expression(expression).await.ok()?.into_value::<bool>().ok().filter(|&is_true| is_true)
+        };
+        eventually(expression, is_true).await;
+    }
+
+    pub async fn sees(&self, text: &str) {
+        self.until(&format!("document.readyState == 'complete' && document.body.innerText.includes({})", json!(text)))
+            .await;
+    }
+
+    pub async fn text(&self) -> String {
+        self.run("document.body.innerText").await
+    }
+
+    pub async fn url(&self) -> String {
+        self.run("location.href").await
+    }
+
+    /// Presses the mouse on the first match of one selector, and lets go on that of another.
+    pub async fn drag(&self, from: &str, to: &str) {
+        use DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
+        for (selector, action) in [(from, MouseMoved), (from, MousePressed), (to, MouseMoved), (to, MouseReleased)] {
+            self.mouse(selector, action).await;
+        }
+    }
+
+    pub async fn hover(&self, selector: &str) {
+        self.mouse(selector, DispatchMouseEventType::MouseMoved).await;
+    }
+
+    pub async fn click(&self, selector: &str) {
+        self.drag(selector, selector).await;
+    }
+
+    /// Clicks, and waits for the page that it leads to.
+    pub async fn follow(&self, selector: &str) {
+        self.run::<bool>("window.isOld = true").await;
+        self.click(selector).await;
+        self.until("!window.isOld && document.readyState == 'complete'").await;
+    }
+
+    pub async fn paste(&self, selector: &str, text: &str) {
+        self.click(selector).await;
+        self.page.execute(InsertTextParams::new(text)).await.unwrap();
+    }
+
+    /// The serious and critical violations that axe finds.
+    pub async fn accessibility_violations(&self) -> Vec<String> {
+        let axe = std::fs::read_to_string(project_file("tests/node_modules/axe-core/axe.min.js"))
+            .expect("`scripts/test` installs axe");
+        self.run::<bool>(&format!("if (!window.axe) {{ {axe} }}; true")).await;
+        self.run(
+            "axe.run().then(found => found.violations
+                .filter(rule => ['serious', 'critical'].includes(rule.impact))
+                .map(rule => `${rule.id}: ${rule.nodes[0].html} ${rule.nodes[0].failureSummary}`))",
+        )
+        .await
+    }
+
+    async fn mouse(&self, selector: &str, action: DispatchMouseEventType) {
+        let element = format!("document.querySelector({})", json!(selector));
+        self.until(&format!("{element}?.checkVisibility() ?? false")).await;
+        let centre = format!(
+            "{{ {element}.scrollIntoView({{block: 'nearest'}}); const box = {element}.getClientRects()[0]; [box.x + box.width / 2, box.y + box.height / 2] }}"
+        );
+        let (x, y): (f64, f64) = self.run(&centre).await;
+        let event = DispatchMouseEventParams {
+            button: Some(MouseButton::Left),
+            click_count: Some(1),
+            ..DispatchMouseEventParams::new(action, x, y)
+        };
+        self.page.execute(event).await.unwrap();
+    }
+}
+
+async fn listen_for_complaints(page: &Page) -> Arc<Mutex<Vec<String>>> {
+    let logged = page.event_listener::<EventEntryAdded>().await.unwrap();
+    let logged = logged.filter_map(async |event| {
+        matches!(event.entry.level, LogEntryLevel::Warning | LogEntryLevel::Error).then(|| format!("{:?}", event.entry))
+    });
+    let printed =
+        page.event_listener::<EventConsoleApiCalled>().await.unwrap().map(|event| format!("{:?}", event.args));
+    let thrown = page
+        .event_listener::<EventExceptionThrown>()
+        .await
+        .unwrap()
+        .map(|event| format!("{:?}", event.exception_details));
+    let complaints = Arc::new(Mutex::new(Vec::new()));
+    let heard = complaints.clone();
+    tokio::spawn(stream::select_all([logged.boxed(), printed.boxed(), thrown.boxed()]).for_each(move |complaint| {
+        heard.lock().unwrap().push(complaint);
+        async {}
+    }));
+    complaints
+}

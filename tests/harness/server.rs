@@ -1,0 +1,112 @@
+//! A running server, and clients that call it.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use reqwest::{Method, RequestBuilder, Response, StatusCode};
+use serde_json::Value;
+
+use super::{Installation, eventually};
+
+pub struct Server {
+    child: Child,
+    pub url: String,
+    /// The sign-in link that it printed.
+    pub link: String,
+}
+
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    url: String,
+    token: Option<String>,
+}
+
+impl Server {
+    pub fn start(installation: &Installation) -> Self {
+        Self::spawn(installation.command().arg("serve"))
+    }
+
+    pub fn spawn(command: &mut Command) -> Self {
+        let mut child = command.args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let mut last_word = || lines.next().expect("the server stopped").rsplit(' ').next().unwrap().to_owned();
+        let (url, link) = (last_word(), last_word());
+        Self { child, url, link }
+    }
+
+    pub fn anonymous(&self) -> Client {
+        let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+        Client { http, url: self.url.clone(), token: None }
+    }
+
+    pub fn client(&self, token: &str) -> Client {
+        Client { token: Some(token.into()), ..self.anonymous() }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        kill(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGTERM).unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+impl Client {
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let request = self.http.request(method, format!("{}{path}", self.url));
+        match &self.token {
+            Some(token) => request.bearer_auth(token),
+            None => request,
+        }
+    }
+
+    pub async fn get(&self, path: &str) -> Response {
+        self.request(Method::GET, path).send().await.unwrap()
+    }
+
+    pub async fn text(&self, path: &str) -> String {
+        let response = self.get(path).await;
+        let (status, bytes) = (response.status(), response.bytes().await.unwrap());
+        let text = String::from_utf8(bytes.into()).unwrap();
+        assert_eq!(status, StatusCode::OK, "{path}: {text}");
+        text
+    }
+
+    pub async fn json(&self, path: &str) -> Value {
+        serde_json::from_str(&self.text(path).await).unwrap()
+    }
+
+    pub async fn post(&self, path: &str, body: impl Into<reqwest::Body>) -> (StatusCode, Value) {
+        let response = self.request(Method::POST, path).body(body).send().await.unwrap();
+        (response.status(), response.json().await.unwrap())
+    }
+
+    pub async fn ingest(&self, api: &str, body: impl Into<reqwest::Body>) -> Value {
+        let (status, receipt) = self.post(&format!("/ingest/{api}"), body).await;
+        assert_eq!(status, StatusCode::OK, "{receipt}");
+        receipt
+    }
+
+    /// The API's status, once no minute is pending.
+    pub async fn settled(&self, api: &str) -> Value {
+        let path = format!("/api/v1/{api}/status");
+        eventually("the analysis", async || {
+            Some(self.json(&path).await).filter(|status| status["pending_minutes"] == 0)
+        })
+        .await
+    }
+
+    /// Every page of a list. `path` must have a query.
+    pub async fn all(&self, path: &str) -> Vec<Value> {
+        let (mut items, mut cursor) = (Vec::new(), String::new());
+        loop {
+            let page = self.json(&format!("{path}&cursor={cursor}")).await;
+            items.extend(page["items"].as_array().unwrap().iter().cloned());
+            let Some(next) = page["next"].as_str() else { return items };
+            cursor = next.into();
+        }
+    }
+}
