@@ -20,6 +20,10 @@ pub(crate) struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn decode(&mut self, line: &'a str, arena: &'a Bump) -> Result<Event<'a>, Reason> {
+        // Whatever follows the user agent is ignored, and that must not be the rest of the file.
+        if line.contains('\r') {
+            return Err(Reason::BareCarriageReturn);
+        }
         let Parts { client, time, request, status, user_agent } = Parts::of(line).ok_or(Reason::NotCombined)?;
         let mut words = request.split(' ');
         let (Some(method), Some(target)) = (words.next(), words.next().and_then(present)) else {

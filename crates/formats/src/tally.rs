@@ -14,6 +14,8 @@ pub enum Reason {
     NotUtf8,
     #[error("holds a NUL byte")]
     Nul,
+    #[error("holds lines that end in CR alone; convert them to LF")]
+    BareCarriageReturn,
     #[error("not a JSON object")]
     NotJson,
     #[error("not a line of a combined log")]

@@ -135,6 +135,11 @@ fn junk_in_a_combined_log_is_named() {
     );
 }
 
+#[test]
+fn lines_that_end_in_a_bare_carriage_return_are_not_read_as_one() {
+    assert_eq!(decode(Format::Combined, [ACCESS_LINE; 2].join("\r")), (vec![], vec![(1, Reason::BareCarriageReturn)]));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2_000, failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -148,6 +153,7 @@ proptest! {
         edits.iter().for_each(|(place, byte)| *place.get_mut(&mut damaged) = *byte);
         let (events, skipped) = decode(format, [good.as_bytes(), &damaged, good.as_bytes()].join(&b'\n'));
         prop_assert_eq!(events.len() + skipped.len(), 3);
-        prop_assert_eq!([events.first(), events.last()], [decode(format, &good).0.first(); 2]);
+        let (intact, _) = decode(format, &good);
+        prop_assert_eq!([events.first(), events.last()], [intact.first(); 2]);
     }
 }
