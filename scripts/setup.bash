@@ -69,3 +69,22 @@ need_browser() {
     has npm || install_packages npm npm node
     [ -d tests/node_modules ] || npm ci --prefix tests --no-audit --no-fund >&2
 }
+
+# Starts a Postgres with stock settings in the empty folder $1, and sets THROWAWAY_URL.
+start_throwaway_postgres() {
+    if [ "$(id -u)" = 0 ]; then chown nobody "$1"; fi
+    in_cluster "$1" initdb --username headroom --auth trust --no-sync
+    in_cluster "$1" pg_ctl start --log "$1/log" --options "-k $1 -c listen_addresses="
+    export THROWAWAY_URL="postgres://headroom@localhost/postgres?host=$1"
+}
+
+stop_throwaway_postgres() {
+    if [ -f "$1/postmaster.pid" ]; then in_cluster "$1" pg_ctl stop --mode immediate; fi
+    rm -rf "$1"
+}
+
+in_cluster() {
+    local command=("$POSTGRES_BIN/$2" --pgdata "$1" "${@:3}")
+    if [ "$(id -u)" = 0 ]; then command=(runuser -u nobody -- "${command[@]}"); fi
+    (cd / && "${command[@]}" >/dev/null)
+}

@@ -30,7 +30,8 @@ async fn usage_and_hits_match_the_truth_and_obey_their_filters() {
 
     let all = support.all("/api/v1/verify/hits?page_size=100").await;
     assert_eq!(all.iter().map(|hit| &hit["id"]).unique().count(), 532);
-    let filters: [(&str, fn(&Value) -> bool); 5] = [
+    type Predicate = fn(&Value) -> bool;
+    let filters: [(&str, Predicate); 5] = [
         ("tenant=tenant-0013", |hit| hit["tenant"] == "tenant-0013" || hit["affected_tenant"] == "tenant-0013"),
         ("ip=100.64.5.49", |hit| hit["ip"] == "100.64.5.49"),
         ("ip=100.64.5.50/31&cause=polling", |hit| hit["ip"] == "100.64.5.51" && hit["cause"] == "polling"),

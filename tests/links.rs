@@ -85,3 +85,26 @@ async fn a_log_that_does_not_name_journeys_on_submit_loses_none() {
     );
     assert_eq!(json!(log.hits().await[0].journey_outcome), "unknown");
 }
+
+#[tokio::test]
+async fn a_lockout_that_names_nobody_is_found_from_the_tenant_on_that_address() {
+    let (mut log, host) = (Log::of("messaging"), phone("198.51.100.4"));
+    log.send(at("12:04:00"), &host.clone().of("acme").with_key("k1").call("GET", "/v1/contacts"));
+    assert_eq!(
+        log.burst(at("12:04:01"), 25, 100, |_| host.call("GET", "/v1/contacts").failing(401, "unauthorized")),
+        5
+    );
+    let installation = Installation::with(&["messaging"]);
+    installation.import("messaging", log.text());
+    let server = Server::start(&installation);
+    let support = server.client(&installation.token(&["support"]));
+    let found = support.post("/api/v1/search", "k1 2027-01-01 12:00").await.1;
+    assert_eq!(found["apis"][0]["possible_episodes"][0]["cause"], "auth_lockout");
+    assert!(support.text("/apis/messaging/tenant?tenant=acme").await.contains("it was possibly affected"));
+    let episode = "limit=auth-failures&subject=198.51.100.4&at=2027-01-01T12:04:03Z&tenant=acme";
+    assert_eq!(
+        support.json(&format!("/api/v1/messaging/episode?{episode}")).await["possibly_affected"],
+        json!(["acme"])
+    );
+    assert!(support.text(&format!("/api/v1/messaging/episode/reply?{episode}")).await.contains("198.51.100.4"));
+}

@@ -108,3 +108,26 @@ async fn time_blocked_runs_from_the_first_refusal_to_the_reset() {
     let usage = log.usage().await.into_iter().map(|usage| (usage.peak, usage.windows_near, usage.blocked_ms));
     assert_eq!(usage.collect_vec(), [(70, 1, 30_000), (48, 0, 0), (49, 1, 0)]);
 }
+
+#[tokio::test]
+async fn one_lost_event_does_not_hide_the_earlier_limit() {
+    let mut log = bulk_init(100);
+    log.events.remove(0);
+    assert_eq!(verdicts(&log.hits().await), ["ip counted ×9", "tenant-init deduced ×41"]);
+}
+
+#[tokio::test]
+async fn a_flood_of_401s_is_counted_under_an_early_clock() {
+    let (mut log, revoked) = (Log::of("verify"), init(&phone("203.0.113.7")).failing(401, "invalid_api_key"));
+    log.burst(at("12:04:00"), 300, 200, |_| revoked.clone());
+    restamp(&mut log, |ts| ts - 100 * MILLISECOND);
+    assert_eq!(verdicts(&log.hits().await), ["ip counted ×200"]);
+}
+
+#[tokio::test]
+async fn retry_after_separates_two_limits_whose_refusals_share_a_second() {
+    let mut log = Log::of("messaging");
+    log.burst(at("12:04:00"), 1_200, 40, |_| super::messaging::read(&super::messaging::job("k1")));
+    restamp(&mut log, |ts| ts.floor(SECOND));
+    assert_eq!(verdicts(&log.hits().await), ["key-minute counted ×360", "key-second counted ×240"]);
+}

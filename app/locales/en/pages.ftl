@@ -155,6 +155,7 @@ requests-all = All { $all } requests
 requests-some = { $shown } of the { $all } requests
 the-request = The request
 possibly-affected = Possibly affected
+possible-episodes = These refusals name no tenant, and came from an address that this one was using.
 fact-route = Route
 fact-charged = Charged to
 fact-affected-by-journey = Hurt, by its journey

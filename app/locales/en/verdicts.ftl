@@ -129,6 +129,7 @@ diagnosis-claimed = { $hits ->
         [one] One 429 names
        *[other] { $hits } 429s name
     } this tenant, but the log cannot show which limit refused them; { $own }.
+diagnosis-possible = No 429 is tied to this tenant, but an address that it used was refused before authentication, so it was possibly affected; { $own }.
 diagnosis-idle = The log shows no request from this tenant in this period.
 diagnosis-own-peak = its own limits peaked at { $share } ({ $limit })
 diagnosis-own-unused = it used none of its own limits

@@ -26,7 +26,7 @@ pub async fn episode(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
     let voice = Voice::current();
     let case = EpisodeCase::open(&reader, &filter, voice).await?;
     let reply = case.reply(&reader, filter.tenant.as_deref(), Voice::asked_by(&filter)?).await?;
-    let addressee = case.share(filter.tenant.as_deref())?.and_then(|share| share.tenant.clone());
+    let addressee = case.share(filter.tenant.as_deref()).and_then(|share| share.tenant.clone());
     let EpisodeCase { episode, summary, advice, shares, possibly_affected, example } = case;
     let Episode { limit, scope, subject, first_hit, last_hit, .. } = episode.clone();
     let its_hits = Filter {

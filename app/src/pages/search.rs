@@ -46,8 +46,10 @@ pub async fn search(visit: Visit) -> Result<AnyView> {
 }
 
 fn answer(search: &Search, voice: Voice) -> String {
-    let (matches, episodes) =
-        (search.matches().count(), search.apis.iter().map(|found| found.episodes.len()).sum::<usize>());
+    let (matches, episodes) = (
+        search.matches().count(),
+        search.apis.iter().map(|found| found.episodes.len() + found.possible_episodes.len()).sum::<usize>(),
+    );
     let has_hit = search.matches().any(|(_, found)| matches!(found, Match::Hit { .. }));
     let missed = search.request_ids.first().filter(|_| !has_hit).map(|id| t!("search-no-hit", id = id));
     let rest = match (matches, search.at, search.body) {
@@ -96,10 +98,14 @@ fn api_results(found: ApiSearch, policy: std::sync::Arc<headroom_engine::Policy>
         Some((t!(id), view! { <a href=link(found, &links, at)>{name}</a> }.into_any()))
     });
     let facts = facts.collect();
-    let ApiSearch { api, episodes, other_hits, .. } = found;
+    let ApiSearch { api, episodes, possible_episodes, other_hits, .. } = found;
+    let possible = (!possible_episodes.is_empty()).then(|| {
+        let (episodes, policy, tenant) = (possible_episodes, policy.clone(), tenant.clone());
+        view! { <p class="aside">{t!("possible-episodes")}</p> <EpisodeList episodes policy tenant /> }
+    });
     let episodes = (!episodes.is_empty()).then(|| view! { <EpisodeList episodes policy tenant /> });
     let hits = (!other_hits.is_empty()).then(|| view! { <HitTable hits=other_hits links /> });
-    view! { <Panel title=t!("search-in", api = api)><Facts facts /> {episodes} {hits}</Panel> }.into_any()
+    view! { <Panel title=t!("search-in", api = api)><Facts facts /> {episodes} {possible} {hits}</Panel> }.into_any()
 }
 
 /// Asks for what a ticket without an id must give instead.

@@ -47,6 +47,10 @@ pub async fn tenant(visit: ApiVisit) -> Result<Content> {
             </Panel>
         }
     });
+    let possible = (!case.possible_episodes.is_empty()).then(|| {
+        let (episodes, policy, tenant) = (case.possible_episodes.clone(), policy.clone(), own.tenant.clone());
+        view! { <Panel title=t!("possibly-affected") note=t!("possible-episodes")><EpisodeList episodes policy tenant /></Panel> }
+    });
     let usage = usage_panels(&case.limits, &peaks, &coverage, &policy, tenant, filter.key.as_deref());
     let ip_hits = policy.address_limit().map(|_| {
         let chart = match case.ip_hits() {
@@ -60,6 +64,7 @@ pub async fn tenant(visit: ApiVisit) -> Result<Content> {
     let body = view! {
         {claimed}
         {episodes}
+        {possible}
         <div class="subheading">
             <h2>{t!("tenant-usage")}</h2>
             <a class="more" href=links.hits(own.clone())>{t!("all-hits")}</a>

@@ -29,7 +29,7 @@ impl Advice {
         let on_factors = factors.iter().map(|&factor| Self {
             title: say!(voice, format!("factor-{factor}")),
             evidence: voice.factor_evidence(factor, figures),
-            remedies: vec![voice.factor_remedy(factor)],
+            remedies: vec![voice.factor_remedy(factor, cause)],
         });
         [on_cause].into_iter().chain(on_factors).collect()
     }

@@ -45,12 +45,12 @@ impl EpisodeCase {
         })
     }
 
-    /// The share of the tenant asked for, or else the largest that has a tenant.
-    pub fn share(&self, tenant: Option<&str>) -> Result<Option<&EpisodeShare>> {
-        let mut named = self.shares.iter().filter(|share| share.tenant.is_some());
-        let Some(tenant) = tenant else { return Ok(named.next()) };
-        let share = named.find(|share| share.tenant.as_deref() == Some(tenant));
-        share.map(Some).ok_or_else(|| Error::NotFound("this episode did not hit that tenant".into()))
+    /// The share of the tenant asked for, or else the largest that has a tenant. One that was only
+    /// possibly affected has none.
+    pub fn share(&self, tenant: Option<&str>) -> Option<&EpisodeShare> {
+        self.shares
+            .iter()
+            .find(|share| share.tenant.as_deref().is_some_and(|own| tenant.is_none_or(|asked| asked == own)))
     }
 
     pub async fn reply(&self, reader: &StaffReader, tenant: Option<&str>, voice: Voice) -> Result<Reply> {
@@ -59,7 +59,7 @@ impl EpisodeCase {
         let limit = policy
             .limit(&episode.limit)
             .ok_or_else(|| Error::NotFound("the policy no longer has this limit".into()))?;
-        let share = self.share(tenant)?;
+        let share = self.share(tenant);
         let (from, to, zone) = (voice.second(episode.first_hit), voice.second(episode.last_hit), voice.zone.name());
         let proof = reader.proof(self.example).await?;
         let refusals = Refusals {

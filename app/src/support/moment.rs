@@ -13,11 +13,17 @@ use super::clues::pattern;
 const MAY_BE_AHEAD: i64 = HOUR / 2;
 
 /// Abbreviations that name one zone. `CST`, `IST` and their like name several, and are not guessed at.
-const ABBREVIATIONS: [(&str, Tz); 8] = [
+const ABBREVIATIONS: [(&str, Tz); 14] = [
     ("z", Tz::UTC),
     ("utc", Tz::UTC),
     ("gmt", Tz::UTC),
     ("brt", America::Sao_Paulo),
+    ("horário de brasília", America::Sao_Paulo),
+    ("horario de brasilia", America::Sao_Paulo),
+    ("est", America::New_York),
+    ("edt", America::New_York),
+    ("pst", America::Los_Angeles),
+    ("pdt", America::Los_Angeles),
     ("art", America::Argentina::Buenos_Aires),
     ("clt", America::Santiago),
     ("cot", America::Bogota),
@@ -27,13 +33,13 @@ const ABBREVIATIONS: [(&str, Tz); 8] = [
 static HTTP_DATE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[A-Z][a-z]{2}, \d{1,2} [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d GMT"));
 static YESTERDAY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b(yesterday|ontem|ayer)\b"));
-static DATE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b\d{4}-\d\d-\d\d"));
+static DATE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b\d{4}-\d\d-\d\d|\b\d\d?/\d\d?/\d{4}\b"));
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?xi)
         (?: ^ | [\s("~] | \d{4}-\d\d-\d\dT ) (?: (?: around | about | at | near | às | a\s+las ) \s+ )?
         (?<hour>\d{1,2}) (?: [:h] (?<minute>\d\d) (?: :\d\d (?:\.\d+)? )? \s* (?<half>[ap]m\b)? | \s* (?<bare_half>[ap]m\b) )
-        (?: \s* \(? (?: (?:utc|gmt)? (?<offset>[+-]\d{1,2} (?: :? \d\d )? ) | (?<zone> [a-z_]+ (?: /[a-z_-]+ )+ | z | utc | gmt | brt | art | clt | cot | pet ) ) \)? )?
+        (?: \s* \(? (?: (?:utc|gmt)? (?<offset>[+-]\d{1,2} (?: :? \d\d )? ) | (?<zone> [a-z_]+ (?: /[a-z_-]+ )+ | z | utc | gmt | brt | art | clt | cot | pet | [ep][sd]t | hor[aá]rio\ de\ bras[ií]lia ) ) \)? )?
         (?: $ | [^\w:] )"#,
     )
 });
@@ -65,6 +71,10 @@ pub(super) fn moment(ticket: &str, today: Time, zone: Tz) -> Option<Moment> {
     })
 }
 
+pub(super) fn says_yesterday(ticket: &str) -> bool {
+    YESTERDAY.is_match(ticket)
+}
+
 pub(super) fn without_moment(text: &str) -> String {
     if !CLOCK.is_match(text) {
         return text.into();
@@ -82,7 +92,7 @@ fn time_of_day(found: &Captures) -> Option<NaiveTime> {
 }
 
 fn named_zone(name: &str) -> Option<Tz> {
-    let abbreviated = ABBREVIATIONS.iter().find(|(short, _)| short.eq_ignore_ascii_case(name));
+    let abbreviated = ABBREVIATIONS.iter().find(|(short, _)| *short == name.to_lowercase());
     abbreviated.map(|(_, zone)| *zone).or_else(|| Tz::from_str_insensitive(name).ok())
 }
 
@@ -96,11 +106,18 @@ fn utc_offset(text: &str) -> Option<FixedOffset> {
 
 fn on_its_day(ticket: &str, time: NaiveTime, today: Time, zone: &impl TimeZone) -> Option<Time> {
     let on = |date: NaiveDate| zone.from_local_datetime(&date.and_time(time)).earliest().map(Time::from);
-    if let Some(date) = DATE.find(ticket).and_then(|date| date.as_str().parse().ok()) {
-        return on(date);
+    if let Some(written) = DATE.find(ticket) {
+        // Of the two ways to read 01/02/2027, a ticket means the one that has most recently passed.
+        let readings =
+            ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y"].map(|layout| NaiveDate::parse_from_str(written.as_str(), layout));
+        return readings
+            .into_iter()
+            .flatten()
+            .filter_map(on)
+            .min_by_key(|&at| (at > today + MAY_BE_AHEAD, (today - at).abs()));
     }
     let date = today.utc().with_timezone(zone).date_naive();
-    let earlier_today = on(date).filter(|&at| at <= today + MAY_BE_AHEAD && !YESTERDAY.is_match(ticket));
+    let earlier_today = on(date).filter(|&at| at <= today + MAY_BE_AHEAD && !says_yesterday(ticket));
     earlier_today.or_else(|| on(date - Days::new(1)))
 }
 
@@ -119,6 +136,8 @@ mod tests {
             ("acme around 14:30 America/Sao_Paulo", "2027-01-02T17:30:00Z"),
             ("acme às 14h30 (BRT)", "2027-01-02T17:30:00Z"),
             ("acme 2:30 pm UTC-3", "2027-01-02T17:30:00Z"),
+            ("acme 31/12/2026 às 21h05 horário de Brasília", "2027-01-01T00:05:00Z"),
+            ("acme 01/02/2027 around 9:05 EST", "2027-01-02T14:05:00Z"),
             ("acme at 9am", "2027-01-02T09:00:00Z"),
             ("acme 22:00", "2027-01-01T22:00:00Z"),
             ("acme yesterday at 14:30 +05:30", "2027-01-01T09:00:00Z"),

@@ -80,7 +80,7 @@ impl Refusals<'_> {
         let (why, mut remedies) = self.explanation(voice);
         // Factors describe the whole window, so on a shared address they may be someone else's.
         let factors = self.factors.iter().filter(|&&factor| factor == Factor::ProxyAddress || self.is_mostly_own());
-        remedies.extend(factors.map(|&factor| voice.factor_remedy(factor)));
+        remedies.extend(factors.map(|&factor| voice.factor_remedy(factor, self.cause)));
 
         let paragraphs = [
             chain!([self.opening.clone(), what], before_auth).join(" "),

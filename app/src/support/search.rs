@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::clues::{Clues, ErrorBody};
-use super::moment::moment;
+use super::moment::{moment, says_yesterday};
 
 /// How far either way "around" reaches.
 const AROUND: i64 = 30 * MINUTE;
@@ -38,6 +38,8 @@ pub struct ApiSearch {
     pub matches: Vec<Match>,
     /// The episodes of the tenants, keys and addresses found, within half an hour of `at`.
     pub episodes: Vec<Episode>,
+    /// IP episodes in that time that are tied to no tenant, on addresses that those tenants used.
+    pub possible_episodes: Vec<Episode>,
     /// Their hits in that time that belong to no episode.
     pub other_hits: Vec<Hit>,
 }
@@ -49,7 +51,17 @@ impl Search {
         for api in store.apis(scope).await? {
             let reader = store.reader(scope, &api).await?.into_staff()?;
             let (status, matches) = tokio::try_join!(reader.status(), reader.look_up(&words))?;
-            found.push((reader, ApiSearch { api, status, matches, episodes: Vec::new(), other_hits: Vec::new() }));
+            found.push((
+                reader,
+                ApiSearch {
+                    api,
+                    status,
+                    matches,
+                    episodes: Vec::new(),
+                    possible_episodes: Vec::new(),
+                    other_hits: Vec::new(),
+                },
+            ));
         }
         if let Some(word) = typed.as_ref().filter(|_| found.iter().all(|(_, search)| search.matches.is_empty())) {
             for (reader, search) in &mut found {
@@ -60,7 +72,7 @@ impl Search {
         // In an old log, "14:30" is on the log's last day.
         let matched = found.iter().filter(|(_, search)| !search.matches.is_empty());
         let today = matched.filter_map(|(_, search)| search.status.last_event).max().filter(|&last| now() - last > DAY);
-        let said = moment(ticket, today.unwrap_or_else(now), filter.zone());
+        let said = moment(ticket, today.filter(|_| !says_yesterday(ticket)).unwrap_or_else(now), filter.zone());
         let at = filter.at.or(said.map(|said| said.at)).filter(|&at| Time::PLAUSIBLE.contains(at));
         let mut apis = Vec::new();
         for (reader, mut search) in found {
@@ -112,11 +124,16 @@ impl ApiSearch {
         for filter in Vec::from_iter(filters.take(MOST_FOLLOWED)) {
             let (episodes, hits) = tokio::try_join!(reader.episodes(&filter), reader.hits(&filter))?;
             self.episodes.extend(episodes.items);
+            if let Some(tenant) = &filter.tenant {
+                self.possible_episodes.extend(reader.possible_episodes(filter.period(), tenant).await?);
+            }
             self.other_hits.extend(hits.items.into_iter().filter(|hit| hit.limit.is_none()));
         }
         let distance = |episode: &Episode| (episode.first_hit - at).max(at - episode.last_hit).max(0);
-        self.episodes.sort_by_key(|episode| (distance(episode), episode.example()));
-        self.episodes.dedup();
+        for episodes in [&mut self.episodes, &mut self.possible_episodes] {
+            episodes.sort_by_key(|episode| (distance(episode), episode.example()));
+            episodes.dedup();
+        }
         self.other_hits.sort_by_key(|hit| ((hit.ts - at).abs(), hit.reference()));
         self.other_hits.dedup();
         Ok(())

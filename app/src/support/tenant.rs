@@ -1,4 +1,4 @@
-use headroom_engine::{Cause, Kind, Per, Period};
+use headroom_engine::{Cause, Episode, Kind, Per, Period};
 use headroom_store::Result;
 use headroom_store::read::{CauseSpread, HitTotal, IdempotencyReport, LimitUsage, StaffReader, StepHarm};
 use itertools::Itertools;
@@ -14,6 +14,8 @@ pub struct TenantCase {
     pub hits: Vec<HitTotal>,
     /// Hits that name it but could be neither charged to it nor tied to it.
     pub claimed_hits: i64,
+    /// The latest IP episodes, tied to no tenant, on an address that it was using.
+    pub possible_episodes: Vec<Episode>,
     pub limits: Vec<LimitUsage>,
     /// Journeys interrupted, by the step of their last 429.
     pub harm: Vec<StepHarm>,
@@ -22,15 +24,17 @@ pub struct TenantCase {
 
 impl TenantCase {
     pub async fn open(reader: &StaffReader, tenant: &str, period: Period, voice: Voice) -> Result<Self> {
-        let (hits, claimed_hits, limits, harm, idempotency, spread) = tokio::try_join!(
+        let (hits, claimed_hits, possible_episodes, limits, harm, idempotency, spread) = tokio::try_join!(
             reader.hit_totals(period, Some(tenant)),
             reader.claimed_hits(period, tenant),
+            reader.possible_episodes(period, tenant),
             reader.usage(period, tenant),
             reader.harm(period, tenant),
             reader.idempotency(period, tenant),
             reader.cause_spread(period, tenant),
         )?;
-        let mut case = Self { diagnosis: String::new(), hits, claimed_hits, limits, harm, idempotency };
+        let mut case =
+            Self { diagnosis: String::new(), hits, claimed_hits, possible_episodes, limits, harm, idempotency };
         case.diagnosis = case.diagnose(&spread, voice);
         Ok(case)
     }
@@ -54,6 +58,7 @@ impl TenantCase {
         };
         let main = match refusals.first() {
             None if self.claimed_hits > 0 => say!(voice, "diagnosis-claimed", hits = self.claimed_hits, own = own),
+            None if !self.possible_episodes.is_empty() => say!(voice, "diagnosis-possible", own = own),
             None if highest.is_none() && errors.is_empty() => say!(voice, "diagnosis-idle"),
             None => say!(voice, "diagnosis-clear", own = own),
             Some(top) => {

@@ -1,6 +1,6 @@
 //! Puts causes and factors into words: the evidence for each, and its remedy.
 
-use headroom_engine::{Cause, Factor, Figures, Limit, Pattern, Policy};
+use headroom_engine::{Cause, Factor, Figures, Limit, Pattern, Per, Policy};
 use itertools::Itertools;
 
 use super::Voice;
@@ -64,14 +64,23 @@ impl Voice {
                 remedies.push(say!(self, "remedy-announce"));
             }
             Cause::Polling => remedies.push(say!(self, "remedy-secret-key")),
-            Cause::Volume => remedies.push(say!(self, "remedy-tell-us")),
+            Cause::Volume => {
+                let has_keys = policy.limits.iter().any(|limit| limit.per == Per::Key);
+                remedies.extend(has_keys.then(|| say!(self, "remedy-campaigns")));
+                remedies.push(say!(self, "remedy-tell-us"));
+            }
             _ => {}
         }
         remedies
     }
 
-    pub(crate) fn factor_remedy(self, factor: Factor) -> String {
-        say!(self, format!("remedy-{factor}"))
+    pub(crate) fn factor_remedy(self, factor: Factor, cause: Option<Cause>) -> String {
+        // Only end users' devices upload.
+        let is_on_devices = factor == Factor::EarlyRetries && cause == Some(Cause::SharedIp);
+        [say!(self, format!("remedy-{factor}"))]
+            .into_iter()
+            .chain(is_on_devices.then(|| say!(self, "remedy-uploads")))
+            .join(" ")
     }
 
     pub(crate) fn pattern_remedy(self, pattern: Pattern) -> String {

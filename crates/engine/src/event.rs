@@ -9,27 +9,32 @@ use crate::Time;
 
 /// One request and its answer. Text is borrowed, so reading a log allocates nothing for each event.
 ///
-/// The fields that identify a request come first: sorting brings its reports together.
+/// The fields that every analysis reads come first, so that a scan of a minute touches few cache lines.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[repr(C)]
 pub struct Event<'a> {
     pub ts: Time,
+    pub status: u16,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<&'a str>,
+    pub replayed: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ip: Option<IpAddr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub method: Option<&'a str>,
-    pub path: &'a str,
-    pub status: u16,
-    /// Stands in for a missing id.
-    #[serde(skip)]
-    pub place: Option<Place>,
+    pub asn: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tenant: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub journey: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<&'a str>,
+    pub path: &'a str,
+    /// Stands in for a missing id.
+    #[serde(skip)]
+    pub place: Option<Place>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,8 +46,6 @@ pub struct Event<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub body_hash: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub replayed: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub content_type: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration_ms: Option<u32>,
@@ -50,8 +53,6 @@ pub struct Event<'a> {
     pub request_bytes: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub user_agent: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub asn: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub country: Option<&'a str>,
 }
@@ -97,7 +98,7 @@ impl Event<'_> {
         }
     }
 
-    fn identity(&self) -> (Time, Option<&str>, Option<IpAddr>, Option<&str>, &str, u16) {
+    pub(crate) fn identity(&self) -> (Time, Option<&str>, Option<IpAddr>, Option<&str>, &str, u16) {
         (self.ts, self.id, self.ip, self.method, self.path, self.status)
     }
 

@@ -10,10 +10,11 @@ const LOOKAHEAD: Micros = 2 * SECOND;
 
 /// An event and the route that it took.
 #[derive(Debug, Clone, Copy)]
+#[repr(C, align(64))]
 pub struct Request<'a> {
-    event: Event<'a>,
     pub route: Option<&'a Route>,
     path_journey: Option<&'a str>,
+    event: Event<'a>,
 }
 
 impl<'a> Request<'a> {
@@ -62,7 +63,7 @@ impl<'a> Traffic<'a> {
             requests.sort_by_cached_key(|request| request.ts);
         }
         for instant in requests.chunk_by_mut(|a, b| a.ts == b.ts) {
-            instant.sort_unstable_by(|a, b| a.event.cmp(&b.event));
+            instant.sort_unstable_by(|a, b| a.identity().cmp(&b.identity()).then_with(|| a.event.cmp(b)));
         }
         requests.dedup_by(|repeat, kept| {
             let is_same = kept.is_same_request(repeat);

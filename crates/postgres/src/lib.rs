@@ -26,6 +26,7 @@ shared_buffers = 256MB
 work_mem = 32MB
 max_wal_size = 2GB
 wal_init_zero = off
+wal_buffers = 32MB
 ";
 
 #[derive(Debug, thiserror::Error)]

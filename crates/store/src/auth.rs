@@ -73,10 +73,12 @@ impl Scope {
         self.0.source.as_deref()
     }
 
-    /// Another API answers as if it did not exist.
+    /// The answer is the same whether or not another API exists.
     pub fn require_api(&self, api: &str) -> Result<()> {
         let is_allowed = self.api().is_none_or(|own| own == api) && !api.contains('\0');
-        is_allowed.then_some(()).ok_or_else(|| Error::no_api(api))
+        is_allowed
+            .then_some(())
+            .ok_or_else(|| Error::NotFound(format!("no API named `{api}` is open to this credential")))
     }
 }
 

@@ -41,13 +41,15 @@ impl Database {
 
     /// The same, for a command that has nothing to finish when it is interrupted.
     pub async fn run_briefly<T>(self, work: impl AsyncFnOnce(Store) -> Result<T>) -> Result<T> {
-        self.run(async |store| {
-            tokio::select! {
-                result = work(store) => result,
-                () = super::serve::stop_signal() => bail!("interrupted"),
-            }
-        })
-        .await
+        self.run(async |store| unless_interrupted(work(store)).await).await
+    }
+}
+
+/// Turns Ctrl-C into an error, so that the private server is let go of and not left running.
+pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::select! {
+        result = work => result,
+        () = super::serve::stop_signal() => bail!("interrupted"),
     }
 }
 

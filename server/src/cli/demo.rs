@@ -3,7 +3,7 @@ use headroom_engine::{DAY, HOUR, Policy};
 use headroom_store::{Grant, Role, Store, now};
 use tokio::task::JoinSet;
 
-use super::database::Database;
+use super::database::{Database, unless_interrupted};
 use super::import::analyse_pending;
 use super::serve::Serve;
 use crate::jobs::DemoTraffic;
@@ -25,7 +25,7 @@ impl Demo {
                 let mut live = JoinSet::new();
                 for preset in Policy::preset_names() {
                     eprintln!("Simulating {} h of {preset}…", self.hours);
-                    live.spawn(self.with_history(&store, preset).await?.run_live());
+                    live.spawn(unless_interrupted(self.with_history(&store, preset)).await?.run_live());
                 }
                 // The data is made up, so these may be passed around.
                 let link = store.create_reusable_link(&Grant::of(Role::Admin), 7 * DAY).await?;

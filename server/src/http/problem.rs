@@ -7,7 +7,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use headroom_store::Error;
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 const RETRY_AFTER_SECS: &str = "2";
 
@@ -19,13 +19,13 @@ pub struct Problem {
     detail: String,
     #[serde(flatten)]
     #[schema(ignore)]
-    extensions: Map<String, Value>,
+    extensions: Option<Box<Value>>,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
-        Self { r#type: "about:blank", title, status: status.as_u16(), detail: detail.into(), extensions: Map::new() }
+        Self { r#type: "about:blank", title, status: status.as_u16(), detail: detail.into(), extensions: None }
     }
 
     pub fn overloaded() -> Self {
@@ -38,11 +38,8 @@ impl Problem {
     }
 
     /// Adds the fields of `more` to the document.
-    pub fn with(mut self, more: &impl Serialize) -> Self {
-        if let Ok(Value::Object(fields)) = serde_json::to_value(more) {
-            self.extensions.extend(fields);
-        }
-        self
+    pub fn with(self, more: &impl Serialize) -> Self {
+        Self { extensions: serde_json::to_value(more).ok().map(Box::new), ..self }
     }
 
     pub fn status(&self) -> StatusCode {

@@ -23,7 +23,7 @@ impl Clock {
 
     /// The furthest that a logged time can be from the limiter's.
     pub const fn tolerance(self) -> Micros {
-        if self.has_whole_seconds { SECOND } else { MAX_OFFSET }
+        if self.has_whole_seconds { SECOND } else { MAX_OFFSET + JITTER }
     }
 
     pub const fn jitter(self) -> Micros {
@@ -32,7 +32,7 @@ impl Clock {
 
     /// The same log read with each other offset worth trying, lowest first.
     pub fn alternatives(self) -> impl Iterator<Item = Self> {
-        let steps = if self.has_whole_seconds { 0 } else { MAX_OFFSET / OFFSET_STEP + 1 };
+        let steps = if self.has_whole_seconds { 0 } else { self.tolerance() / OFFSET_STEP };
         let offsets = (-steps..=steps).filter(|&step| step != 0).map(|step| step * OFFSET_STEP);
         offsets.map(move |offset| Self { offset, ..self })
     }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::Judged;
 use super::clock::Clock;
 use crate::subject::Subject;
-use crate::{Limit, LimitId, Period, Policy, Request, SECOND, Time};
+use crate::{Limit, LimitId, Micros, Period, Policy, Request, SECOND, Time};
 
 /// A position in [`Counters::counters`].
 pub(super) type CounterId = usize;
@@ -49,7 +49,7 @@ impl<'a> Counters<'a> {
         }
         if !this.refusals.is_empty() {
             requests.for_each(|(position, request)| this.record(position, request));
-            this.rule_out_passed_gates(clock);
+            this.rule_out_gates(clock);
         }
         this
     }
@@ -80,27 +80,34 @@ impl<'a> Counters<'a> {
         }
     }
 
-    /// Some 429s show which gates they passed. Counting those first frees the rest from any doubt
-    /// about the order of close timestamps.
-    fn rule_out_passed_gates(&mut self, clock: Clock) {
-        let mut passes = Vec::new();
+    /// Some 429s show, by naming their limit or by their `Retry-After`, which gates did not refuse them.
+    /// Settling those first frees the rest from any doubt about the order of close timestamps.
+    fn rule_out_gates(&mut self, clock: Clock) {
+        let (mut passes, counters) = (Vec::new(), &self.counters);
+        let mut counts_down = vec![false; counters.len()];
         for Refusal { request, gates, .. } in &mut self.refusals {
-            let counters = &self.counters;
             let reported = request.limit.and_then(|name| self.policy.limit_id(name));
-            let awaited = gates.iter().map(|&gate| &counters[gate]).rfind(|gate| gate.is_awaited_by(request, clock));
+            let awaited = gates.iter().copied().rfind(|&gate| counters[gate].is_awaited_by(request, clock));
             gates.retain(|&gate| {
                 let Counter { id, limit, .. } = counters[gate];
-                let waits_longer = request.retry_after.is_some_and(|wait| i64::from(wait) * SECOND > limit.window);
                 let was_passed = match (reported, awaited) {
                     (Some(refuser), _) => id < refuser,
-                    (None, Some(later)) => id < later.id && limit.window < later.limit.window && waits_longer,
-                    (None, None) => false,
+                    (None, Some(later)) if id < counters[later].id && limit.window < counters[later].limit.window => {
+                        let waits_longer = wait(request).is_some_and(|wait| wait > limit.window);
+                        counts_down[later] |= waits_longer;
+                        waits_longer
+                    }
+                    _ => false,
                 };
                 if was_passed && limit.is_spent_by(request) {
                     passes.push((gate, request.ts));
                 }
                 !was_passed
             });
+        }
+        // A counter that is seen to count down to its reset did not send a shorter wait.
+        for Refusal { request, gates, .. } in &mut self.refusals {
+            gates.retain(|&gate| !(counts_down[gate] && counters[gate].outlasts_wait_of(request, clock)));
         }
         for (gate, ts) in passes {
             self.counters[gate].spent.push(ts);
@@ -118,11 +125,21 @@ impl Counter<'_> {
     /// Whether this counter was about full and the request's `Retry-After` counts down to its reset.
     fn is_awaited_by(&self, request: &Request, clock: Clock) -> bool {
         let window = self.limit.window_at(request.ts);
-        request.retry_after.is_some_and(|wait| {
-            let error = request.ts + i64::from(wait) * SECOND - window.to;
-            error.abs() <= SECOND + clock.tolerance() && count(&self.spent, window) >= self.nearly_full()
-        })
+        let so_far = Period { to: window.to.min(request.ts + clock.tolerance() + 1), ..window };
+        let error = wait(request).map(|wait| request.ts + wait - window.to);
+        error.is_some_and(|error| error.abs() <= SECOND + clock.tolerance())
+            && count(&self.spent, so_far) >= self.nearly_full()
     }
+
+    /// Whether the request was told to come back before this counter can have reset.
+    fn outlasts_wait_of(&self, request: &Request, clock: Clock) -> bool {
+        let earliest_reset = self.limit.window_at(request.ts - clock.tolerance()).to;
+        wait(request).is_some_and(|wait| request.ts + clock.tolerance() + wait < earliest_reset)
+    }
+}
+
+fn wait(request: &Request) -> Option<Micros> {
+    request.retry_after.map(|seconds| Micros::from(seconds) * SECOND)
 }
 
 pub(super) fn count(times: &[Time], period: Period) -> i64 {

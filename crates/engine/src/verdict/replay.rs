@@ -11,7 +11,7 @@ use crate::{Counts, Micros, Minute, Period, Time};
 pub(super) fn best_fit(counters: &Counters, clock: Clock, minute: Minute, is_complete: bool) -> (Clock, Vec<Verdict>) {
     let run = |clock| Replay::new(counters, clock, minute, is_complete).run();
     let as_logged = run(clock);
-    if as_logged.misfits == 0 || !is_complete {
+    if as_logged.misfits == 0 || counters.counters.iter().all(|counter| counter.spent.is_empty()) {
         return (clock, as_logged.verdicts);
     }
     let misfits = clock.alternatives().map(|clock| (clock, run(clock).misfits));
@@ -69,15 +69,25 @@ impl<'a> Replay<'a> {
         for (refusal, verdict) in instant.iter().zip(&first_look) {
             verdict.iter().for_each(|verdict| self.record_passes(refusal, verdict));
         }
-        for (refusal, verdict) in instant.iter().zip(first_look) {
+        let (judged_before, mut lenient) = (self.verdicts.len(), Vec::new());
+        for (position, (refusal, verdict)) in instant.iter().zip(first_look).enumerate() {
             // The passes just recorded may have filled the counter that refused the rest.
             let verdict = verdict.or_else(|| self.judge(refusal, &HashMap::default()));
+            let is_unproved =
+                verdict.as_ref().is_none_or(|verdict| !self.is_complete && verdict.basis == Basis::Ambiguous);
             if refusal.request.ts.minute() == self.minute {
                 let is_overfull = |&gate: &CounterId| self.is_overfull(gate, refusal.request.ts);
-                self.misfits += usize::from(verdict.is_none() || refusal.gates.iter().any(is_overfull));
+                self.misfits += usize::from(is_unproved || refusal.gates.iter().any(is_overfull));
             }
-            let verdict = verdict.unwrap_or_else(|| self.judge_leniently(refusal));
+            let verdict = verdict.unwrap_or_else(|| {
+                lenient.push(position);
+                self.judge_leniently(refusal)
+            });
             self.verdicts.push(verdict);
+        }
+        for position in lenient {
+            let verdict = self.verdicts[judged_before + position].clone();
+            self.record_passes(&instant[position], &verdict);
         }
     }
 

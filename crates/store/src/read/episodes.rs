@@ -6,6 +6,8 @@ use serde::Serialize;
 use super::{Page, StaffReader};
 use crate::{Error, Filter, Result};
 
+const MAX_POSSIBLE_EPISODES: i64 = 5;
+
 /// How many subjects were behind a tenant's episodes of one cause on one limit.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct CauseSpread {
@@ -56,6 +58,29 @@ impl StaffReader {
         );
         let cursor = |episode: &Episode| HitRef { ts: episode.last_hit, ..episode.example() };
         Ok(Page::new(rows.fetch_all(&self.pool).await?, filter.page_size(), cursor))
+    }
+
+    /// The latest IP episodes with hits that are tied to no tenant, on an address that this one was
+    /// using. Where refusals before authentication name nobody, they are all that can be known.
+    pub async fn possible_episodes(&self, period: Period, tenant: &str) -> Result<Vec<Episode>> {
+        let rows = sqlx::query_scalar!(
+            r#"SELECT episodes AS "episode!" FROM episodes,
+                      LATERAL (SELECT CASE WHEN scope = 'ip' THEN nullif(subject, '')::inet END AS address) counted
+               WHERE api = $1 AND last_hit >= $2 AND first_hit < $3 AND scope = 'ip' AND $4 <> ALL(tenants)
+                 AND EXISTS (SELECT FROM addresses
+                             WHERE api = $1 AND network = address AND grain = 'minute' AND $4 = ANY(addresses.tenants)
+                               AND start BETWEEN first_hit - interval '2 minutes' AND last_hit + interval '1 minute')
+                 AND EXISTS (SELECT FROM hits
+                             WHERE api = $1 AND ts BETWEEN first_hit AND last_hit AND hits.subject = episodes.subject
+                               AND affected_tenant IS NULL)
+               ORDER BY last_hit DESC LIMIT $5"#,
+            self.api(),
+            period.from,
+            period.to,
+            tenant,
+            MAX_POSSIBLE_EPISODES,
+        );
+        Ok(rows.fetch_all(&self.pool).await?)
     }
 
     /// An episode is named by any time within it, so a link to it outlives the late events that reshape it.
