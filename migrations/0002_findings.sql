@@ -91,7 +91,8 @@ CREATE TABLE episodes (
     figures figures NOT NULL,
     example_ts timestamptz NOT NULL,
     example_fingerprint bigint NOT NULL,
-    tenants text[] NOT NULL
+    tenants text[] NOT NULL,
+    untied_hits bigint NOT NULL
 );
 CREATE INDEX ON episodes (api, last_hit);
 
@@ -158,6 +159,7 @@ CREATE TABLE addresses (
 );
 CREATE INDEX ON addresses (api, grain, start);
 CREATE INDEX ON addresses (network, grain, start);
+CREATE INDEX ON addresses (api, start) WHERE grain = 'minute' AND refused > 0;
 
 -- A period is read as whole days, then the hours and minutes left at its edges. The planner inlines
 -- these functions, so a further condition on their rows still uses an index.

@@ -180,7 +180,7 @@ reply-shown = Shown
 ## Address
 
 address-range = Address range
-address-unseen = This address was not among the busiest thousand of any minute { $when }.
+address-unseen = This address was not refused, shared or among the busiest in any minute { $when }.
 address-answer = { $tenants ->
         [0] No known tenant
         [one] One tenant
@@ -201,7 +201,7 @@ address-answer-users = { $users ->
        *[other] { $refused } requests
     }.
 address-minutes = Users and tenants by minute
-address-minutes-note = The latest 60 minutes in which it was among the busiest addresses.
+address-minutes-note = The latest 60 minutes in which it was refused, shared or among the busiest.
 
 ## Timelines
 

@@ -29,7 +29,7 @@ impl EpisodeCase {
             reader.episode(required("limit", filter.limit.as_deref())?, subject, required("at", filter.at)?).await?;
         let Episode { limit, scope, hits, cause, factors, figures, first_hit, last_hit, .. } = &episode;
         let shares = reader.episode_shares(&episode).await?;
-        let has_untied = *scope == Per::Ip && shares.iter().any(|share| share.tenant.is_none());
+        let has_untied = *scope == Per::Ip && episode.untied_hits > 0;
         let possibly_affected = match subject.parse::<headroom_store::Network>() {
             Ok(network) if has_untied => reader.possibly_affected(network.0.addr(), episode.example_ts).await?,
             _ => Vec::new(),

@@ -13,7 +13,9 @@ use crate::verdict::Judgement;
 use crate::{Grain, Per, Role, Time};
 
 /// Rows must not follow a flood from a million addresses.
-const BUSIEST: usize = 1_000;
+const MOST: usize = 1_000;
+/// Past this rank, an address earns a row only by being refused or shared.
+const BUSIEST: usize = 250;
 const MAX_TENANTS: usize = 50;
 
 /// The traffic of one address, or of one IPv6 prefix where the policy groups them.
@@ -83,9 +85,10 @@ pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
     }
 
     let seen = addresses.into_iter().filter(|(_, tally)| tally.requests > 0);
-    let busiest =
-        seen.k_smallest_by_key(BUSIEST, |(network, tally)| (Reverse((tally.refused, tally.requests)), *network));
-    Vec::from_iter(busiest.map(|(network, tally)| AddressUse {
+    let ranked = seen.k_smallest_by_key(MOST, |(network, tally)| (Reverse((tally.refused, tally.requests)), *network));
+    let is_notable = |tally: &Tally| tally.refused > 0 || !tally.users.iter().all_equal();
+    let kept = ranked.enumerate().filter(|(rank, (_, tally))| *rank < BUSIEST || is_notable(tally));
+    Vec::from_iter(kept.map(|(_, (network, tally))| AddressUse {
         start: minute.start(),
         requests: tally.requests,
         peak: tally.meter.peak,

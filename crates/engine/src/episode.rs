@@ -35,6 +35,8 @@ pub struct Episode {
     pub example_fingerprint: i64,
     /// The tenants charged or hurt.
     pub tenants: Vec<String>,
+    /// Hits that are tied to no tenant.
+    pub untied_hits: i64,
 }
 
 impl Episode {
@@ -52,6 +54,7 @@ impl Episode {
             cause: first.cause,
             factors: first.factors.clone().unwrap_or_default(),
             figures,
+            untied_hits: hits.iter().filter(|hit| hit.party().is_none()).count() as i64,
             example_ts: first.ts,
             example_fingerprint: first.fingerprint,
             tenants: hits.iter().filter_map(|hit| hit.party()).sorted().dedup().map(String::from).collect(),
@@ -76,6 +79,7 @@ impl Episode {
             hits: run.iter().map(|part| part.hits).sum(),
             factors: run.iter().flat_map(|part| &part.factors).sorted().dedup().copied().collect(),
             tenants: run.iter().flat_map(|part| &part.tenants).sorted().dedup().cloned().collect(),
+            untied_hits: run.iter().map(|part| part.untied_hits).sum(),
             ..worst.clone()
         })
     }

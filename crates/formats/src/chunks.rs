@@ -171,6 +171,6 @@ fn text(line: &[u8]) -> Result<&str, Reason> {
         return Err(Reason::Nul);
     }
     // Files joined end to end have a byte order mark at each seam.
-    let text = str::from_utf8(line.trim_ascii()).map_err(|_| Reason::NotUtf8)?;
+    let text = simdutf8::basic::from_utf8(line.trim_ascii()).map_err(|_| Reason::NotUtf8)?;
     Ok(text.trim_start_matches('\u{feff}'))
 }

@@ -16,6 +16,7 @@ pub(crate) const fn invalid(field: &'static str, expected: &'static str) -> Reas
 }
 
 /// Logs write an absent value as nothing or as a dash.
+#[inline]
 pub(crate) fn present(text: &str) -> Option<&str> {
     Some(text.trim_ascii()).filter(|text| !matches!(*text, "" | "-"))
 }

@@ -1,44 +1,65 @@
 //! Headroom's own event: one JSON object.
 
+use std::fmt;
+
 use bumpalo::Bump;
 use chrono::{DateTime, FixedOffset};
 use headroom_engine::{Event, Time};
-use serde::Deserialize;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use crate::Reason;
 use crate::fields::{self, clipped_name, clipped_text, invalid};
 use crate::scalar::Scalar;
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Object<'a> {
-    ts: Scalar<'a>,
-    id: Scalar<'a>,
-    ip: Scalar<'a>,
-    method: Scalar<'a>,
-    path: Scalar<'a>,
-    status: Scalar<'a>,
-    tenant: Scalar<'a>,
-    key: Scalar<'a>,
-    journey: Scalar<'a>,
-    error: Scalar<'a>,
-    retry_after: Scalar<'a>,
-    limit: Scalar<'a>,
-    idempotency_key: Scalar<'a>,
-    body_hash: Scalar<'a>,
-    replayed: Scalar<'a>,
-    content_type: Scalar<'a>,
-    duration_ms: Scalar<'a>,
-    request_bytes: Scalar<'a>,
-    user_agent: Scalar<'a>,
-    asn: Scalar<'a>,
-    country: Scalar<'a>,
+/// A derived `Deserialize` would build the object and then move it twice. It is large, so this fills
+/// it where it stands.
+macro_rules! object {
+    ($($field:ident)*) => {
+        #[derive(Default)]
+        struct Object<'a> {
+            $($field: Scalar<'a>,)*
+        }
+
+        #[derive(Deserialize)]
+        #[serde(field_identifier)]
+        #[expect(non_camel_case_types, reason = "they are the fields' own names")]
+        enum Field {
+            $($field,)*
+            #[serde(other)]
+            Unknown,
+        }
+
+        impl<'a> Visitor<'a> for &mut Object<'a> {
+            type Value = ();
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("an object")
+            }
+
+            fn visit_map<Map: MapAccess<'a>>(self, mut map: Map) -> Result<(), Map::Error> {
+                while let Some(field) = map.next_key()? {
+                    match field {
+                        $(Field::$field => self.$field = map.next_value()?,)*
+                        Field::Unknown => drop(map.next_value::<IgnoredAny>()?),
+                    }
+                }
+                Ok(())
+            }
+        }
+    };
+}
+
+object! {
+    ts id ip method path status tenant key journey error retry_after limit idempotency_key
+    body_hash replayed content_type duration_ms request_bytes user_agent asn country
 }
 
 pub(crate) fn decode<'a>(line: &'a str, arena: &'a Bump) -> Result<Event<'a>, Reason> {
     // Lines cut out of an array keep their commas.
-    let line = Some(line.trim_end_matches(',')).filter(|line| line.starts_with('{')).ok_or(Reason::NotJson)?;
-    let object: Object = serde_json::from_str(line).map_err(|_| Reason::NotJson)?;
+    let mut json = serde_json::Deserializer::from_str(line.trim_end_matches(','));
+    let mut object = Object::default();
+    json.deserialize_map(&mut object).and_then(|()| json.end()).map_err(|_| Reason::NotJson)?;
     macro_rules! text {
         ($field:ident) => {
             object.$field.text(stringify!($field), arena)?

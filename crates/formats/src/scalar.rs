@@ -21,7 +21,7 @@ pub(crate) enum Scalar<'a> {
 }
 
 impl<'a> Scalar<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, field: &'static str, arena: &'a Bump) -> Result<Option<&'a str>, Reason> {
         Ok(match self {
             Self::Null => None,
@@ -69,6 +69,7 @@ impl<'a> Scalar<'a> {
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Scalar<'a> {
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(ScalarVisitor)
     }

@@ -25,8 +25,8 @@ static PROPERTIES: LazyLock<WriterProperties> = LazyLock::new(|| {
         .set_offset_index_disabled(true);
     // These rarely repeat, so a dictionary would cost time and save nothing.
     let rising = ["ts", "line"].map(|column| (column, Encoding::DELTA_BINARY_PACKED));
-    let unique =
-        ["id", "path", "idempotency_key", "body_hash"].map(|column| (column, Encoding::DELTA_LENGTH_BYTE_ARRAY));
+    let unique = ["id", "path", "journey", "idempotency_key", "body_hash"]
+        .map(|column| (column, Encoding::DELTA_LENGTH_BYTE_ARRAY));
     for (column, encoding) in rising.into_iter().chain(unique) {
         properties =
             properties.set_column_dictionary_enabled(column.into(), false).set_column_encoding(column.into(), encoding);

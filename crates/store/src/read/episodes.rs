@@ -64,15 +64,15 @@ impl StaffReader {
     /// using. Where refusals before authentication name nobody, they are all that can be known.
     pub async fn possible_episodes(&self, period: Period, tenant: &str) -> Result<Vec<Episode>> {
         let rows = sqlx::query_scalar!(
-            r#"SELECT episodes AS "episode!" FROM episodes,
-                      LATERAL (SELECT CASE WHEN scope = 'ip' THEN nullif(subject, '')::inet END AS address) counted
-               WHERE api = $1 AND last_hit >= $2 AND first_hit < $3 AND scope = 'ip' AND $4 <> ALL(tenants)
-                 AND EXISTS (SELECT FROM addresses
-                             WHERE api = $1 AND network = address AND grain = 'minute' AND $4 = ANY(addresses.tenants)
-                               AND start BETWEEN first_hit - interval '2 minutes' AND last_hit + interval '1 minute')
-                 AND EXISTS (SELECT FROM hits
-                             WHERE api = $1 AND ts BETWEEN first_hit AND last_hit AND hits.subject = episodes.subject
-                               AND affected_tenant IS NULL)
+            r#"WITH used AS MATERIALIZED (
+                   SELECT abbrev(network) AS address, array_agg(start) AS minutes FROM addresses
+                   WHERE api = $1 AND grain = 'minute' AND refused > 0 AND $4 = ANY(tenants)
+                     AND start > $2::timestamptz - interval '1 minute' AND start < $3
+                   GROUP BY network
+               )
+               SELECT episodes AS "episode!" FROM episodes JOIN used ON subject = address
+               WHERE api = $1 AND last_hit >= $2 AND first_hit < $3 AND scope = 'ip' AND untied_hits > 0 AND $4 <> ALL(tenants)
+                 AND tstzrange(first_hit - interval '1 minute', last_hit, '(]') @> ANY(minutes)
                ORDER BY last_hit DESC LIMIT $5"#,
             self.api(),
             period.from,
