@@ -17,7 +17,7 @@ sign-in-token = Or paste a token
 sign-in-failed = That link or token is used, expired or not valid.
 
 refusal-title = { $status ->
-        [400] That address has a mistake in it
+        [400] That link has a mistake
         [403] This page is not for your role
         [404] Nothing is here
         [413] That is too much text
@@ -141,7 +141,7 @@ latest-episodes = Latest episodes
 latest-hits = Latest hits
 no-hits = No hit matches.
 no-episodes = No episode matches.
-no-tenants = The log names no such tenant in this period.
+no-tenants = No such tenant has usage or hits in this period.
 no-addresses = The log names no such address in this period.
 no-requests = No request to show.
 

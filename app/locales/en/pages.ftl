@@ -58,6 +58,7 @@ overview-hits = { $hits } of { $events } requests ({ $share }) { $hits ->
        *[other] were
     } refused { $when }.
 overview-main-limit = “{ $limit }” refused the most: { $share } of them.
+overview-undecided = For { $share } of them, the log cannot show the limit.
 split-ip = Per IP
 split-tenant = Per tenant
 split-key = Per key
@@ -151,7 +152,10 @@ by-address = By address
 by-journey = By journey
 the-rest = the rest
 this-request = This request
-requests-all = All { $all } requests
+requests-all = { $all ->
+        [one] The one request
+       *[other] All { $all } requests
+    }
 requests-some = { $shown } of the { $all } requests
 the-request = The request
 possibly-affected = Possibly affected

@@ -26,6 +26,6 @@ pub fn GettingStarted(url: String, policy: Option<Arc<Policy>>) -> impl IntoView
         ("start-post", format!("curl {url}/ingest/{api} -H \"Authorization: Bearer $TOKEN\" \\\n  -d '{event}'")),
         ("start-import", format!("headroom import --api {api} --format combined access.log")),
     ]);
-    let steps = steps.map(|(id, command)| view! { <li><p>{t!(id)}</p> <pre>{command}</pre></li> });
+    let steps = steps.zip(1..).map(|((id, command), number)| view! { <li><span class="step">{number}</span> <p>{t!(id)}</p> <pre>{command}</pre></li> });
     view! { <ol class="panel steps">{steps.collect_view()}</ol> }.into_any()
 }

@@ -1,6 +1,6 @@
 //! Why was this request refused?
 
-use headroom_engine::{Hit, Per};
+use headroom_engine::{Basis, Hit, Per};
 use headroom_store::{Result, required};
 use leptos::prelude::*;
 
@@ -37,16 +37,19 @@ pub async fn hit(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     });
     let advice = (!advice.is_empty())
         .then(|| view! { <Panel title=t!("advice-title") more=episode><AdviceList advice /></Panel> });
+    // An open verdict's label is its basis already.
+    let is_open = matches!(hit.basis, Basis::Ambiguous | Basis::Unexplained);
+    let basis = (!is_open).then(|| view! { <span class="badge">{t!(format!("basis-{}", hit.basis))}</span> });
     let facts = facts(&hit, possibly_affected);
     let body = view! {
-        <p class="grounds">{hit_label(&hit)} <span class="badge">{t!(format!("basis-{}", hit.basis))}</span> <span>{grounds}</span></p>
+        <p class="grounds">{hit_label(&hit)} {basis} <span>{grounds}</span></p>
         {proof.as_ref().map(gates)}
         <div class="pair">
             <div class="stack">{proof.as_ref().and_then(|proof| window_chart(&hit, proof))} {settle} {advice}</div>
             <ReplyPanel reply tenant=hit.party().map(String::from) />
         </div>
         {key_timeline.map(|uses| view! { <Panel title=t!("key-uses")>{uses}</Panel> })}
-        {proof.and_then(|proof| proof.window).map(|window| spenders(&hit, window))}
+        {proof.and_then(|proof| proof.window).filter(|window| window.figures.admitted > 0).map(|window| spenders(&hit, window))}
         <Panel title=t!("the-request")>{facts}</Panel>
     };
     let title = hit.id.clone().unwrap_or_else(|| Voice::current().second(hit.ts));

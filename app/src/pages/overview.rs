@@ -69,8 +69,14 @@ pub fn answer(totals: &[HitTotal], volume: &[VolumeBucket], filter: &Filter) -> 
     let by_limit =
         totals.iter().filter_map(|total| Some((total.limit.as_deref()?, total.hits))).into_grouping_map().sum();
     let main = by_limit.into_iter().min_by_key(|&(limit, hits)| (Reverse(hits), limit));
-    let main =
-        main.map(|(limit, refused)| t!("overview-main-limit", limit = limit, share = voice.share(refused, hits)));
+    let undecided = totals.iter().filter(|total| total.kind == Kind::RateLimited && total.limit.is_none());
+    let main = match (undecided.map(|total| total.hits).sum::<i64>(), main) {
+        (undecided, Some((limit, refused))) if refused >= undecided => {
+            Some(t!("overview-main-limit", limit = limit, share = voice.share(refused, hits)))
+        }
+        (0, _) => None,
+        (undecided, _) => Some(t!("overview-undecided", share = voice.share(undecided, hits))),
+    };
     match (events, hits) {
         (0, _) => t!("overview-no-data", when = when),
         (_, 0) => t!("overview-clear", events = events, when = when),

@@ -17,7 +17,11 @@ impl Voice {
             }
             (Kind::RateLimited, Some((name, None)), _) => say!(self, "verdict-unknown-limit", limit = name),
             (Kind::RateLimited, None, Some(candidates)) => {
-                say!(self, "verdict-ambiguous", limits = self.list(candidates, "or"))
+                say!(
+                    self,
+                    "verdict-ambiguous",
+                    limits = self.list(&candidates.iter().map(|name| format!("“{name}”")).collect_vec(), "or")
+                )
             }
             (Kind::RateLimited, None, None) => say!(self, "verdict-unexplained"),
             (Kind::IdempotencyConflict, ..) => match hit.differs.as_deref() {
