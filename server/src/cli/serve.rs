@@ -1,6 +1,7 @@
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
+use futures::future::BoxFuture;
 use headroom_store::{Grant, Role, Store};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -22,6 +23,8 @@ pub struct Serve {
 pub struct Listening {
     listener: TcpListener,
     pub url: PublicUrl,
+    /// Listening since before the link is printed, so that a signal sent on seeing it is not lost.
+    stop: BoxFuture<'static, ()>,
 }
 
 impl Serve {
@@ -40,7 +43,7 @@ impl Serve {
         let listener = TcpListener::bind(self.listen).await;
         let listener = listener
             .with_context(|| format!("cannot listen on {}; `--listen` chooses another address", self.listen))?;
-        Ok(Listening { url: PublicUrl::new(listener.local_addr()?)?, listener })
+        Ok(Listening { url: PublicUrl::new(listener.local_addr()?)?, listener, stop: Box::pin(stop_signal()) })
     }
 }
 
@@ -48,7 +51,7 @@ impl Listening {
     /// Serves and analyses until told to stop, then finishes the requests under way.
     pub async fn serve(self, store: Store) -> Result<()> {
         let router = http::router(store.clone(), self.url);
-        let serving = axum::serve(self.listener, router).with_graceful_shutdown(stop_signal());
+        let serving = axum::serve(self.listener, router).with_graceful_shutdown(self.stop);
         tokio::select! {
             served = serving => Ok(served?),
             never = jobs::analyse_forever(store) => match never {},
