@@ -8,7 +8,8 @@ use chromiumoxide::cdp::browser_protocol::emulation::{
     SetScriptExecutionDisabledParams,
 };
 use chromiumoxide::cdp::browser_protocol::input::{
-    DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams, MouseButton,
+    DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams,
+    MouseButton,
 };
 use chromiumoxide::cdp::browser_protocol::log::{EventEntryAdded, LogEntryLevel};
 use chromiumoxide::cdp::js_protocol::runtime::{EventConsoleApiCalled, EventExceptionThrown};
@@ -126,6 +127,11 @@ impl Tab {
     pub async fn paste(&self, selector: &str, text: &str) {
         self.click(selector).await;
         self.page.execute(InsertTextParams::new(text)).await.unwrap();
+    }
+
+    pub async fn press(&self, key: &str) {
+        let event = DispatchKeyEventParams::builder().r#type(DispatchKeyEventType::KeyDown).key(key).text(key);
+        self.page.execute(event.build().unwrap()).await.unwrap();
     }
 
     /// The serious and critical violations that axe finds.

@@ -65,6 +65,9 @@ async fn an_old_log_opens_on_its_own_period_and_its_chart_zooms() {
     tab.sees("1 Jan 2027 00:00 – 00:08 UTC").await;
     tab.sees("Live").await;
 
+    tab.press("/").await;
+    tab.until("document.activeElement.name == 'q' && document.activeElement.value == ''").await;
+
     tab.hover(".slot:nth-child(2)").await;
     tab.sees("ip: 152").await;
     tab.drag(".slot:nth-child(3)", ".slot:nth-child(2)").await;

@@ -113,7 +113,8 @@ async fn time_blocked_runs_from_the_first_refusal_to_the_reset() {
 async fn one_lost_event_does_not_hide_the_earlier_limit() {
     let mut log = bulk_init(100);
     log.events.remove(0);
-    assert_eq!(verdicts(&log.hits().await), ["ip counted ×9", "tenant-init deduced ×41"]);
+    // While both counters are within a tenth of their limits, either may have refused.
+    assert_eq!(verdicts(&log.hits().await), ["- ambiguous ×10", "ip counted ×9", "tenant-init deduced ×31"]);
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ use leptos_meta::Title;
 use strum::VariantArray;
 
 use super::period_picker::PeriodPicker;
-use crate::islands::{ChartPointer, LIVE_REGION, Live};
+use crate::islands::{ChartPointer, LIVE_REGION, Live, SearchKey};
 use crate::links::{Links, with_query};
 use crate::text::Voice;
 use crate::visit::Visit;
@@ -98,6 +98,7 @@ pub fn Layout(
             </div>
             {sections}
         </header>
+        {is_staff.then(|| view! { <SearchKey /> })}
         <main id="main">{children()}</main>
     }
     .into_any()

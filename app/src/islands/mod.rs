@@ -3,7 +3,9 @@
 mod chart_pointer;
 mod copy_button;
 mod live;
+mod search_key;
 
 pub use chart_pointer::ChartPointer;
 pub use copy_button::CopyButton;
 pub use live::{LIVE_REGION, Live};
+pub use search_key::SearchKey;

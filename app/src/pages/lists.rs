@@ -41,9 +41,7 @@ pub async fn episodes(visit: ApiVisit) -> Result<Content> {
 }
 
 pub async fn tenants(visit: ApiVisit) -> Result<Content> {
-    let mut tenants = visit.reader.tenants_by_pressure(visit.period).await?;
-    let sought = visit.filter.q.as_deref().unwrap_or_default().to_lowercase();
-    tenants.retain(|pressure| pressure.tenant.to_lowercase().contains(&sought));
+    let mut tenants = visit.reader.tenants_by_pressure(&visit.filter).await?;
     let near = tenants.iter().filter(|pressure| pressure.peak_pct > NEAR_LIMIT_PCT).count();
     let answer =
         t!("tenants-answer", tenants = tenants.len(), near = near, when = Voice::current().when(&visit.filter));

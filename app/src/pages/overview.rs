@@ -32,7 +32,7 @@ pub async fn overview(visit: ApiVisit) -> Result<Content> {
         reader.volume(buckets),
         reader.hit_totals(*period, None),
         reader.hits_over_time(buckets, None),
-        reader.tenants_by_pressure(*period),
+        reader.tenants_by_pressure(&latest),
         reader.addresses(*period, None, RANKED as i64),
         reader.episodes(&latest),
     )?;

@@ -1,6 +1,7 @@
 //! Takes each 429 through its counters, in order of time, and weighs the evidence.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::clock::Clock;
 use super::counters::{CounterId, Counters, Refusal, count};
@@ -15,7 +16,7 @@ pub(super) fn best_fit(counters: &Counters, clock: Clock, minute: Minute, is_com
         return (clock, as_logged.verdicts);
     }
     let misfits = clock.alternatives().map(|clock| (clock, run(clock).misfits));
-    let best = itertools::Itertools::min_set_by_key(misfits, |&(_, misfits)| misfits);
+    let best = misfits.min_set_by_key(|&(_, misfits)| misfits);
     // Equally good offsets form a range, whose middle is the least likely to be off.
     match best.get(best.len() / 2) {
         Some(&(clock, misfits)) if misfits < as_logged.misfits => (clock, run(clock).verdicts),

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::buckets::spans;
 use super::{Buckets, Reader, StaffReader};
-use crate::{Result, now};
+use crate::{Filter, Result, now};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Measures {
@@ -145,8 +145,9 @@ impl Reader {
 }
 
 impl StaffReader {
-    /// Every tenant seen in the period, the one closest to or furthest past a limit first.
-    pub async fn tenants_by_pressure(&self, period: Period) -> Result<Vec<TenantPressure>> {
+    /// The period's tenants whose names hold `q`, the one closest to or furthest past a limit first.
+    pub async fn tenants_by_pressure(&self, filter: &Filter) -> Result<Vec<TenantPressure>> {
+        let (period, sought) = (filter.period(), filter.q.as_deref().unwrap_or_default().to_lowercase());
         let spans = spans(period);
         let peaks = sqlx::query!(
             r#"SELECT tenant AS "tenant!", limit_name AS "limit!", max(peak) AS "peak!" FROM usage_in($1, $2) GROUP BY 1, 2 ORDER BY 2"#,
@@ -182,6 +183,7 @@ impl StaffReader {
         }
         let mut tenants =
             Vec::from_iter(tenants.into_iter().map(|(tenant, pressure)| TenantPressure { tenant, ..pressure }));
+        tenants.retain(|pressure| pressure.tenant.to_lowercase().contains(&sought));
         tenants.sort_by_key(|tenant| Reverse((tenant.peak_pct, tenant.refused + tenant.affected)));
         Ok(tenants)
     }

@@ -23,13 +23,13 @@ pub struct TenantUsage {
 /// Every tenant seen in the period, ranked by pressure
 #[utoipa::path(get, path = "/api/v1/{api}/tenants", operation_id = "tenants", params(ApiPath, Filter), responses((status = 200, body = Tenants)))]
 pub async fn list(Read(reader, filter): StaffRead) -> Answer<Tenants> {
-    Ok(Json(Tenants { items: reader.tenants_by_pressure(filter.period()).await? }))
+    Ok(Json(Tenants { items: reader.tenants_by_pressure(&filter).await? }))
 }
 
 /// The same, as CSV
 #[utoipa::path(get, path = "/api/v1/{api}/tenants.csv", operation_id = "tenants_csv", params(ApiPath, Filter), responses((status = 200, body = String, content_type = "text/csv")))]
 pub async fn export(Read(reader, filter): StaffRead) -> Result<Response, Problem> {
-    csv::list("tenants", &reader.tenants_by_pressure(filter.period()).await?)
+    csv::list("tenants", &reader.tenants_by_pressure(&filter).await?)
 }
 
 /// A tenant's usage of each tenant or key limit, over whole minutes
