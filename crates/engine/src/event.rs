@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Time;
+use crate::{Origin, Time};
 
 /// One request and its answer. Text is borrowed, so reading a log allocates nothing for each event.
 ///
@@ -21,6 +21,8 @@ pub struct Event<'a> {
     pub ip: Option<IpAddr>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub asn: Option<u32>,
+    #[serde(skip)]
+    pub origin: Origin,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tenant: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]

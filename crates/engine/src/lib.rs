@@ -15,6 +15,7 @@ mod findings;
 mod hit;
 mod limiter;
 mod links;
+mod origin;
 mod policy;
 mod proof;
 mod request_line;
@@ -35,6 +36,7 @@ pub use findings::{Findings, HitCount, Tally, Volume};
 pub use hit::{Difference, Hit, HitRef, JourneyOutcome, Kind};
 pub use limiter::{Limiter, Refused};
 pub use links::{FirstUse, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, KeyStep, Lookups, Pattern, Suspect};
+pub use origin::{Coverage, Identity, Origin, SourceId};
 pub use policy::{
     Answer, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, Policy, PolicyError, Role, Route, Step, Versions,
 };

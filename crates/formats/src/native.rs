@@ -67,6 +67,7 @@ pub(crate) fn decode<'a>(line: &'a str, arena: &'a Bump) -> Result<Event<'a>, Re
     }
     let name = |field, text: Option<&'a str>| text.map(|text| fields::name(field, text)).transpose();
     Ok(Event {
+        origin: headroom_engine::Origin::default(),
         ts: fields::plausible(time(&object.ts)?)?,
         id: name("id", text!(id))?,
         ip: text!(ip).map(|ip| fields::ip(ip).ok_or(invalid("ip", "one IP address"))).transpose()?,

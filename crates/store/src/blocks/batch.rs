@@ -49,7 +49,7 @@ impl<'a> FromIterator<Event<'a>> for Batch {
 
 #[cfg(test)]
 mod tests {
-    use headroom_engine::Place;
+    use headroom_engine::{Coverage, Identity, Origin, Place, SourceId};
 
     use super::*;
 
@@ -78,6 +78,11 @@ mod tests {
             user_agent: Some("user agent"),
             asn: Some(u32::MAX),
             country: Some("BR"),
+            origin: Origin {
+                source: SourceId::of("edge"),
+                identity: Identity::Authenticated,
+                coverage: Coverage::Sampled,
+            },
         };
         let bare =
             Event { ts: full.ts + 1, ip: "203.0.113.7".parse().ok(), path: "/", status: 200, ..Event::default() };

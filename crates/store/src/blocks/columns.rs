@@ -8,7 +8,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, RecordBatch, new_null_array};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
-use headroom_engine::{Event, Place, Time};
+use headroom_engine::{Coverage, Event, Identity, Place, SourceId, Time};
 
 use crate::Result;
 
@@ -166,8 +166,18 @@ columns! { |event, value|
     user_agent: Text = event.user_agent => event.user_agent = Some(value);
     asn: Number = event.asn.map(i64::from) => event.asn = Some(value as u32);
     country: Text = event.country => event.country = Some(value);
+    source: Number = unless_zero(event.origin.source.0.into()) => event.origin.source = SourceId(value as u32);
+    identity: Number = unless_zero(event.origin.identity as i64)
+        => event.origin.identity = Identity::from_repr(value as usize).unwrap_or_default();
+    coverage: Number = unless_zero(event.origin.coverage as i64)
+        => event.origin.coverage = Coverage::from_repr(value as usize).unwrap_or_default();
 }
 
 fn place<'a>(event: &'a mut Event) -> &'a mut Place {
     event.place.get_or_insert(Place { stream: 0, line: 0 })
+}
+
+/// Leaves a default out, so that its column need not exist.
+fn unless_zero(number: i64) -> Option<i64> {
+    (number != 0).then_some(number)
 }
