@@ -66,8 +66,15 @@ need_browser() {
     [ -n "${CHROME:-}" ] || has chromium || has chromium-browser || has google-chrome ||
         install_packages chromium chromium "--cask chromium"
     has curl || install_packages curl curl curl
+}
+
+need_node_packages() {
     has npm || install_packages npm npm node
-    [ -d tests/node_modules ] || npm ci --prefix tests --no-audit --no-fund >&2
+    local installed=node_modules/.installed-lock.json
+    if ! cmp -s package-lock.json $installed; then
+        npm ci --no-audit --no-fund >&2
+        cp package-lock.json $installed
+    fi
 }
 
 # Starts a Postgres with stock settings in the empty folder $1, and sets THROWAWAY_URL.

@@ -136,7 +136,7 @@ impl Tab {
 
     /// The serious and critical violations that axe finds.
     pub async fn accessibility_violations(&self) -> Vec<String> {
-        let axe = std::fs::read_to_string(project_file("tests/node_modules/axe-core/axe.min.js"))
+        let axe = std::fs::read_to_string(project_file("node_modules/axe-core/axe.min.js"))
             .expect("`scripts/test` installs axe");
         self.run::<bool>(&format!("if (!window.axe) {{ {axe} }}; true")).await;
         self.run(
