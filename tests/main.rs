@@ -10,5 +10,6 @@ mod commands;
 mod harness;
 mod json_api;
 mod links;
+mod reporter;
 mod rules;
 mod worker;

@@ -1,0 +1,115 @@
+// The subject Worker, and a loopback server that stands for Headroom and for the Worker's origin.
+
+import { once } from "node:events";
+import { createServer, request as httpRequest } from "node:http";
+import { text } from "node:stream/consumers";
+
+import { eventually, newRay, startWorker } from "./runtime.js";
+
+/**
+ * @import { IncomingMessage, ServerResponse } from "node:http"
+ * @import { AddressInfo } from "node:net"
+ * @import { WorkerOptions } from "./runtime.js"
+ * @typedef {{ url: string, authorization: string, body: string, event: Record<string, unknown> }} Post
+ * @typedef {(response: ServerResponse) => void} Reply
+ * @typedef {{ method?: string, headers?: Record<string, string>, query?: Record<string, unknown> }} Call
+ */
+
+export const TOKEN = "ingest-token";
+
+/**
+ * @param {{ after(cleanUp: () => Promise<void>): unknown }} test
+ * @param {WorkerOptions & { replies?: Reply[], entrypoint?: string }} [options]
+ *   `replies` answer the first posts, and the rest get 200.
+ */
+export async function startRig(test, { replies = [], entrypoint = "default", bindings = {}, ...options } = {}) {
+  /** @type {Post[]} */
+  const posts = [];
+  /** @type {ServerResponse[]} */
+  const held = [];
+  const peer = createServer((request, response) => {
+    void text(request).then((body) => {
+      const { url = "", headers } = request;
+      if (url === "/hold") held.push(response);
+      else if (url === "/mirror") response.end(JSON.stringify({ length: headers["content-length"], body }));
+      else {
+        /** @type {unknown} */
+        const event = JSON.parse(body);
+        posts.push({
+          url,
+          authorization: headers.authorization ?? "",
+          body,
+          event: /** @type {Post["event"]} */ (event),
+        });
+        (replies[posts.length - 1] ?? reply(200))(response);
+      }
+    });
+  });
+  await once(peer.listen(0, "127.0.0.1"), "listening");
+  const PEER_URL = `http://127.0.0.1:${/** @type {AddressInfo} */ (peer.address()).port}`;
+  const { logs, miniflare } = await startWorker("subject.ts", {
+    ...options,
+    bindings: { PEER_URL, HEADROOM_INGEST_URL: `${PEER_URL}/ingest/api`, HEADROOM_INGEST_TOKEN: TOKEN, ...bindings },
+    // Miniflare's front Worker would compress and buffer, and so hide what the subject does.
+    unsafeDirectSockets: [{ host: "127.0.0.1", entrypoint }],
+  });
+  const direct = await miniflare.unsafeGetDirectURL(undefined, entrypoint);
+  test.after(async () => {
+    await miniflare.dispose();
+    peer.close().closeAllConnections();
+  });
+
+  /** @param {string} ray */
+  const eventOf = async (ray) =>
+    (await eventually("the event", () => posts.find(({ body }) => body.includes(ray)))).event;
+
+  /**
+   * Starts a request, and leaves its body to the caller. Objects in `query` are sent as JSON.
+   *
+   * @param {string} path
+   * @param {Call} [call]
+   */
+  function open(path, { method = "POST", headers = {}, query = {} } = {}) {
+    const [ray, url] = [newRay(), new URL(path, direct)];
+    for (const [name, value] of Object.entries(query)) url.searchParams.set(name, JSON.stringify(value));
+    const request = httpRequest(url, { method, agent: false, headers: { "cf-ray": ray, ...headers } });
+    /** @type {Promise<IncomingMessage>} */
+    const response = new Promise((resolve, reject) => request.on("response", resolve).on("error", reject));
+    return { request, response, event: () => eventOf(ray) };
+  }
+
+  return {
+    posts,
+    logs,
+    miniflare,
+    open,
+    eventOf,
+    /**
+     * @param {string} path
+     * @param {Call & { body?: string }} [call]
+     */
+    async send(path, call = {}) {
+      const opened = open(path, call);
+      opened.request.end(call.body);
+      const response = await opened.response;
+      return {
+        status: response.statusCode,
+        headers: response.headers,
+        body: await text(response),
+        event: opened.event,
+      };
+    },
+    held: () => eventually("the Worker to call its origin", () => held.shift()),
+    /** @param {string} part */
+    logged: (part) => eventually(`"${part}" in the log`, () => logs.find((line) => line.includes(part))),
+  };
+}
+
+/**
+ * @param {number} status
+ * @param {Record<string, string>} [headers]
+ * @returns {Reply}
+ */
+export function reply(status, headers) {
+  return (response) => response.writeHead(status, headers).end("{}");
+}
