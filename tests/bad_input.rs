@@ -21,7 +21,7 @@ fn bad_lines() -> Vec<(Vec<u8>, &'static str)> {
         (ts("\"9999-12-31T23:59:59Z\""), "`ts` is not in the years 2000 to 2099"),
         (ts("-1e308"), "`ts` is not in the years 2000 to 2099"),
         (ts("18446744073709551615"), "`ts` is not in the years 2000 to 2099"),
-        (ts("\"2027-01-01 12:04:00\""), "`ts` is not an RFC 3339 time with a zone, or a Unix time"),
+        (ts("\"2027-01-01 12:04:00\""), "`ts` has no UTC offset; set `time_zone` in a source file"),
         (with("\"path\"", "\"route\""), "`path` is missing"),
         (with("429", "42"), "`status` is not an HTTP status"),
         (with("}", ",\"ip\":\"1.2.3\"}"), "`ip` is not one IP address"),

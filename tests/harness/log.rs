@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use headroom_engine::{Event, Findings, Hit, MILLISECOND, MINUTE, Policy, Time, Usage};
-use headroom_formats::{Chunks, Format};
+use headroom_formats::{Chunks, Source};
 use headroom_simulate::{Api, Call, Caller, RetryAfter, preset_traffic};
 use headroom_store::{Batch, MemoryArchive};
 use serde_json::{Value, json};
@@ -79,7 +79,7 @@ impl Log {
 
 pub async fn findings(policy: Arc<Policy>, log: &str) -> Vec<Findings> {
     let mut batch = Batch::default();
-    for chunk in Chunks::of_file(log.as_bytes(), Format::Native) {
+    for chunk in Chunks::of_file(log.as_bytes(), &Source::native()) {
         assert_eq!(chunk.unwrap().decode(|event| batch.add(event)).first_rejections(), []);
     }
     let blocks = Batch::encode([batch]).unwrap();

@@ -2,16 +2,16 @@
 
 use std::io::{self, Read};
 
-use bumpalo::Bump;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-use headroom_engine::{Event, Place};
-use memchr::{memchr, memchr_iter, memrchr};
+use headroom_engine::Place;
+use memchr::{memchr_iter, memrchr};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::chunk::{Content, data_lines};
+use crate::decoders::{Decoder, Heading, is_protobuf};
 use crate::documents::Documents;
-use crate::{Format, Reason, Tally, combined, native};
+use crate::{Chunk, MAX_LINE_BYTES, MAX_OTLP_BYTES, Reason, Signal, Source};
 
-pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// Large enough to make blocks that compress well, small enough to keep a few in memory.
 const CHUNK_BYTES: u64 = 4 << 20;
 
@@ -19,83 +19,116 @@ const CHUNK_BYTES: u64 = 4 << 20;
 pub struct Chunks<R> {
     input: Option<DecodeReaderBytes<R, Vec<u8>>>,
     error: Option<io::Error>,
-    format: Format,
-    layout: Layout,
+    source: Source,
+    signal: Option<Signal>,
+    /// Known once the first bytes are read.
+    content: Option<Content>,
+    documents: Option<Documents>,
     /// The start of a line whose end is still to be read.
     unfinished: Vec<u8>,
-    /// How much one read will give, as far as is known.
-    expected_bytes: usize,
     next_line: u64,
-    /// The place of the first line with anything on it.
+    /// The place of the first line of data.
     origin: Option<Place>,
-    batch: Option<Batch>,
-}
-
-#[derive(Clone, Copy)]
-struct Batch {
-    hash: u64,
-    nonce: u64,
-}
-
-enum Layout {
-    Undecided,
-    Lines,
-    Documents(Documents),
-}
-
-/// Whole lines, and where they stand in their stream.
-#[derive(Debug)]
-pub struct Chunk {
-    format: Format,
-    bytes: Vec<u8>,
-    first_line: u64,
-    origin: Place,
+    /// Set for a posted batch.
+    nonce: Option<u64>,
 }
 
 impl<R: Read> Chunks<R> {
-    /// A file is known by its first line, which stays the same as it grows or is renamed.
-    pub fn of_file(input: R, format: Format) -> Self {
+    /// A file is known by its first line of data, which stays the same as it grows or is renamed.
+    pub fn of_file(input: R, source: &Source) -> Self {
         Self {
             input: Some(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)),
             error: None,
-            format,
-            layout: if format == Format::Native { Layout::Undecided } else { Layout::Lines },
+            source: source.clone(),
+            signal: None,
+            content: None,
+            documents: None,
             unfinished: Vec::new(),
-            expected_bytes: CHUNK_BYTES as usize,
             next_line: 1,
             origin: None,
-            batch: None,
+            nonce: None,
         }
+    }
+
+    /// A posted batch is known by its first 4 MiB, so only sending it again repeats it. But two
+    /// identical requests can each be posted alone, so a lone event is known by `nonce`.
+    pub fn of_batch(body: R, source: &Source, nonce: u64) -> Self {
+        Self { nonce: Some(nonce), ..Self::of_file(body, source) }
+    }
+
+    /// Says that the input is an OTLP request. If the source has another format, each log record's
+    /// body is read as one of its lines.
+    pub fn with_signal(self, signal: Signal) -> Self {
+        Self { signal: Some(signal), ..self }
+    }
+
+    fn is_otlp(&self) -> bool {
+        self.signal.is_some() || self.source.is_otlp()
     }
 
     /// Appends the next bytes of the input to `bytes`, as lines.
     fn read_into(&mut self, bytes: &mut Vec<u8>) {
         let Some(input) = &mut self.input else { return };
         let known = bytes.len();
-        bytes.reserve_exact(self.expected_bytes);
+        // Most posts are small.
+        if self.nonce.is_none() || self.content.is_some() {
+            bytes.reserve_exact(CHUNK_BYTES as usize);
+        }
         match input.take(CHUNK_BYTES).read_to_end(bytes) {
             Ok(read) if read as u64 == CHUNK_BYTES => {}
             ended => (self.input, self.error) = (None, ended.err()),
         }
-        if matches!(self.layout, Layout::Undecided) {
-            self.layout = Documents::detect(bytes).map_or(Layout::Lines, Layout::Documents);
+        if self.content.is_none() {
+            self.documents = Documents::detect(bytes).filter(|_| !is_protobuf(bytes));
         }
-        if let Layout::Documents(documents) = &mut self.layout {
+        if let Some(documents) = &mut self.documents {
             let fresh = bytes.split_off(known);
             documents.write_lines(&fresh, bytes);
         }
     }
-}
 
-impl<'a> Chunks<&'a [u8]> {
-    /// A posted batch is known by all of its bytes, so only sending it again repeats it. But two
-    /// identical requests can each be posted alone, so a lone event is known by `nonce`.
-    pub fn of_batch(body: &'a [u8], format: Format, nonce: u64) -> Self {
-        Self {
-            batch: Some(Batch { hash: xxh3_64(body), nonce }),
-            expected_bytes: body.len().min(CHUNK_BYTES as usize),
-            ..Self::of_file(body, format)
+    fn content_of(&self, head: &[u8]) -> Content {
+        match (&*self.source.decoder, head) {
+            _ if self.is_otlp() && is_protobuf(head) => Content::OtlpProtobuf(self.signal),
+            _ if self.is_otlp() => Content::OtlpJson,
+            // Fluent Bit's records open with an array of two: a time, or a time and metadata, then the fields.
+            (_, [0x92, 0x92 | 0xd7 | 0xce | 0xcb, ..]) => Content::Unreadable(Reason::MessagePack),
+            (Decoder::Csv(given), _) => Heading::find(head, self.next_line, &self.source.mapping)
+                .or_else(|reason| given.clone().ok_or(reason))
+                .map_or_else(Content::Unreadable, Content::Rows),
+            _ => Content::Lines,
         }
+    }
+
+    /// Moves what is not yet whole from the end of `bytes` to the next chunk.
+    fn cut(&mut self, content: &Content, bytes: &mut Vec<u8>) {
+        let is_complete = self.input.is_none() && self.error.is_none();
+        let mut whole = match content {
+            _ if is_complete => bytes.len(),
+            Content::OtlpProtobuf(_) => 0,
+            _ => memrchr(b'\n', bytes).map_or(0, |end| end + 1),
+        };
+        if let Content::Rows(heading) = content {
+            whole = heading.join_rows(&mut bytes[..whole], is_complete);
+        }
+        self.unfinished = if whole == 0 { std::mem::take(bytes) } else { bytes.split_off(whole) };
+        // Enough is kept of an endless line for the decoder to see that it is too long.
+        self.unfinished.truncate(1 + if self.is_otlp() { MAX_OTLP_BYTES } else { MAX_LINE_BYTES });
+    }
+
+    /// The place of the first line of data, and the nonce if it is alone in a batch.
+    fn origin_in(&self, content: &Content, bytes: &[u8], first_line: u64) -> Option<(Place, Option<u64>)> {
+        let heading_line = match content {
+            Content::OtlpProtobuf(_) => {
+                return (!bytes.is_empty()).then(|| (Place { stream: xxh3_64(bytes), line: 1 }, self.nonce));
+            }
+            Content::Rows(heading) => heading.line,
+            _ => 0,
+        };
+        let mut lines = data_lines(bytes, first_line).skip_while(|(line, _)| *line <= heading_line);
+        let (line, text) = lines.next()?;
+        let stream = xxh3_64(if self.nonce.is_some() { bytes } else { text.trim_ascii() });
+        Some((Place { stream, line }, self.nonce.filter(|_| lines.next().is_none() && self.input.is_none())))
     }
 }
 
@@ -106,71 +139,20 @@ impl<R: Read> Iterator for Chunks<R> {
         while self.input.is_some() {
             let mut bytes = std::mem::take(&mut self.unfinished);
             self.read_into(&mut bytes);
-            if self.input.is_some() || self.error.is_some() {
-                self.unfinished = bytes.split_off(memrchr(b'\n', &bytes).map_or(0, |end| end + 1));
-                // Enough is kept of an endless line for the decoder to see that it is too long.
-                self.unfinished.truncate(MAX_LINE_BYTES + 1);
-            }
+            let content = self.content.take().unwrap_or_else(|| self.content_of(&bytes));
+            self.content = Some(content.clone());
+            self.cut(&content, &mut bytes);
             let first_line = self.next_line;
             self.next_line += memchr_iter(b'\n', &bytes).count() as u64;
-            self.origin = self.origin.or_else(|| {
-                let mut lines = data_lines(&bytes, first_line);
-                let (line, text) = lines.next()?;
-                let stream = match self.batch {
-                    Some(batch) if lines.next().is_none() && self.input.is_none() => batch.nonce,
-                    Some(batch) => batch.hash,
-                    None => xxh3_64(text.trim_ascii()),
-                };
-                Some(Place { stream, line })
-            });
-            if let Some(origin) = self.origin.filter(|_| !bytes.is_empty()) {
-                return Some(Ok(Chunk { format: self.format, bytes, first_line, origin }));
+            let known = self.origin.map(|origin| (origin, None));
+            let Some((origin, nonce)) = known.or_else(|| self.origin_in(&content, &bytes, first_line)) else {
+                continue;
+            };
+            self.origin = Some(origin);
+            if !bytes.is_empty() {
+                return Some(Ok(Chunk { source: self.source.clone(), content, bytes, first_line, origin, nonce }));
             }
         }
         self.error.take().map(Err)
     }
-}
-
-impl Chunk {
-    /// Gives each event to `take` while it is still in the processor's cache.
-    pub fn decode(&self, mut take: impl FnMut(&Event)) -> Tally {
-        // Holds the few texts that are not in the chunk word for word.
-        let arena = Bump::new();
-        let (mut tally, mut combined) = (Tally::default(), combined::Decoder::default());
-        for (line, bytes) in data_lines(&self.bytes, self.first_line) {
-            let mut decoded = text(bytes).and_then(|text| match self.format {
-                Format::Native => native::decode(text, &arena),
-                Format::Combined => combined.decode(text, &arena),
-            });
-            match &mut decoded {
-                Ok(event) => {
-                    event.place = event.id.is_none().then(|| Place { line: line - self.origin.line, ..self.origin });
-                    tally.accepted += 1;
-                    take(event);
-                }
-                Err(reason) => tally.reject(line, *reason),
-            }
-        }
-        tally
-    }
-}
-
-/// The lines that are not blank, with their numbers.
-fn data_lines(bytes: &[u8], first_line: u64) -> impl Iterator<Item = (u64, &[u8])> {
-    let mut start = 0;
-    let ends = memchr_iter(b'\n', bytes).chain([bytes.len()]);
-    let lines = ends.map(move |end| &bytes[std::mem::replace(&mut start, end + 1)..end]);
-    (first_line..).zip(lines).filter(|(_, line)| line.len() > MAX_LINE_BYTES || !line.trim_ascii().is_empty())
-}
-
-fn text(line: &[u8]) -> Result<&str, Reason> {
-    if line.len() > MAX_LINE_BYTES {
-        return Err(Reason::TooLong);
-    }
-    if memchr(0, line).is_some() {
-        return Err(Reason::Nul);
-    }
-    // Files joined end to end have a byte order mark at each seam.
-    let text = simdutf8::basic::from_utf8(line.trim_ascii()).map_err(|_| Reason::NotUtf8)?;
-    Ok(text.trim_start_matches('\u{feff}'))
 }

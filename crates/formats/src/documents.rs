@@ -23,9 +23,15 @@ impl Documents {
             head.strip_prefix(b"[").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"{"));
         let is_document = || {
             let mut values = serde_json::Deserializer::from_slice(head).into_iter::<IgnoredAny>();
-            let is_valid = matches!(values.next(), Some(Ok(_)));
-            let (first, rest) = head.split_at(values.byte_offset());
-            is_valid && (first.starts_with(b"[") || first.contains(&b'\n') || rest.starts_with(b"{"))
+            match values.next() {
+                Some(Ok(_)) => {
+                    let (first, rest) = head.split_at(values.byte_offset());
+                    first.starts_with(b"[") || first.contains(&b'\n') || rest.starts_with(b"{")
+                }
+                // An indented object may be longer than the head.
+                Some(Err(error)) => error.is_eof() && (head.starts_with(b"{\n") || head.starts_with(b"{\r\n")),
+                None => false,
+            }
         };
         (opens_array_of_objects || is_document()).then(Self::default)
     }

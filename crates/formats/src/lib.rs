@@ -1,37 +1,30 @@
 //! Turns the bytes of a log into events, in three steps that know nothing of each other:
 //! [`inflated`] undoes compression, [`Chunks`] cuts whole lines, and [`Chunk::decode`] reads each.
+//!
+//! A [`Source`] says how. Its decoder fills a record with the values that its mapping names, and the
+//! mapping makes an event of them.
 
+mod chunk;
 mod chunks;
-mod combined;
 mod compression;
+mod decoders;
 mod documents;
-mod fields;
-mod native;
+mod guess;
+mod key_table;
+mod mapping;
+mod record;
+mod sample;
 mod scalar;
+mod secrets;
+mod source;
 mod tally;
 
-pub use chunks::{Chunk, Chunks, MAX_LINE_BYTES};
+pub use chunk::{Chunk, MAX_LINE_BYTES, MAX_OTLP_BYTES};
+pub use chunks::Chunks;
 pub use compression::inflated;
-pub use tally::{Reason, Tally};
-
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    serde::Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Format {
-    /// Headroom's own events: JSON lines, a JSON array or one object.
-    #[default]
-    Native,
-    /// The nginx and Apache access log.
-    Combined,
-}
+pub use decoders::Signal;
+pub use guess::{SAMPLE_BYTES, likely_format};
+pub use key_table::{KeyTable, KeyTableError};
+pub use secrets::fingerprint;
+pub use source::{Source, SourceError};
+pub use tally::{Ignored, Reason, Sample, Tally};

@@ -1,122 +1,97 @@
-//! A JSON value read as the type that a field needs. Loggers quote numbers, and number tenants.
-
-use std::borrow::Cow;
-use std::fmt;
+//! A logged value read as the type that a field needs. Loggers quote numbers, and number tenants.
 
 use bumpalo::Bump;
-use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::Reason;
-use crate::fields::{invalid, present};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) enum Scalar<'a> {
-    #[default]
-    Null,
     Flag(bool),
     Whole(u64),
     Real(f64),
-    Text(Cow<'a, str>),
+    Text(&'a str),
     Compound,
+    /// Text with an escaped NUL, which Postgres would refuse.
+    HoldsNul,
+    /// A long number that a spreadsheet has cut to a few digits.
+    Rounded,
+}
+
+pub(crate) const fn invalid(field: &'static str, expected: &'static str) -> Reason {
+    Reason::Invalid { field, expected }
 }
 
 impl<'a> Scalar<'a> {
-    #[inline(always)]
-    pub fn text(&self, field: &'static str, arena: &'a Bump) -> Result<Option<&'a str>, Reason> {
-        Ok(match self {
-            Self::Null => None,
-            Self::Text(Cow::Borrowed(text)) => present(text),
-            // Only an escape can smuggle a NUL past the check on the line.
-            Self::Text(Cow::Owned(text)) if text.contains('\0') => return Err(Reason::Nul),
-            Self::Text(Cow::Owned(text)) => present(arena.alloc_str(text)),
-            Self::Whole(number) => Some(arena.alloc_str(&number.to_string())),
-            _ => return Err(invalid(field, "text")),
-        })
-    }
-
-    /// The same value with any quotes around a number removed, and a blank as null.
-    pub fn unquoted(&self) -> Option<Self> {
-        let Self::Text(text) = self else { return None };
-        let Some(text) = present(text) else { return Some(Self::Null) };
-        text.parse().map(Self::Whole).ok().or_else(|| text.parse().map(Self::Real).ok())
-    }
-
-    /// Rounds up. A negative number is how some gateways say that they have none.
+    /// Logs write an absent value as nothing or as a dash. One that they hid is as good as absent,
+    /// or all callers would merge into one.
     #[inline]
-    pub fn amount<T: TryFrom<u64>>(&self, field: &'static str) -> Result<Option<T>, Reason> {
-        let not_a_number = invalid(field, "a number in range");
-        let whole = match *self {
-            Self::Null | Self::Real(..0.0) => return Ok(None),
-            Self::Whole(whole) => whole,
-            Self::Real(real) if real.is_finite() => real.ceil() as u64,
-            _ => return self.unquoted().ok_or(not_a_number)?.amount(field),
-        };
-        T::try_from(whole).map(Some).map_err(|_| not_a_number)
+    pub fn of_text(text: &'a str) -> Option<Self> {
+        let text = text.trim_ascii();
+        (!matches!(text, "" | "-" | "\"\"" | "REDACTED" | "[REDACTED]")).then_some(Self::Text(text))
     }
 
-    pub fn flag(&self, field: &'static str) -> Result<Option<bool>, Reason> {
-        let not_a_flag = invalid(field, "true or false");
+    /// For text that has had its escapes undone, which can smuggle a NUL past the check on the line.
+    pub fn of_unescaped(text: &'a str) -> Option<Self> {
+        if text.contains('\0') { Some(Self::HoldsNul) } else { Self::of_text(text) }
+    }
+
+    pub fn of_integer(number: i64) -> Self {
+        u64::try_from(number).map_or(Self::Real(number as f64), Self::Whole)
+    }
+
+    #[inline(always)]
+    pub fn text(self, field: &'static str, arena: &'a Bump) -> Result<&'a str, Reason> {
         match self {
-            Self::Flag(flag) => Ok(Some(*flag)),
-            Self::Text(text) if text.eq_ignore_ascii_case("true") => Ok(Some(true)),
-            Self::Text(text) if text.eq_ignore_ascii_case("false") => Ok(Some(false)),
-            _ => match self.amount::<u8>(field) {
-                Ok(bit @ (None | Some(0 | 1))) => Ok(bit.map(|bit| bit == 1)),
-                _ => Err(not_a_flag),
-            },
+            Self::Text(text) => Ok(text),
+            Self::Whole(number) => Ok(arena.alloc_str(&number.to_string())),
+            _ => Err(self.is_not(field, "text")),
         }
     }
-}
 
-impl<'de: 'a, 'a> Deserialize<'de> for Scalar<'a> {
+    #[cold]
+    pub fn is_not(self, field: &'static str, expected: &'static str) -> Reason {
+        match self {
+            Self::HoldsNul => Reason::Nul,
+            Self::Rounded => Reason::SpreadsheetDamage(field),
+            _ => invalid(field, expected),
+        }
+    }
+
+    /// The number that some text spells. A comma is a decimal point, unless it could mark thousands.
+    pub fn unquoted(self) -> Option<Self> {
+        let Self::Text(text) = self else { return None };
+        let with_comma = || {
+            let (whole, fraction) = text.split_once(',')?;
+            let may_be_thousands = fraction.len() == 3 && whole.len() <= 3 && whole != "0";
+            format!("{whole}.{fraction}").parse().ok().filter(|_| !may_be_thousands)
+        };
+        text.parse().map(Self::Whole).ok().or_else(|| text.parse().ok().or_else(with_comma).map(Self::Real))
+    }
+
+    /// The value times `scale`, rounded up. A negative number is how some gateways say that they have none.
     #[inline]
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ScalarVisitor)
-    }
-}
-
-struct ScalarVisitor;
-
-impl<'de> Visitor<'de> for ScalarVisitor {
-    type Value = Scalar<'de>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("any JSON value")
+    pub fn amount<T: TryFrom<u64>>(self, field: &'static str, scale: u64) -> Result<Option<T>, Reason> {
+        let not_a_number = || self.is_not(field, "a plain number in range");
+        let whole = match self.unquoted().unwrap_or(self) {
+            Self::Real(..0.0) => return Ok(None),
+            Self::Whole(whole) => whole.saturating_mul(scale),
+            // In binary, 1.1 × 1000 is a hair over 1100.
+            Self::Real(real) if real.is_finite() => (real * scale as f64 * (1.0 - 2.0 * f64::EPSILON)).ceil() as u64,
+            _ => return Err(not_a_number()),
+        };
+        T::try_from(whole).map(Some).map_err(|_| not_a_number())
     }
 
-    fn visit_unit<E>(self) -> Result<Self::Value, E> {
-        Ok(Scalar::Null)
-    }
-
-    fn visit_bool<E>(self, flag: bool) -> Result<Self::Value, E> {
-        Ok(Scalar::Flag(flag))
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<Self::Value, E> {
-        Ok(Scalar::Whole(number))
-    }
-
-    fn visit_i64<E>(self, negative: i64) -> Result<Self::Value, E> {
-        Ok(Scalar::Real(negative as f64))
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<Self::Value, E> {
-        Ok(Scalar::Real(number))
-    }
-
-    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
-        Ok(Scalar::Text(Cow::Borrowed(text)))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Scalar::Text(Cow::Owned(text.into())))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
-        IgnoredAny.visit_seq(items).map(|_| Scalar::Compound)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self::Value, A::Error> {
-        IgnoredAny.visit_map(entries).map(|_| Scalar::Compound)
+    pub fn flag(self, field: &'static str) -> Result<Option<bool>, Reason> {
+        let is_any = |text: &str, words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        match self {
+            Self::Flag(flag) => Ok(Some(flag)),
+            Self::Text(text) if is_any(text, ["true", "t", "yes"]) => Ok(Some(true)),
+            Self::Text(text) if is_any(text, ["false", "f", "no"]) => Ok(Some(false)),
+            _ => match self.amount::<u8>(field, 1) {
+                Ok(bit @ (None | Some(0 | 1))) => Ok(bit.map(|bit| bit == 1)),
+                _ => Err(invalid(field, "true or false")),
+            },
+        }
     }
 }

@@ -1,12 +1,12 @@
-use headroom_formats::{Chunks, Format, Reason};
+use headroom_formats::{Chunks, Reason, Source};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 /// The events as `inspect` prints them, and the lines skipped.
-fn decode(format: Format, bytes: impl AsRef<[u8]>) -> (Vec<Value>, Vec<(u64, Reason)>) {
+fn decode(format: &str, bytes: impl AsRef<[u8]>) -> (Vec<Value>, Vec<(u64, Reason)>) {
     let (mut events, mut skipped) = (Vec::new(), Vec::new());
-    for chunk in Chunks::of_file(bytes.as_ref(), format) {
+    for chunk in Chunks::of_file(bytes.as_ref(), &Source::preset(format).unwrap()) {
         skipped.extend(chunk.unwrap().decode(|event| events.push(json!(event))).first_rejections());
     }
     (events, skipped)
@@ -47,7 +47,7 @@ fn a_field_reads_the_same_in_every_spelling() {
     for (field, spelling) in spellings {
         let mut event = clean();
         event[field] = spelling;
-        assert_eq!(decode(Format::Native, event.to_string()), (vec![clean()], vec![]), "{event}");
+        assert_eq!(decode("native", event.to_string()), (vec![clean()], vec![]), "{event}");
     }
 }
 
@@ -67,7 +67,7 @@ fn a_file_reads_the_same_in_every_layout() {
         format!("{:#}", json!(events)),
     ];
     for layout in layouts.map(String::into_bytes).into_iter().chain([utf16]) {
-        assert_eq!(decode(Format::Native, &layout), (events.clone(), vec![]), "{}", String::from_utf8_lossy(&layout));
+        assert_eq!(decode("native", &layout), (events.clone(), vec![]), "{}", String::from_utf8_lossy(&layout));
     }
 }
 
@@ -81,7 +81,7 @@ fn a_bad_first_line_or_element_costs_only_itself() {
         (format!("[{good}, 7, {good}]"), 2),
         (format!("[{good},{good},{{\"ts\":"), 3),
     ] {
-        assert_eq!(decode(Format::Native, &log), (vec![clean(), clean()], vec![(bad, Reason::NotJson)]), "{log}");
+        assert_eq!(decode("native", &log), (vec![clean(), clean()], vec![(bad, Reason::NotJson)]), "{log}");
     }
 }
 
@@ -91,7 +91,7 @@ fn lines_and_elements_survive_the_seams_between_chunks() {
         json!({"ts": 1_798_805_099, "path": "/a", "status": 200, "padding": "\"]}".repeat(30_000)}).to_string();
     let many = vec![padded; 150];
     for log in [many.join("\n") + "\nbad", format!("[{},7]", many.join(","))] {
-        let (events, skipped) = decode(Format::Native, log);
+        let (events, skipped) = decode("native", log);
         assert_eq!((events.len(), skipped), (150, vec![(151, Reason::NotJson)]));
     }
 }
@@ -109,16 +109,16 @@ fn a_combined_line_reads_the_same_from_every_server() {
         ACCESS_LINE.replace("203.0.113.7", "::ffff:203.0.113.7"),
         ACCESS_LINE.replace(" 162 \"-\"", r#" - "http://a/\"] \"x\\""#),
     ] {
-        assert_eq!(decode(Format::Combined, &line), (vec![expected.clone()], vec![]), "{line}");
+        assert_eq!(decode("combined", &line), (vec![expected.clone()], vec![]), "{line}");
     }
 }
 
 #[test]
 fn a_basic_user_is_the_tenant_unless_it_may_be_a_secret() {
     let tenant =
-        |user: &str| decode(Format::Combined, ACCESS_LINE.replace("- -", &format!("- {user}"))).0[0]["tenant"].clone();
+        |user: &str| decode("combined", ACCESS_LINE.replace("- -", &format!("- {user}"))).0[0]["tenant"].clone();
     assert_eq!(tenant("acme"), "acme");
-    assert!(tenant("sk_live_4eC39HqLyjWDarjtT1").as_str().unwrap().starts_with("user-"));
+    assert!(tenant("sk_live_4eC39HqLyjWDarjtT1").as_str().unwrap().starts_with("fp_"));
 }
 
 #[test]
@@ -128,16 +128,16 @@ fn junk_in_a_combined_log_is_named() {
         ACCESS_LINE.replace("429", "009"),
         "{}".into(),
     ];
-    let reasons = decode(Format::Combined, log.join("\n")).1.into_iter().map(|(_, reason)| reason.to_string());
+    let reasons = decode("combined", log.join("\n")).1.into_iter().map(|(_, reason)| reason.to_string());
     assert_eq!(
         Vec::from_iter(reasons),
-        ["`request` is not a method and a path", "`status` is not an HTTP status", "not a line of a combined log"]
+        ["`path` is missing", "`status` is not an HTTP status", "not laid out as the format's lines are"]
     );
 }
 
 #[test]
 fn lines_that_end_in_a_bare_carriage_return_are_not_read_as_one() {
-    assert_eq!(decode(Format::Combined, [ACCESS_LINE; 2].join("\r")), (vec![], vec![(1, Reason::BareCarriageReturn)]));
+    assert_eq!(decode("combined", [ACCESS_LINE; 2].join("\r")), (vec![], vec![(1, Reason::BareCarriageReturn)]));
 }
 
 proptest! {
@@ -148,7 +148,7 @@ proptest! {
         is_native: bool,
         edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>().prop_filter("one line", |byte| *byte != b'\n')), 1..6),
     ) {
-        let (format, good) = if is_native { (Format::Native, clean().to_string()) } else { (Format::Combined, ACCESS_LINE.into()) };
+        let (format, good) = if is_native { ("native", clean().to_string()) } else { ("combined", ACCESS_LINE.into()) };
         let mut damaged = good.clone().into_bytes();
         edits.iter().for_each(|(place, byte)| *place.get_mut(&mut damaged) = *byte);
         let (events, skipped) = decode(format, [good.as_bytes(), &damaged, good.as_bytes()].join(&b'\n'));

@@ -3,9 +3,10 @@ use std::net::SocketAddr;
 
 use anyhow::{Result, ensure};
 use clap::CommandFactory;
+use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
 use headroom_engine::{HOUR, Micros};
-use headroom_formats::Format;
+use headroom_formats::Source;
 use headroom_store::{Grant, Role, Secret};
 
 use super::database::Database;
@@ -22,8 +23,8 @@ pub enum TokenCommand {
         #[command(flatten)]
         grant: GrantArgs,
         /// The feed that an ingest token sends [default: native]
-        #[arg(long, value_parser = one_of::<Format>())]
-        source: Option<Format>,
+        #[arg(long, value_parser = PossibleValuesParser::new(Source::preset_names()))]
+        source: Option<String>,
     },
     /// Revoke the token on standard input, and the sessions opened with it
     Revoke,
@@ -53,7 +54,7 @@ impl TokenCommand {
     pub async fn run(self) -> Result<()> {
         match self {
             Self::Create { grant, source } => {
-                let grant = Grant { source: source.map(|source| source.to_string()), ..grant.check() };
+                let grant = Grant { source, ..grant.check() };
                 require(grant.source.is_none() || grant.role == Role::Ingest, "--source goes only with --role ingest");
                 let token = Database::Main.run_briefly(async |store| Ok(store.create_token(&grant).await?)).await?;
                 println!("{}", token.reveal());

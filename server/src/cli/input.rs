@@ -1,24 +1,23 @@
 //! Reads log files into events, with a progress bar, and reports the lines that it skipped.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::fs::{self, File};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use headroom_formats::{Chunk, Chunks, Format, Tally, inflated};
+use anyhow::{Context, Result, anyhow, bail};
+use headroom_formats::{Chunk, Chunks, Ignored, SAMPLE_BYTES, Source, Tally, inflated, likely_format};
 use headroom_store::{Batch, Block};
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use super::one_of;
-
 const LINES_SHOWN: usize = 10;
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Input {
-    #[arg(long, default_value_t, value_parser = one_of::<Format>())]
-    format: Format,
+    #[arg(long, default_value = "native", value_parser = |format: &str| load_source(format).map_err(|error| format!("{error:#}")))]
+    #[arg(help = format!("A source file (TOML), an nginx log_format string, or a preset: {}", presets()))]
+    format: Source,
     /// Plain, gzip or zstd; `-` is standard input
     #[arg(required = true)]
     files: Vec<PathBuf>,
@@ -67,18 +66,31 @@ impl Input {
             .filter(|path| !is_stdin(path))
             .map(|path| Ok(path.metadata().with_context(|| format!("cannot open {}", path.display()))?.len()));
         progress.set_length(sizes.sum::<Result<u64>>()?);
-        let mut events = 0;
+        let (mut all, mut advice) = (Tally::default(), None);
         for path in &self.files {
             let unreadable = || format!("cannot read all of {}", path.display());
             let file = open(path).and_then(|file| inflated(progress.wrap_read(file))).with_context(unreadable)?;
-            let outcome = read(Chunks::of_file(file, self.format))?;
+            let (head, file) = peek(file);
+            let outcome = read(Chunks::of_file(file, &self.format))?;
             progress.suspend(|| report(path, &outcome.tally));
+            advice = advice.or_else(|| self.other_format(path, &head, &outcome.tally));
             outcome.cut_short.map_or(Ok(()), Err).with_context(unreadable)?;
-            events += outcome.tally.accepted;
+            all.merge(outcome.tally);
         }
         progress.finish_and_clear();
-        ensure!(events > 0, "no event could be read as `{}`; `--format` chooses another format", self.format);
-        Ok(events)
+        if all.accepted == 0 {
+            let advice = advice.as_deref().unwrap_or_else(|| why_nothing(&all));
+            bail!("no event could be read as `{}`; {advice}", self.format.name);
+        }
+        advice.inspect(|advice| eprintln!("{advice}"));
+        Ok(all.accepted)
+    }
+
+    /// Names a better format for a file that this one mostly failed to read.
+    fn other_format(&self, path: &Path, head: &[u8], tally: &Tally) -> Option<String> {
+        let likely = (tally.accepted <= tally.rejected()).then(|| likely_format(head))??;
+        (likely != self.format.format)
+            .then(|| format!("{} looks like `{likely}`: try `--format {likely}`", path.display()))
     }
 }
 
@@ -93,6 +105,57 @@ impl Outcome {
     fn plus(mut self, other: Self) -> Self {
         self.tally.merge(other.tally);
         Self { cut_short: self.cut_short.or(other.cut_short), ..self }
+    }
+}
+
+/// A preset by its name, a source file with the key table that it names, or an nginx `log_format`.
+pub fn load_source(format: &str) -> Result<Source> {
+    if let Some(preset) = Source::preset(format) {
+        return Ok(preset);
+    }
+    let path = Path::new(format);
+    if format.contains('$') && !path.exists() {
+        return Source::of_log_format(format).map_err(|error| anyhow!(error.message));
+    }
+    let text = fs::read_to_string(path)
+        .with_context(|| format!("`{format}` is neither a preset ({}) nor a readable file", presets()))?;
+    let source: Source = text.parse().context(format.to_owned())?;
+    let Some(table) = source.key_table_file.as_ref().map(|table| path.with_file_name("").join(table)) else {
+        return Ok(source);
+    };
+    let read = || anyhow::Ok(fs::read_to_string(&table)?.parse()?);
+    Ok(source.with_key_table(read().with_context(|| format!("the key table {}", table.display()))?))
+}
+
+fn presets() -> String {
+    Source::preset_names().join(", ")
+}
+
+fn why_nothing(tally: &Tally) -> &'static str {
+    match (tally.rejected(), tally.ignored()) {
+        (0, 0) => "the input holds no records",
+        (0, _) if tally.ignored_by_reason().all(|(why, _)| why == Ignored::NotHttp) => "no record is an HTTP request",
+        (0, _) => "every record is of a kind that it ignores",
+        _ => "`--format` chooses another format, or a source file that describes this one",
+    }
+}
+
+/// The start of a stream, and all of the stream again.
+fn peek(mut input: Box<dyn Read + Send>) -> (Vec<u8>, Box<dyn Read + Send>) {
+    let mut head = Vec::new();
+    // What came before an error is still to be decoded, so the error keeps its place.
+    let rest = match input.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut head) {
+        Ok(_) => input,
+        Err(error) => Box::new(Failing(Some(error))),
+    };
+    (head.clone(), Box::new(Cursor::new(head).chain(rest)))
+}
+
+struct Failing(Option<io::Error>);
+
+impl Read for Failing {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
     }
 }
 
@@ -117,5 +180,8 @@ fn report(path: &Path, tally: &Tally) {
         let noun = if count == 1 { "line" } else { "lines" };
         let lines = lines.iter().take(LINES_SHOWN).join(", ");
         eprintln!("{}: skipped {count} {noun}: {reason} ({noun} {lines}{more})", path.display());
+    }
+    for (why, count) in tally.ignored_by_reason().filter(|(why, _)| *why != Ignored::Heading) {
+        eprintln!("{}: ignored {count} {}: {why}", path.display(), if count == 1 { "record" } else { "records" });
     }
 }

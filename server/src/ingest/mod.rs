@@ -10,7 +10,7 @@ use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use headroom_formats::{Chunks, Format, Reason, Tally};
+use headroom_formats::{Chunks, Reason, Source, Tally};
 use headroom_store::{Batch, Block, Scope, Store};
 use serde::Serialize;
 use tokio::sync::Semaphore;
@@ -87,14 +87,15 @@ pub async fn ingest(
     if scope.api().is_none() {
         store.require_api(&api).await?;
     }
-    let format = scope.source().and_then(|source| source.parse().ok()).unwrap_or_default();
+    let source = scope.source().and_then(Source::preset).unwrap_or_else(Source::native);
+    let format = source.name.clone();
     let received = ingest.memory.receive(body).await?;
     let turn = tokio::time::timeout(WAIT_FOR_DECODER, ingest.decoders.acquire_owned())
         .await
         .map_err(|_| Problem::overloaded())?;
     let Decoded { blocks, rest, tally } = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        decode(&received.inflate()?, format)
+        decode(&received.inflate()?, &source)
     })
     .await
     .map_err(Problem::internal)??;
@@ -119,9 +120,9 @@ pub async fn ingest(
     Ok(Json(receipt))
 }
 
-fn decode(body: &[u8], format: Format) -> Result<Decoded, Problem> {
+fn decode(body: &[u8], source: &Source) -> Result<Decoded, Problem> {
     let mut all = Decoded::default();
-    for chunk in Chunks::of_batch(body, format, getrandom::u64().map_err(Problem::internal)?) {
+    for chunk in Chunks::of_batch(body, source, getrandom::u64().map_err(Problem::internal)?) {
         all.tally.merge(chunk.map_err(Problem::internal)?.decode(|event| all.rest.add(event)));
         if let Some((reason, _, lines)) = all.tally.by_reason().find(|(reason, ..)| *reason == Reason::TooLong) {
             return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("line {} is {reason}", lines[0])));

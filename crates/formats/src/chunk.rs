@@ -1,0 +1,142 @@
+//! Whole lines, and the events in them.
+
+use bumpalo::Bump;
+use headroom_engine::{Event, Place};
+use memchr::{memchr, memchr_iter};
+
+use crate::decoders::{Heading, Reader, Request, Signal};
+use crate::tally::Skip;
+use crate::{Ignored, Reason, Source, Tally};
+
+pub const MAX_LINE_BYTES: usize = 1 << 20;
+/// An OTLP request is one line, or has none, however many records it holds.
+pub const MAX_OTLP_BYTES: usize = 32 << 20;
+
+/// Whole lines, and where they stand in their stream.
+#[derive(Debug)]
+pub struct Chunk {
+    pub(crate) source: Source,
+    pub(crate) content: Content,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) first_line: u64,
+    /// The place of the stream's first line of data.
+    pub(crate) origin: Place,
+    /// Set if this is all of a posted batch and has one line of data.
+    pub(crate) nonce: Option<u64>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Content {
+    Lines,
+    Rows(Heading),
+    OtlpJson,
+    OtlpProtobuf(Option<Signal>),
+    /// No line can be read, and all for one reason.
+    Unreadable(Reason),
+}
+
+impl Chunk {
+    /// Gives each event to `take` while it is still in the processor's cache.
+    pub fn decode(&self, mut take: impl FnMut(&Event)) -> Tally {
+        let (arena, mut tally) = (Bump::new(), Tally::default());
+        let lines = data_lines(&self.bytes, self.first_line);
+        match &self.content {
+            Content::Lines => self.read_lines(None, &mut tally, take),
+            Content::Rows(heading) => self.read_lines(Some(heading), &mut tally, take),
+            Content::OtlpJson => lines.for_each(|(line, bytes)| {
+                let request = within_otlp_cap(bytes).and_then(utf8).and_then(|text| Request::of_json(text, &arena));
+                match request {
+                    Ok(request) => self.read_request(&request, line, &mut tally, &mut take),
+                    Err(reason) => tally.skip(line, reason.into(), || bytes),
+                }
+            }),
+            Content::OtlpProtobuf(signal) => {
+                match within_otlp_cap(&self.bytes).and_then(|bytes| Request::of_protobuf(bytes, *signal)) {
+                    Ok(request) => self.read_request(&request, self.origin.line, &mut tally, take),
+                    Err(reason) => tally.skip(1, reason.into(), || ""),
+                }
+            }
+            Content::Unreadable(reason) => lines.for_each(|(line, bytes)| tally.skip(line, (*reason).into(), || bytes)),
+        }
+        tally
+    }
+
+    fn read_lines(&self, heading: Option<&Heading>, tally: &mut Tally, mut take: impl FnMut(&Event)) {
+        let arena = Bump::new();
+        let mut reader = Reader::new(&self.source, heading, &arena);
+        let stream = self.nonce.unwrap_or(self.origin.stream);
+        for (line, bytes) in data_lines(&self.bytes, self.first_line) {
+            let mut read = match text(bytes) {
+                _ if line < self.origin.line => Err(Ignored::Heading.into()),
+                Ok(text) => reader.read(text),
+                Err(reason) => Err(reason.into()),
+            };
+            match &mut read {
+                Ok(event) => accept(event, Place { stream, line: line - self.origin.line }, tally, &mut take),
+                Err(skip) => tally.skip(line, *skip, || bytes),
+            }
+        }
+    }
+
+    fn read_request(&self, request: &Request, line: u64, tally: &mut Tally, mut take: impl FnMut(&Event)) {
+        let count: usize = request.groups.iter().map(|group| group.entries.len()).sum();
+        let stream = self.nonce.filter(|_| count == 1).unwrap_or(self.origin.stream);
+        // The entries share a line, so the upper half of their place tells them apart.
+        let mut places = (0..).map(|entry| Place { stream, line: (entry << 32) + line - self.origin.line });
+        let arena = Bump::new();
+        for group in &request.groups {
+            let resource = request.resource(group);
+            let attributes = resource.as_ref().map_or(&[][..], |resource| &resource.attributes);
+            let inherited = Reader::new(&self.source, None, &arena).with_resource(attributes);
+            for (bytes, place) in group.entries.iter().zip(&mut places) {
+                let entry = match resource.as_ref().map_err(|reason| *reason).and_then(|_| request.entry(group, bytes))
+                {
+                    Ok(entry) => entry,
+                    Err(reason) => {
+                        tally.skip(line, Skip::from(reason), || bytes);
+                        continue;
+                    }
+                };
+                match Reader::new(&self.source, None, &arena).read_entry(&entry, &inherited) {
+                    Ok(mut event) => accept(&mut event, place, tally, &mut take),
+                    Err(skip) => tally.skip(line, skip, || entry.outline()),
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn accept(event: &mut Event, place: Place, tally: &mut Tally, mut take: impl FnMut(&Event)) {
+    event.place = event.id.is_none().then_some(place);
+    tally.accepted += 1;
+    take(event);
+}
+
+/// The lines that are not blank, with their numbers.
+pub(crate) fn data_lines(bytes: &[u8], first_line: u64) -> impl Iterator<Item = (u64, &[u8])> {
+    let mut start = 0;
+    let ends = memchr_iter(b'\n', bytes).chain([bytes.len()]);
+    let lines = ends.map(move |end| &bytes[std::mem::replace(&mut start, end + 1)..end]);
+    (first_line..).zip(lines).filter(|(_, line)| line.len() > MAX_LINE_BYTES || !line.trim_ascii().is_empty())
+}
+
+fn within_otlp_cap(bytes: &[u8]) -> Result<&[u8], Reason> {
+    (bytes.len() <= MAX_OTLP_BYTES).then_some(bytes).ok_or(Reason::OtlpTooLong)
+}
+
+#[inline]
+pub(crate) fn text(line: &[u8]) -> Result<&str, Reason> {
+    if line.len() > MAX_LINE_BYTES { Err(Reason::TooLong) } else { utf8(line) }
+}
+
+/// Space at the start is kept: a tab there is an empty cell.
+#[inline]
+fn utf8(line: &[u8]) -> Result<&str, Reason> {
+    if memchr(0, line).is_some() {
+        return Err(Reason::Nul);
+    }
+    // Files joined end to end have a byte order mark at each seam.
+    let text = simdutf8::basic::from_utf8(line.trim_ascii_end()).map_err(|_| Reason::NotUtf8)?;
+    Ok(text.trim_start_matches('\u{feff}'))
+}
