@@ -8,7 +8,7 @@ use crate::harness::{Installation, Output, Server, case_path, headroom};
 fn exit_status_tells_usage_from_failure() {
     for (arguments, code, message) in [
         (&["explain", "-"][..], 2, "--policy"),
-        (&["inspect", "--format", "xml", "-"], 2, "native, combined"),
+        (&["inspect", "--format", "xml", "-"], 2, "native, nginx, combined"),
         (&["token", "create", "--role", "tenant"], 2, "--tenant"),
         (&["token", "create", "--role", "support", "--tenant", "acme"], 2, "--tenant goes only with"),
         (&["explain", "--policy", "nope", "-"], 1, "neither a preset (verify, messaging)"),

@@ -1,11 +1,12 @@
 //! Whole lines, and the events in them.
 
+use std::ops::Range;
+
 use bumpalo::Bump;
 use headroom_engine::{Event, Place};
 use memchr::{memchr, memchr_iter};
 
 use crate::decoders::{Heading, Reader, Request, Signal};
-use crate::tally::Skip;
 use crate::{Ignored, Reason, Source, Tally};
 
 pub const MAX_LINE_BYTES: usize = 1 << 20;
@@ -44,7 +45,8 @@ impl Chunk {
             Content::Lines => self.read_lines(None, &mut tally, take),
             Content::Rows(heading) => self.read_lines(Some(heading), &mut tally, take),
             Content::OtlpJson => lines.for_each(|(line, bytes)| {
-                let request = within_otlp_cap(bytes).and_then(utf8).and_then(|text| Request::of_json(text, &arena));
+                let request =
+                    within_otlp_cap(bytes).and_then(utf8).and_then(|text| Request::of_json(trimmed(text), &arena));
                 match request {
                     Ok(request) => self.read_request(&request, line, &mut tally, &mut take),
                     Err(reason) => tally.skip(line, reason.into(), || bytes),
@@ -65,15 +67,19 @@ impl Chunk {
         let arena = Bump::new();
         let mut reader = Reader::new(&self.source, heading, &arena);
         let stream = self.nonce.unwrap_or(self.origin.stream);
-        for (line, bytes) in data_lines(&self.bytes, self.first_line) {
-            let mut read = match text(bytes) {
+        // Checking the whole is quicker, and only if that fails need each line be checked.
+        let whole = utf8(&self.bytes).ok();
+        for (line, range) in data_ranges(&self.bytes, self.first_line) {
+            let bytes = &self.bytes[range.clone()];
+            let checked = whole.filter(|_| bytes.len() <= MAX_LINE_BYTES).map(|whole| trimmed(&whole[range]));
+            let read = match checked.map_or_else(|| text(bytes), Ok) {
                 _ if line < self.origin.line => Err(Ignored::Heading.into()),
                 Ok(text) => reader.read(text),
                 Err(reason) => Err(reason.into()),
             };
-            match &mut read {
-                Ok(event) => accept(event, Place { stream, line: line - self.origin.line }, tally, &mut take),
-                Err(skip) => tally.skip(line, *skip, || bytes),
+            match read {
+                Ok(()) => accept(&mut reader.event, Place { stream, line: line - self.origin.line }, tally, &mut take),
+                Err(skip) => tally.skip(line, skip, || bytes),
             }
         }
     }
@@ -85,20 +91,20 @@ impl Chunk {
         let mut places = (0..).map(|entry| Place { stream, line: (entry << 32) + line - self.origin.line });
         let arena = Bump::new();
         for group in &request.groups {
-            let resource = request.resource(group);
-            let attributes = resource.as_ref().map_or(&[][..], |resource| &resource.attributes);
-            let inherited = Reader::new(&self.source, None, &arena).with_resource(attributes);
+            // A resource only adds detail, so a bad one does not cost its entries.
+            let resource = request.resource(group).unwrap_or_default();
+            let inherited = Reader::new(&self.source, None, &arena).with_resource(&resource.attributes);
             for (bytes, place) in group.entries.iter().zip(&mut places) {
-                let entry = match resource.as_ref().map_err(|reason| *reason).and_then(|_| request.entry(group, bytes))
-                {
+                let entry = match request.entry(group, bytes) {
                     Ok(entry) => entry,
                     Err(reason) => {
-                        tally.skip(line, Skip::from(reason), || bytes);
+                        tally.skip(line, reason.into(), || bytes);
                         continue;
                     }
                 };
-                match Reader::new(&self.source, None, &arena).read_entry(&entry, &inherited) {
-                    Ok(mut event) => accept(&mut event, place, tally, &mut take),
+                let mut reader = Reader::new(&self.source, None, &arena);
+                match reader.read_entry(&entry, &inherited) {
+                    Ok(()) => accept(&mut reader.event, place, tally, &mut take),
                     Err(skip) => tally.skip(line, skip, || entry.outline()),
                 }
             }
@@ -115,28 +121,34 @@ fn accept(event: &mut Event, place: Place, tally: &mut Tally, mut take: impl FnM
 
 /// The lines that are not blank, with their numbers.
 pub(crate) fn data_lines(bytes: &[u8], first_line: u64) -> impl Iterator<Item = (u64, &[u8])> {
+    data_ranges(bytes, first_line).map(|(line, range)| (line, &bytes[range]))
+}
+
+fn data_ranges(bytes: &[u8], first_line: u64) -> impl Iterator<Item = (u64, Range<usize>)> {
     let mut start = 0;
     let ends = memchr_iter(b'\n', bytes).chain([bytes.len()]);
-    let lines = ends.map(move |end| &bytes[std::mem::replace(&mut start, end + 1)..end]);
-    (first_line..).zip(lines).filter(|(_, line)| line.len() > MAX_LINE_BYTES || !line.trim_ascii().is_empty())
+    let ranges = (first_line..).zip(ends.map(move |end| std::mem::replace(&mut start, end + 1)..end));
+    ranges.filter(|(_, range)| range.len() > MAX_LINE_BYTES || !bytes[range.clone()].trim_ascii().is_empty())
 }
 
 fn within_otlp_cap(bytes: &[u8]) -> Result<&[u8], Reason> {
     (bytes.len() <= MAX_OTLP_BYTES).then_some(bytes).ok_or(Reason::OtlpTooLong)
 }
 
-#[inline]
 pub(crate) fn text(line: &[u8]) -> Result<&str, Reason> {
-    if line.len() > MAX_LINE_BYTES { Err(Reason::TooLong) } else { utf8(line) }
+    if line.len() > MAX_LINE_BYTES { Err(Reason::TooLong) } else { utf8(line).map(trimmed) }
 }
 
-/// Space at the start is kept: a tab there is an empty cell.
-#[inline]
-fn utf8(line: &[u8]) -> Result<&str, Reason> {
-    if memchr(0, line).is_some() {
+fn utf8(bytes: &[u8]) -> Result<&str, Reason> {
+    if memchr(0, bytes).is_some() {
         return Err(Reason::Nul);
     }
-    // Files joined end to end have a byte order mark at each seam.
-    let text = simdutf8::basic::from_utf8(line.trim_ascii_end()).map_err(|_| Reason::NotUtf8)?;
-    Ok(text.trim_start_matches('\u{feff}'))
+    simdutf8::basic::from_utf8(bytes).map_err(|_| Reason::NotUtf8)
+}
+
+/// Files joined end to end have a byte order mark at each seam. Space at the start is kept: a tab
+/// there is an empty cell.
+#[inline]
+fn trimmed(text: &str) -> &str {
+    text.trim_ascii_end().trim_start_matches('\u{feff}')
 }

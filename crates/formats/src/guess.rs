@@ -17,7 +17,7 @@ pub fn likely_format(sample: &[u8]) -> Option<&'static str> {
         return Some("otlp");
     }
     let scores = Source::preset_names().filter_map(|name| Some((name, score(sample, &Source::preset(name)?))));
-    // Of equals, the first listed is the more common.
+    // A preset reads whatever those that it starts from do, and is listed after them.
     scores.filter(|(_, (lines, _))| *lines > 0).min_by_key(|(_, score)| Reverse(*score)).map(|(name, _)| name)
 }
 

@@ -90,7 +90,7 @@ impl<'a> Record<'a> {
         self.repeats.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, slot: Slot, value: Option<Scalar<'a>>) {
         match &mut self.first[slot] {
             first @ None => *first = value,
@@ -110,17 +110,17 @@ impl<'a> Record<'a> {
     }
 
     #[inline]
-    pub fn first(&self, slot: Slot) -> Option<Scalar<'a>> {
-        self.first[slot]
+    pub fn first(&self, slot: Slot) -> Option<&Scalar<'a>> {
+        self.first[slot].as_ref()
     }
 
     /// The items of a list, whether it was logged as an array or with commas.
     pub fn items(&self, slot: Slot) -> impl DoubleEndedIterator<Item = &'a str> {
-        let repeats = self.repeats.iter().filter(move |(of, _)| *of == slot).map(|(_, value)| *value);
+        let repeats = self.repeats.iter().filter(move |(of, _)| *of == slot).map(|(_, value)| value);
         let texts = self.first(slot).into_iter().chain(repeats).filter_map(|value| match value {
-            Scalar::Flag(flag) => Some(if flag { "true" } else { "false" }),
+            Scalar::Flag(flag) => Some(if *flag { "true" } else { "false" }),
             _ => value.text("", self.arena).ok(),
         });
-        texts.flat_map(|text| text.split(',')).map(str::trim_ascii)
+        texts.flat_map(|text| text.split([','])).map(str::trim_ascii)
     }
 }

@@ -22,7 +22,8 @@ static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
            | \d\d?:[\d:.]{2,15}(Z|[-+][\d:]{2,5})? )$",
     )
 });
-static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^@?([A-Z]{0,4}[a-z]{2,12}[-_.]?){1,6}[A-Z]{0,4}$"));
+static NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(@|[Xx][-_])?([A-Z]{0,4}[a-z]{2,12}[-_.]?){1,6}[A-Z]{0,4}$"));
 static SEGMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([a-z]{0,12}|v\d)$"));
 
 fn pattern(text: &str) -> Regex {

@@ -4,7 +4,9 @@ use bumpalo::Bump;
 
 use crate::Reason;
 
+/// Its tag is a whole word, so that copying one just written does not stall the processor.
 #[derive(Debug, Clone, Copy)]
+#[repr(u64)]
 pub(crate) enum Scalar<'a> {
     Flag(bool),
     Whole(u64),
@@ -24,7 +26,7 @@ pub(crate) const fn invalid(field: &'static str, expected: &'static str) -> Reas
 impl<'a> Scalar<'a> {
     /// Logs write an absent value as nothing or as a dash. One that they hid is as good as absent,
     /// or all callers would merge into one.
-    #[inline]
+    #[inline(always)]
     pub fn of_text(text: &'a str) -> Option<Self> {
         let text = text.trim_ascii();
         (!matches!(text, "" | "-" | "\"\"" | "REDACTED" | "[REDACTED]")).then_some(Self::Text(text))
@@ -40,8 +42,8 @@ impl<'a> Scalar<'a> {
     }
 
     #[inline(always)]
-    pub fn text(self, field: &'static str, arena: &'a Bump) -> Result<&'a str, Reason> {
-        match self {
+    pub fn text(&self, field: &'static str, arena: &'a Bump) -> Result<&'a str, Reason> {
+        match *self {
             Self::Text(text) => Ok(text),
             Self::Whole(number) => Ok(arena.alloc_str(&number.to_string())),
             _ => Err(self.is_not(field, "text")),
@@ -49,7 +51,7 @@ impl<'a> Scalar<'a> {
     }
 
     #[cold]
-    pub fn is_not(self, field: &'static str, expected: &'static str) -> Reason {
+    pub fn is_not(&self, field: &'static str, expected: &'static str) -> Reason {
         match self {
             Self::HoldsNul => Reason::Nul,
             Self::Rounded => Reason::SpreadsheetDamage(field),
@@ -58,7 +60,7 @@ impl<'a> Scalar<'a> {
     }
 
     /// The number that some text spells. A comma is a decimal point, unless it could mark thousands.
-    pub fn unquoted(self) -> Option<Self> {
+    pub fn unquoted(&self) -> Option<Self> {
         let Self::Text(text) = self else { return None };
         let with_comma = || {
             let (whole, fraction) = text.split_once(',')?;
@@ -70,21 +72,21 @@ impl<'a> Scalar<'a> {
 
     /// The value times `scale`, rounded up. A negative number is how some gateways say that they have none.
     #[inline]
-    pub fn amount<T: TryFrom<u64>>(self, field: &'static str, scale: u64) -> Result<Option<T>, Reason> {
+    pub fn amount<T: TryFrom<u64>>(&self, field: &'static str, scale: u64) -> Result<Option<T>, Reason> {
         let not_a_number = || self.is_not(field, "a plain number in range");
-        let whole = match self.unquoted().unwrap_or(self) {
+        let whole = match *self {
             Self::Real(..0.0) => return Ok(None),
             Self::Whole(whole) => whole.saturating_mul(scale),
             // In binary, 1.1 × 1000 is a hair over 1100.
             Self::Real(real) if real.is_finite() => (real * scale as f64 * (1.0 - 2.0 * f64::EPSILON)).ceil() as u64,
-            _ => return Err(not_a_number()),
+            _ => return self.unquoted().ok_or_else(not_a_number)?.amount(field, scale),
         };
         T::try_from(whole).map(Some).map_err(|_| not_a_number())
     }
 
-    pub fn flag(self, field: &'static str) -> Result<Option<bool>, Reason> {
+    pub fn flag(&self, field: &'static str) -> Result<Option<bool>, Reason> {
         let is_any = |text: &str, words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-        match self {
+        match *self {
             Self::Flag(flag) => Ok(Some(flag)),
             Self::Text(text) if is_any(text, ["true", "t", "yes"]) => Ok(Some(true)),
             Self::Text(text) if is_any(text, ["false", "f", "no"]) => Ok(Some(false)),

@@ -24,7 +24,7 @@ fn fill_below<'a>(record: &mut Record<'a>, slot: Slot, object: &'a str) -> serde
 }
 
 /// Text may be JSON in its turn, as what a Worker logs is.
-#[inline]
+#[inline(always)]
 pub(super) fn push_text<'a>(record: &mut Record<'a>, slot: Slot, text: Option<Scalar<'a>>) {
     match text {
         Some(Scalar::Text(text)) if text.starts_with('{') && record.names.has_children(slot) => {

@@ -5,11 +5,13 @@ mod csv;
 mod json;
 mod log_format;
 mod otlp;
+mod otlp_json;
 mod otlp_request;
 mod template;
 
 use bumpalo::Bump;
 use headroom_engine::Event;
+use memchr::memchr;
 
 pub(crate) use cells::{DELIMITERS, Row, Splitter, value as cell_value};
 pub(crate) use csv::Heading;
@@ -39,29 +41,31 @@ pub(crate) enum Decoder {
     Otlp(Vec<Template>),
 }
 
-/// Reads one source's lines as events.
+/// Reads one source's lines, each into `event`.
 pub(crate) struct Reader<'a> {
     source: &'a Source,
     record: Record<'a>,
     rows: Option<Rows<'a>>,
     last_time: LastTime<'a>,
+    /// An event is large, so each is written over the last and never moved.
+    pub event: Event<'a>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a Source, heading: Option<&'a Heading>, arena: &'a Bump) -> Self {
         let record = Record::new(&source.mapping.names, arena);
-        Self { source, record, rows: heading.map(Rows::new), last_time: None }
+        Self { source, record, rows: heading.map(Rows::new), last_time: None, event: Event::default() }
     }
 
     #[inline]
-    pub fn read(&mut self, line: &'a str) -> Result<Event<'a>, Skip> {
+    pub fn read(&mut self, line: &'a str) -> Result<(), Skip> {
         self.record.clear();
         let Some(rows) = &mut self.rows else {
             self.fill(line.trim_ascii_start(), MAX_ENVELOPES)?;
-            return self.event();
+            return self.map();
         };
         rows.fill(&mut self.record, line)?;
-        self.event().map_err(|skip| {
+        self.map().map_err(|skip| {
             self.rows
                 .as_ref()
                 .and_then(|rows| rows.as_heading(&self.record, line, &self.source.mapping))
@@ -74,7 +78,7 @@ impl<'a> Reader<'a> {
     fn fill(&mut self, line: &'a str, envelopes: usize) -> Result<(), Skip> {
         let (mapping, templates) = (&self.source.mapping, self.templates());
         // Whatever follows a template's last field is ignored, and that must not be the rest of the file.
-        if !templates.is_empty() && line.contains('\r') {
+        if !templates.is_empty() && memchr(b'\r', line.as_bytes()).is_some() {
             return Err(Reason::BareCarriageReturn.into());
         }
         for template in templates {
@@ -110,13 +114,15 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn event(&mut self) -> Result<Event<'a>, Skip> {
+    fn map(&mut self) -> Result<(), Skip> {
         let Source { mapping, key_table, .. } = self.source;
         if let Some(why) = mapping.why_ignored(&self.record) {
             return Err(why.into());
         }
-        let mut event = mapping.event(&self.record, &mut self.last_time)?;
-        event.tenant = key_table.tenant_of(&event).or(event.tenant);
-        Ok(event)
+        mapping.fill(&mut self.event, &self.record, &mut self.last_time)?;
+        if let Some(tenant) = key_table.tenant_of(&self.event) {
+            self.event.tenant = Some(tenant);
+        }
+        Ok(())
     }
 }

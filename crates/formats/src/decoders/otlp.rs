@@ -6,8 +6,6 @@ use opentelemetry_proto::tonic::logs::v1::LogRecord;
 use opentelemetry_proto::tonic::trace::v1::Span;
 use opentelemetry_proto::tonic::trace::v1::span::SpanKind;
 
-use headroom_engine::Event;
-
 use super::{Reader, json};
 use crate::Ignored;
 use crate::chunk::text;
@@ -41,7 +39,7 @@ impl<'a> Reader<'a> {
         self
     }
 
-    pub fn read_entry(&mut self, entry: &'a Entry, resource: &Reader<'a>) -> Result<Event<'a>, Skip> {
+    pub fn read_entry(&mut self, entry: &'a Entry, resource: &Reader<'a>) -> Result<(), Skip> {
         let mapping = &self.source.mapping;
         match entry {
             // To a source of another format, a log record is one more envelope.
@@ -61,7 +59,7 @@ impl<'a> Reader<'a> {
             return Err(Ignored::NotHttp.into());
         }
         self.record.inherit(&resource.record);
-        self.event()
+        self.map()
     }
 
     fn fill_from_span(&mut self, span: &'a Span) {

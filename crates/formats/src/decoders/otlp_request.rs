@@ -10,11 +10,11 @@ use opentelemetry_proto::tonic::trace::v1::Span;
 use prost::Message;
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::Entry;
 use super::json::unwrap_envelope;
+use super::otlp_json::JsonMessage;
 use crate::{MAX_LINE_BYTES, Reason};
 
 /// What an OTLP request holds. Protobuf does not say; the path that it was posted to does.
@@ -39,6 +39,7 @@ pub(crate) struct Group<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct JsonRequest<'a> {
+    #[serde(alias = "batches")]
     resource_spans: Option<Vec<JsonGroup<'a>>>,
     resource_logs: Option<Vec<JsonGroup<'a>>>,
 }
@@ -112,11 +113,12 @@ impl<'a> Request<'a> {
         }
     }
 
-    fn message<T: Message + Default + DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, Reason> {
+    fn message<T: Message + Default + for<'json> From<JsonMessage<'json>>>(&self, bytes: &[u8]) -> Result<T, Reason> {
         if bytes.len() > MAX_LINE_BYTES {
             return Err(Reason::TooLong);
         }
-        if self.is_protobuf { T::decode(bytes).ok() } else { serde_json::from_slice(bytes).ok() }.ok_or(Reason::NotOtlp)
+        let json = || serde_json::from_str::<JsonMessage>(simdutf8::basic::from_utf8(bytes).ok()?).ok().map(T::from);
+        if self.is_protobuf { T::decode(bytes).ok() } else { json() }.ok_or(Reason::NotOtlp)
     }
 }
 

@@ -59,13 +59,12 @@ impl Template {
     /// Nothing if the line is laid out otherwise. More fields may follow the last.
     pub(super) fn fill<'a>(&self, record: &mut Record<'a>, line: &'a str) -> Option<()> {
         // An envelope's text must not be taken for the line that it holds.
-        let mut rest =
-            line.strip_prefix(&self.start).filter(|_| line.starts_with('{') == self.start.starts_with('{'))?;
+        let mut rest = without(&self.start, line).filter(|_| line.starts_with('{') == self.start.starts_with('{'))?;
         let has_escapes = self.is_escaped && memchr(b'\\', line.as_bytes()).is_some();
         for part in &self.parts {
             let (mut value, after) = rest.split_at(part.length(rest)?);
             // A line loses its last space when the value after it is empty.
-            rest = after.strip_prefix(&part.then).or_else(|| (after == part.then.trim_ascii_end()).then_some(""))?;
+            rest = without(&part.then, after).or_else(|| (after == part.then.trim_ascii_end()).then_some(""))?;
             let Some(slot) = part.slot else { continue };
             if part.has_prefix {
                 value = &value[value.find('/').unwrap_or(value.len())..];
@@ -111,11 +110,22 @@ impl Part {
             Reach::Port => rest.split([' ', '"', '\t', '|', ',']).next()?.rfind(':'),
             Reach::Text => {
                 let then = self.then.as_bytes();
-                memchr_iter(*then.first()?, bytes).find(|&end| bytes[end..].starts_with(then))
+                memchr_iter(*then.first()?, bytes).find(|&end| starts_with(then, &bytes[end..]))
             }
             Reach::EndOfLine => Some(bytes.len()),
         }
     }
+}
+
+/// The text between variables is a byte or two, for which a call to `memcmp` costs more than a loop.
+#[inline]
+fn starts_with(start: &[u8], text: &[u8]) -> bool {
+    text.len() >= start.len() && start.iter().zip(text).all(|(a, b)| a == b)
+}
+
+#[inline]
+fn without<'a>(start: &str, text: &'a str) -> Option<&'a str> {
+    starts_with(start.as_bytes(), text.as_bytes()).then(|| &text[start.len()..])
 }
 
 /// Undoes `\"`, `\\` and `\xHH`. A control character is left as it was written.

@@ -59,7 +59,7 @@ fn pattern(text: &str) -> Regex {
 impl Clock {
     /// When the request arrived.
     #[inline]
-    pub fn arrival<'a>(&self, value: Scalar<'a>, took: Micros, last: &mut LastTime<'a>) -> Result<Time, Reason> {
+    pub fn arrival<'a>(&self, value: &Scalar<'a>, took: Micros, last: &mut LastTime<'a>) -> Result<Time, Reason> {
         let logged = match value {
             Scalar::Text(text) => self.of_text(text, last)?,
             _ => unix(value)?,
@@ -93,7 +93,7 @@ impl Clock {
             return time;
         }
         if let Some(count) = Scalar::Text(text).unquoted() {
-            return unix(count);
+            return unix(&count);
         }
         // Some loggers put a comma before the fraction.
         let comma = text.rfind(',').filter(|comma| text[..*comma].contains(':'));
@@ -138,14 +138,14 @@ impl Clock {
 
 /// Plausible times in seconds, milliseconds, microseconds and nanoseconds do not overlap, so size
 /// tells the unit.
-fn unix(value: Scalar) -> Result<Time, Reason> {
+fn unix(value: &Scalar) -> Result<Time, Reason> {
     let nanos_per_unit = |count: f64| match count {
         ..1e11 => 1_000_000_000,
         ..1e14 => 1_000_000,
         ..1e17 => 1_000,
         _ => 1,
     };
-    Ok(Time::from_micros(match value {
+    Ok(Time::from_micros(match *value {
         Scalar::Whole(count) => (count.saturating_mul(nanos_per_unit(count as f64)) / 1_000) as i64,
         Scalar::Real(count) if SPREADSHEET_DAYS.contains(&count) => return Err(Reason::SpreadsheetDamage("ts")),
         Scalar::Real(count) => (count.max(0.0) * (nanos_per_unit(count) as f64 / 1e3)).round() as i64,

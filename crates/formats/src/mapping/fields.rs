@@ -53,9 +53,9 @@ impl Field {
 
 /// A reason phrase may follow the code.
 #[inline]
-pub(super) fn status(value: Scalar) -> Result<u16, Reason> {
+pub(super) fn status(value: &Scalar) -> Result<u16, Reason> {
     let code = match value {
-        Scalar::Text(text) if text.as_bytes().get(3) == Some(&b' ') => Scalar::Text(&text[..3]),
+        Scalar::Text(text) if text.as_bytes().get(3) == Some(&b' ') => &Scalar::Text(&text[..3]),
         _ => value,
     };
     let status = code.amount("status", 1).ok().flatten().filter(|status| (100..600).contains(status));
@@ -63,14 +63,16 @@ pub(super) fn status(value: Scalar) -> Result<u16, Reason> {
 }
 
 /// Takes a port or brackets off, and gives an IPv4-mapped address as IPv4.
+#[inline]
 pub(super) fn ip(text: &str) -> Result<IpAddr, Reason> {
-    let with_port = || text.parse().ok().map(|socket: SocketAddr| socket.ip());
-    let bare = text.trim_matches(['[', ']']).parse().ok();
-    bare.or_else(with_port).map(|ip: IpAddr| ip.to_canonical()).ok_or(invalid("ip", "one IP address"))
+    let bracketed = |_| text.trim_matches(['[', ']']).parse();
+    let with_port = |_| text.parse().map(|socket: SocketAddr| socket.ip());
+    let ip: IpAddr = text.parse().or_else(with_port).or_else(bracketed).map_err(|_| invalid("ip", "one IP address"))?;
+    Ok(ip.to_canonical())
 }
 
 /// Seconds, or an HTTP date, which counts from the request at `ts`.
-pub(super) fn retry_after(value: Scalar, ts: Time) -> Result<Option<u32>, Reason> {
+pub(super) fn retry_after(value: &Scalar, ts: Time) -> Result<Option<u32>, Reason> {
     value.amount("retry_after", 1).or_else(|reason| {
         let Scalar::Text(text) = value else { return Err(reason) };
         let date = httpdate::parse_http_date(text).ok().and_then(|date| date.duration_since(UNIX_EPOCH).ok());
@@ -97,6 +99,7 @@ pub(super) fn path(target: &str) -> &str {
 }
 
 /// For what the API's operator chooses, where cutting it short could merge two.
+#[inline]
 pub(super) fn name(field: Field, text: &str) -> Result<&str, Reason> {
     (text.len() <= MAX_NAME_BYTES).then_some(text).ok_or_else(|| invalid(field.name(), "within 256 bytes"))
 }

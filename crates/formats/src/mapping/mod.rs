@@ -58,79 +58,72 @@ impl Mapping {
     }
 
     #[inline]
-    pub fn event<'a>(&'a self, record: &Record<'a>, last_time: &mut LastTime<'a>) -> Result<Event<'a>, Reason> {
+    pub fn fill<'a>(
+        &'a self,
+        event: &mut Event<'a>,
+        record: &Record<'a>,
+        last_time: &mut LastTime<'a>,
+    ) -> Result<(), Reason> {
         let arena = record.arena;
+        // The first of a field's alternatives that has a value.
         macro_rules! read {
+            ($field:ident, |$value:ident, $selector:ident| $read:expr) => {{
+                let mut found = None;
+                for $selector in self.selectors(Field::$field) {
+                    let mut refined = None;
+                    let Some($value) = $selector.value(record, &mut refined) else { continue };
+                    match $read {
+                        Ok(value) => found = value,
+                        Err(reason) if self.is_strict || Field::REQUIRED.contains(&Field::$field) => {
+                            return Err(reason);
+                        }
+                        Err(_) => {}
+                    }
+                    if found.is_some() {
+                        break;
+                    }
+                }
+                found
+            }};
             ($field:ident, |$value:ident| $read:expr) => {
-                self.read(Field::$field, record, |$value, _| $read)?
+                read!($field, |$value, selector| $read)
             };
         }
         macro_rules! text {
             ($field:ident, $read:expr) => {
-                read!($field, |value| $read(value.text(Field::$field.name(), arena)?).map(Some))
+                read!($field, |value| value.text(Field::$field.name(), arena).and_then($read).map(Some))
             };
         }
-        macro_rules! clipped {
-            ($field:ident) => {
-                text!($field, |text| Ok(clipped_name(text)))
-            };
-        }
-        macro_rules! name {
-            ($field:ident) => {
-                text!($field, |text| fields::name(Field::$field, text))
-            };
-        }
+        let clipped = |text| Ok(clipped_name(text));
         let guarded = |text| if looks_secret(text) { &*arena.alloc_str(&fingerprint(text)) } else { text };
 
-        let took = self.read(Field::DurationMs, record, duration)?;
+        let took = read!(DurationMs, |value, selector| duration(value, selector));
         let micros = took.map_or(0, |(_, micros)| micros);
-        let ts =
-            read!(Ts, |value| self.clock.arrival(value, micros, last_time).map(Some)).ok_or(Reason::Missing("ts"))?;
-        let path = text!(Path, |text| Ok(fields::path(text))).ok_or(Reason::Missing("path"))?;
+        let ts = read!(Ts, |value| self.clock.arrival(value, micros, last_time).map(Some));
+        event.ts = ts.ok_or(Reason::Missing("ts"))?;
+        event.path = text!(Path, |text| Ok(fields::path(text))).ok_or(Reason::Missing("path"))?;
         let status = read!(Status, |value| fields::status(value).map(Some)).ok_or(Reason::Missing("status"))?;
-        Ok(Event {
-            origin: self.origin,
-            ts,
-            id: name!(Id),
-            ip: text!(Ip, fields::ip),
-            method: text!(Method, |text| Ok(upper_case(text, arena))),
-            path,
-            status: if self.refusal.shows(status, record) { 429 } else { status },
-            place: None,
-            tenant: text!(Tenant, |text| fields::name(Field::Tenant, guarded(text))),
-            key: text!(Key, |text| fields::name(Field::Key, guarded(text))),
-            journey: clipped!(Journey),
-            error: clipped!(Error),
-            retry_after: read!(RetryAfter, |value| fields::retry_after(value, ts)),
-            limit: name!(Limit),
-            idempotency_key: clipped!(IdempotencyKey),
-            body_hash: clipped!(BodyHash),
-            replayed: read!(Replayed, |value| value.flag("replayed")),
-            content_type: clipped!(ContentType),
-            duration_ms: took.map(|(millis, _)| millis),
-            request_bytes: read!(RequestBytes, |value| value.amount("request_bytes", 1)),
-            user_agent: text!(UserAgent, |text| Ok(clipped_text(text))),
-            asn: read!(Asn, |value| value.amount("asn", 1)),
-            country: text!(Country, |text| Ok(upper_case(text, arena))),
-        })
-    }
-
-    /// The first of a field's alternatives that has a value.
-    #[inline(always)]
-    fn read<'a, T>(
-        &'a self,
-        field: Field,
-        record: &Record<'a>,
-        mut read: impl FnMut(Scalar<'a>, &Selector) -> Result<Option<T>, Reason>,
-    ) -> Result<Option<T>, Reason> {
-        for selector in self.selectors(field) {
-            match selector.value(record).map(|value| read(value, selector)) {
-                Some(Ok(Some(value))) => return Ok(Some(value)),
-                Some(Err(reason)) if self.is_strict || Field::REQUIRED.contains(&field) => return Err(reason),
-                _ => {}
-            }
-        }
-        Ok(None)
+        event.status = if self.refusal.shows(status, record) { 429 } else { status };
+        event.origin = self.origin;
+        event.id = text!(Id, |text| fields::name(Field::Id, text));
+        event.ip = text!(Ip, fields::ip);
+        event.method = text!(Method, |text| Ok(upper_case(text, arena)));
+        event.tenant = text!(Tenant, |text| fields::name(Field::Tenant, guarded(text)));
+        event.key = text!(Key, |text| fields::name(Field::Key, guarded(text)));
+        event.journey = text!(Journey, clipped);
+        event.error = text!(Error, clipped);
+        event.retry_after = read!(RetryAfter, |value| fields::retry_after(value, event.ts));
+        event.limit = text!(Limit, |text| fields::name(Field::Limit, text));
+        event.idempotency_key = text!(IdempotencyKey, clipped);
+        event.body_hash = text!(BodyHash, clipped);
+        event.replayed = read!(Replayed, |value| value.flag("replayed"));
+        event.content_type = text!(ContentType, clipped);
+        event.duration_ms = took.map(|(millis, _)| millis);
+        event.request_bytes = read!(RequestBytes, |value| value.amount("request_bytes", 1));
+        event.user_agent = text!(UserAgent, |text| Ok(clipped_text(text)));
+        event.asn = read!(Asn, |value| value.amount("asn", 1));
+        event.country = text!(Country, |text| Ok(upper_case(text, arena)));
+        Ok(())
     }
 }
 
@@ -143,7 +136,8 @@ impl Refusal {
 }
 
 /// In milliseconds for the event, and more finely to find when the request began.
-fn duration(value: Scalar, selector: &Selector) -> Result<Option<(u32, Micros)>, Reason> {
+#[inline]
+fn duration(value: &Scalar, selector: &Selector) -> Result<Option<(u32, Micros)>, Reason> {
     let Some(nanos) = value.amount::<u64>("duration_ms", selector.nanos_per_unit())? else { return Ok(None) };
     let millis = nanos.div_ceil(1_000_000).try_into().map_err(|_| invalid("duration_ms", "a plain number in range"))?;
     Ok(Some((millis, (nanos / 1_000).cast_signed())))

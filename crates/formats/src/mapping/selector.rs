@@ -141,15 +141,20 @@ impl Selector {
         self.table.unit.unwrap_or_default() as u64
     }
 
+    /// The value where it lies in the record or, if it has to be changed, in `refined`.
     #[inline(always)]
-    pub fn value<'a>(&'a self, record: &Record<'a>) -> Option<Scalar<'a>> {
+    pub fn value<'r, 'a>(
+        &'a self,
+        record: &'r Record<'a>,
+        refined: &'r mut Option<Scalar<'a>>,
+    ) -> Option<&'r Scalar<'a>> {
         let value = record.first(self.slot)?;
-        if self.is_plain { Some(value) } else { self.refined(value, record) }
+        Some(if self.is_plain { value } else { refined.insert(self.refined(value, record)?) })
     }
 
-    fn refined<'a>(&'a self, value: Scalar<'a>, record: &Record<'a>) -> Option<Scalar<'a>> {
+    fn refined<'a>(&'a self, value: &Scalar<'a>, record: &Record<'a>) -> Option<Scalar<'a>> {
         let (table, arena) = (&self.table, record.arena);
-        let Ok(mut text) = value.text("", arena) else { return Some(value) };
+        let Ok(mut text) = value.text("", arena) else { return Some(*value) };
         if let Some(hop) = table.hop {
             let (mut hops, skipped) = (record.items(self.slot), usize::from(hop.get().unsigned_abs()) - 1);
             let hop = if hop.is_positive() { hops.nth(skipped) } else { hops.nth_back(skipped) };

@@ -18,7 +18,7 @@ macro_rules! presets {
 }
 
 const PRESETS: [(&str, &str); 11] =
-    presets!("native" "combined" "nginx" "cloudflare" "cloudflare-workers" "otlp" "envoy" "kong" "alb" "caddy" "csv");
+    presets!("native" "nginx" "combined" "cloudflare" "cloudflare-workers" "otlp" "envoy" "kong" "alb" "caddy" "csv");
 
 /// A checked source, which is cheap to clone. Parse one from TOML with [`str::parse`].
 #[derive(Debug, Clone)]

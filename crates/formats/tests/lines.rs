@@ -1,16 +1,11 @@
-use headroom_formats::{Chunks, Reason, Source};
+//! Native events and combined logs, in every spelling and layout.
+
+use headroom_formats::Reason;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-/// The events as `inspect` prints them, and the lines skipped.
-fn decode(format: &str, bytes: impl AsRef<[u8]>) -> (Vec<Value>, Vec<(u64, Reason)>) {
-    let (mut events, mut skipped) = (Vec::new(), Vec::new());
-    for chunk in Chunks::of_file(bytes.as_ref(), &Source::preset(format).unwrap()) {
-        skipped.extend(chunk.unwrap().decode(|event| events.push(json!(event))).first_rejections());
-    }
-    (events, skipped)
-}
+use crate::common::{decode, preset};
 
 fn clean() -> Value {
     json!({"ts": "2027-01-01T12:04:59.250Z", "ip": "203.0.113.7", "method": "POST", "path": "/a", "status": 429, "tenant": "42"})
@@ -47,7 +42,7 @@ fn a_field_reads_the_same_in_every_spelling() {
     for (field, spelling) in spellings {
         let mut event = clean();
         event[field] = spelling;
-        assert_eq!(decode("native", event.to_string()), (vec![clean()], vec![]), "{event}");
+        assert_eq!(decode(&preset("native"), event.to_string()), (vec![clean()], vec![]), "{event}");
     }
 }
 
@@ -67,7 +62,12 @@ fn a_file_reads_the_same_in_every_layout() {
         format!("{:#}", json!(events)),
     ];
     for layout in layouts.map(String::into_bytes).into_iter().chain([utf16]) {
-        assert_eq!(decode("native", &layout), (events.clone(), vec![]), "{}", String::from_utf8_lossy(&layout));
+        assert_eq!(
+            decode(&preset("native"), &layout),
+            (events.clone(), vec![]),
+            "{}",
+            String::from_utf8_lossy(&layout)
+        );
     }
 }
 
@@ -81,7 +81,7 @@ fn a_bad_first_line_or_element_costs_only_itself() {
         (format!("[{good}, 7, {good}]"), 2),
         (format!("[{good},{good},{{\"ts\":"), 3),
     ] {
-        assert_eq!(decode("native", &log), (vec![clean(), clean()], vec![(bad, Reason::NotJson)]), "{log}");
+        assert_eq!(decode(&preset("native"), &log), (vec![clean(), clean()], vec![(bad, Reason::NotJson)]), "{log}");
     }
 }
 
@@ -91,7 +91,7 @@ fn lines_and_elements_survive_the_seams_between_chunks() {
         json!({"ts": 1_798_805_099, "path": "/a", "status": 200, "padding": "\"]}".repeat(30_000)}).to_string();
     let many = vec![padded; 150];
     for log in [many.join("\n") + "\nbad", format!("[{},7]", many.join(","))] {
-        let (events, skipped) = decode("native", log);
+        let (events, skipped) = decode(&preset("native"), log);
         assert_eq!((events.len(), skipped), (150, vec![(151, Reason::NotJson)]));
     }
 }
@@ -109,14 +109,15 @@ fn a_combined_line_reads_the_same_from_every_server() {
         ACCESS_LINE.replace("203.0.113.7", "::ffff:203.0.113.7"),
         ACCESS_LINE.replace(" 162 \"-\"", r#" - "http://a/\"] \"x\\""#),
     ] {
-        assert_eq!(decode("combined", &line), (vec![expected.clone()], vec![]), "{line}");
+        assert_eq!(decode(&preset("combined"), &line), (vec![expected.clone()], vec![]), "{line}");
     }
 }
 
 #[test]
 fn a_basic_user_is_the_tenant_unless_it_may_be_a_secret() {
-    let tenant =
-        |user: &str| decode("combined", ACCESS_LINE.replace("- -", &format!("- {user}"))).0[0]["tenant"].clone();
+    let tenant = |user: &str| {
+        decode(&preset("combined"), ACCESS_LINE.replace("- -", &format!("- {user}"))).0[0]["tenant"].clone()
+    };
     assert_eq!(tenant("acme"), "acme");
     assert!(tenant("sk_live_4eC39HqLyjWDarjtT1").as_str().unwrap().starts_with("fp_"));
 }
@@ -128,7 +129,7 @@ fn junk_in_a_combined_log_is_named() {
         ACCESS_LINE.replace("429", "009"),
         "{}".into(),
     ];
-    let reasons = decode("combined", log.join("\n")).1.into_iter().map(|(_, reason)| reason.to_string());
+    let reasons = decode(&preset("combined"), log.join("\n")).1.into_iter().map(|(_, reason)| reason.to_string());
     assert_eq!(
         Vec::from_iter(reasons),
         ["`path` is missing", "`status` is not an HTTP status", "not laid out as the format's lines are"]
@@ -137,7 +138,10 @@ fn junk_in_a_combined_log_is_named() {
 
 #[test]
 fn lines_that_end_in_a_bare_carriage_return_are_not_read_as_one() {
-    assert_eq!(decode("combined", [ACCESS_LINE; 2].join("\r")), (vec![], vec![(1, Reason::BareCarriageReturn)]));
+    assert_eq!(
+        decode(&preset("combined"), [ACCESS_LINE; 2].join("\r")),
+        (vec![], vec![(1, Reason::BareCarriageReturn)])
+    );
 }
 
 proptest! {
@@ -151,9 +155,9 @@ proptest! {
         let (format, good) = if is_native { ("native", clean().to_string()) } else { ("combined", ACCESS_LINE.into()) };
         let mut damaged = good.clone().into_bytes();
         edits.iter().for_each(|(place, byte)| *place.get_mut(&mut damaged) = *byte);
-        let (events, skipped) = decode(format, [good.as_bytes(), &damaged, good.as_bytes()].join(&b'\n'));
+        let (events, skipped) = decode(&preset(format), [good.as_bytes(), &damaged, good.as_bytes()].join(&b'\n'));
         prop_assert_eq!(events.len() + skipped.len(), 3);
-        let (intact, _) = decode(format, &good);
+        let (intact, _) = decode(&preset(format), &good);
         prop_assert_eq!([events.first(), events.last()], [intact.first(); 2]);
     }
 }

@@ -1,0 +1,9 @@
+mod common;
+mod csv;
+mod identity;
+mod lines;
+mod log_formats;
+mod otlp;
+mod presets;
+mod secrets;
+mod source_files;
