@@ -7,6 +7,7 @@ mod bad_input;
 mod browser;
 mod catalogues;
 mod commands;
+mod formats;
 mod harness;
 mod json_api;
 mod links;

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use headroom_engine::Place;
-use memchr::{memchr_iter, memrchr};
+use memchr::{memchr, memchr_iter, memrchr};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::chunk::{Content, data_lines};
@@ -24,6 +24,8 @@ pub struct Chunks<R> {
     /// Known once the first bytes are read.
     content: Option<Content>,
     documents: Option<Documents>,
+    /// Whether lines end in CR alone, as spreadsheets on a Mac can save them.
+    has_bare_returns: bool,
     /// The start of a line whose end is still to be read.
     unfinished: Vec<u8>,
     next_line: u64,
@@ -43,6 +45,7 @@ impl<R: Read> Chunks<R> {
             signal: None,
             content: None,
             documents: None,
+            has_bare_returns: false,
             unfinished: Vec::new(),
             next_line: 1,
             origin: None,
@@ -78,7 +81,12 @@ impl<R: Read> Chunks<R> {
             Ok(read) if read as u64 == CHUNK_BYTES => {}
             ended => (self.input, self.error) = (None, ended.err()),
         }
-        if self.content.is_none() {
+        let is_head = self.content.is_none();
+        self.has_bare_returns |= is_head && memchr(b'\n', bytes).is_none() && memchr(b'\r', bytes).is_some();
+        if self.has_bare_returns {
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
+        if is_head {
             self.documents = Documents::detect(bytes).filter(|_| !is_protobuf(bytes));
         }
         if let Some(documents) = &mut self.documents {

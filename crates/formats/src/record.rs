@@ -60,9 +60,11 @@ impl Names {
 
     /// Also disregards punctuation, as people write `Duration (ms)` for `duration_ms`.
     pub fn find_heading(&self, heading: &str) -> Option<Slot> {
-        let (wanted, mut all) = (squashed(heading), self.0[ROOT].iter().flatten());
-        let loosely = all.find(|(known, _)| squashed(&String::from_utf8_lossy(known)) == wanted);
-        self.find(ROOT, heading).or(loosely.map(|(_, slot)| *slot))
+        let wanted = squashed(heading);
+        let is_wanted =
+            |known: &[u8]| known.iter().copied().filter(|byte| !byte.is_ascii_punctuation()).eq(wanted.bytes());
+        let loosely = || self.0[ROOT].iter().flatten().find(|(known, _)| is_wanted(known)).map(|(_, slot)| *slot);
+        self.find(ROOT, heading).or_else(loosely)
     }
 
     pub fn has_children(&self, slot: Slot) -> bool {

@@ -1,6 +1,9 @@
 //! A logged value read as the type that a field needs. Loggers quote numbers, and number tenants.
 
+use std::sync::LazyLock;
+
 use bumpalo::Bump;
+use regex::Regex;
 
 use crate::Reason;
 
@@ -59,15 +62,11 @@ impl<'a> Scalar<'a> {
         }
     }
 
-    /// The number that some text spells. A comma is a decimal point, unless it could mark thousands.
+    /// The number that some text spells.
     pub fn unquoted(&self) -> Option<Self> {
         let Self::Text(text) = self else { return None };
-        let with_comma = || {
-            let (whole, fraction) = text.split_once(',')?;
-            let may_be_thousands = fraction.len() == 3 && whole.len() <= 3 && whole != "0";
-            format!("{whole}.{fraction}").parse().ok().filter(|_| !may_be_thousands)
-        };
-        text.parse().map(Self::Whole).ok().or_else(|| text.parse().ok().or_else(with_comma).map(Self::Real))
+        let real = || text.parse().ok().or_else(|| unlocalised(text)?.parse().ok());
+        text.parse().map(Self::Whole).ok().or_else(|| real().map(Self::Real))
     }
 
     /// The value times `scale`, rounded up. A negative number is how some gateways say that they have none.
@@ -96,4 +95,19 @@ impl<'a> Scalar<'a> {
             },
         }
     }
+}
+
+/// Undoes a decimal comma and grouped thousands. Nothing for `1,250`, which could be either.
+fn unlocalised(text: &str) -> Option<String> {
+    static SPELLINGS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [
+            r"^([1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.([0-9]+))?$",
+            r"^([0-9]+|[0-9]{1,3}(?:[.\s][0-9]{3})+)(?:,([0-9]+(?:E[-+][0-9]+)?))?$",
+        ]
+        .map(|spelling| Regex::new(spelling).expect("the pattern is valid"))
+    });
+    let mut readings = SPELLINGS.iter().filter_map(|spelling| spelling.captures(text));
+    let reading = readings.next().filter(|_| readings.next().is_none())?;
+    let whole = reading[1].replace(|mark: char| !mark.is_ascii_digit(), "");
+    Some(format!("{whole}.{}", reading.get(2).map_or("0", |fraction| fraction.as_str())))
 }

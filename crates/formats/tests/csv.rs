@@ -11,6 +11,9 @@ fn a_table_reads_the_same_however_it_was_saved() {
     let delimited = |by: &str| log.replace(',', by).replace(&format!("linux{by}"), "linux,");
     for log in [
         delimited(";").replace("1250.5", "1250,5"),
+        delimited(";").replace("1250.5", "1.250,5"),
+        delimited(";").replace("1250.5", "1\u{a0}250,5"),
+        log.replace("1250.5", "\"1,250.5\"").replace(",429,", ",4.29E+02,"),
         delimited("\t"),
         delimited("|"),
         delimited(", ").replace(", \"demo", ",\"demo"),
@@ -94,7 +97,7 @@ fn other_ambiguous_cells_and_headings_are_named() {
         ("ts,path,status\nts,status,path", "its cells do not line up"),
         ("ts,path,answer\n1801397099,/a,200", "no heading row names a column for `status`"),
         ("1801397099,/a,200", "no heading row names a column for `ts`"),
-        ("ts,path,status\r1801397099,/a,200\r", "holds lines that end in CR alone"),
+        ("ts,path,status\r1801397099,/a,200\r\n", "holds lines that end in CR alone"),
     ] {
         let reason = field(&preset("csv"), log, "ts").unwrap_err().to_string();
         assert!(reason.starts_with(message), "{log}: {reason}");

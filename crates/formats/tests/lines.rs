@@ -137,9 +137,9 @@ fn junk_in_a_combined_log_is_named() {
 }
 
 #[test]
-fn lines_that_end_in_a_bare_carriage_return_are_not_read_as_one() {
+fn lines_joined_by_a_stray_carriage_return_are_not_read_as_one() {
     assert_eq!(
-        decode(&preset("combined"), [ACCESS_LINE; 2].join("\r")),
+        decode(&preset("combined"), [ACCESS_LINE; 2].join("\r") + "\n"),
         (vec![], vec![(1, Reason::BareCarriageReturn)])
     );
 }

@@ -30,6 +30,7 @@ fn each_fixture_gives_its_events() {
 fn line_ends_marks_and_blank_lines_change_nothing() {
     assert_each_preset_reads(|log| format!("\u{feff}\r\n{}", log.replace('\n', " \r\n\r\n")));
     assert_each_preset_reads(|log| log.trim_end().into());
+    assert_each_preset_reads(|log| log.replace('\n', "\r"));
 }
 
 #[test]

@@ -55,13 +55,18 @@ impl<'text> Row<'text, '_> {
 pub(crate) fn value(cell: &str) -> Option<Scalar<'_>> {
     match cell.as_bytes() {
         b"NULL" | b"null" | b"\\N" | b"NA" | b"N/A" | b"n/a" | b"#N/A" | b"NaN" | b"None" => None,
-        [b'1'..=b'9', mantissa @ .., b'E', b'+', b'0'..=b'9', b'0'..=b'9']
-            if mantissa.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b',')) =>
-        {
-            Some(Scalar::Rounded)
-        }
+        [b'1'..=b'9', .., b'E', b'+', _, _] if is_rounded(cell) => Some(Scalar::Rounded),
         // An apostrophe marks a cell as text.
         [b'\'', rest @ ..] if !rest.contains(&b'\'') => Scalar::of_text(&cell[1..]),
         _ => Scalar::of_text(cell),
     }
+}
+
+/// Whether a number such as `1.80140E+12` has lost some of its whole digits.
+fn is_rounded(cell: &str) -> bool {
+    cell.split_once("E+").is_some_and(|(mantissa, exponent)| {
+        let digits = mantissa.replacen(['.', ','], "", 1);
+        digits.bytes().all(|byte| byte.is_ascii_digit())
+            && exponent.parse().is_ok_and(|power: usize| digits.len() <= power)
+    })
 }

@@ -121,9 +121,7 @@ impl<'a> Rows<'a> {
     /// Files joined end to end repeat their heading. Only a row that gave no event need be asked.
     pub fn as_heading(&self, record: &Record, line: &str, mapping: &Mapping) -> Option<Skip> {
         let status = mapping.selectors(Field::Status).iter().find_map(|selector| record.first(selector.slot));
-        if status.is_none_or(|status| status.unquoted().is_some()) {
-            return None;
-        }
+        mapping.names.find_heading(status?.text("status", record.arena).ok()?)?;
         let again = Heading::of(unwrap_envelope(line, record.arena).unwrap_or(line), mapping).ok()?;
         Some(if again.columns == self.heading.columns { Ignored::Heading.into() } else { Reason::OtherColumns.into() })
     }

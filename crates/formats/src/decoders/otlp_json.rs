@@ -62,7 +62,7 @@ impl Word<'_> {
         self.0.map_or("", |raw| raw.get().trim_matches('"'))
     }
 
-    fn nanos(&self) -> u64 {
+    fn whole(&self) -> u64 {
         // JavaScript writes a large number with an exponent.
         self.text().parse().unwrap_or_else(|_| self.text().parse::<f64>().unwrap_or_default() as u64)
     }
@@ -78,9 +78,9 @@ impl From<JsonMessage<'_>> for Span {
         Self {
             trace_id: json.trace_id.id(),
             span_id: json.span_id.id(),
-            kind: named.or_else(|| json.kind.text().parse().ok()).unwrap_or_default(),
-            start_time_unix_nano: json.start_time_unix_nano.nanos(),
-            end_time_unix_nano: json.end_time_unix_nano.nanos(),
+            kind: named.or_else(|| json.kind.whole().try_into().ok()).unwrap_or_default(),
+            start_time_unix_nano: json.start_time_unix_nano.whole(),
+            end_time_unix_nano: json.end_time_unix_nano.whole(),
             attributes: all(json.attributes),
             ..Self::default()
         }
@@ -92,8 +92,8 @@ impl From<JsonMessage<'_>> for LogRecord {
         Self {
             trace_id: json.trace_id.id(),
             span_id: json.span_id.id(),
-            time_unix_nano: json.time_unix_nano.nanos(),
-            observed_time_unix_nano: json.observed_time_unix_nano.nanos(),
+            time_unix_nano: json.time_unix_nano.whole(),
+            observed_time_unix_nano: json.observed_time_unix_nano.whole(),
             attributes: all(json.attributes),
             body: json.body.map(AnyValue::from),
             ..Self::default()
@@ -117,7 +117,7 @@ impl From<Any<'_>> for AnyValue {
     fn from(any: Any) -> Self {
         let value = (any.string_value.map(Value::StringValue))
             .or_else(|| any.int_value.text().parse().ok().map(Value::IntValue))
-            .or_else(|| any.double_value.text().parse().ok().map(Value::DoubleValue))
+            .or_else(|| Word(any.double_value.0.or(any.int_value.0)).text().parse().ok().map(Value::DoubleValue))
             .or_else(|| any.bool_value.map(Value::BoolValue))
             .or_else(|| any.array_value.map(|list| Value::ArrayValue(ArrayValue { values: all(list.values) })))
             .or_else(|| any.kvlist_value.map(|list| Value::KvlistValue(KeyValueList { values: all(list.values) })));
