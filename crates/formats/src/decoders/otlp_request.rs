@@ -95,7 +95,7 @@ impl<'a> Request<'a> {
             })
         };
         let groups = groups(request.resource_spans, Signal::Traces).chain(groups(request.resource_logs, Signal::Logs));
-        Ok(Self { groups: groups.collect(), is_protobuf: false })
+        Ok(Self { groups: groups.filter(|group| !group.entries.is_empty()).collect(), is_protobuf: false })
     }
 
     pub fn resource(&self, group: &Group) -> Result<Resource, Reason> {
