@@ -60,9 +60,11 @@ impl Names {
 
     /// Also disregards punctuation, as people write `Duration (ms)` for `duration_ms`.
     pub fn find_heading(&self, heading: &str) -> Option<Slot> {
-        let (wanted, mut all) = (squashed(heading), self.0[ROOT].iter().flatten());
-        let loosely = all.find(|(known, _)| squashed(&String::from_utf8_lossy(known)) == wanted);
-        self.find(ROOT, heading).or(loosely.map(|(_, slot)| *slot))
+        let wanted = squashed(heading);
+        let is_wanted =
+            |known: &[u8]| known.iter().copied().filter(|byte| !byte.is_ascii_punctuation()).eq(wanted.bytes());
+        let loosely = || self.0[ROOT].iter().flatten().find(|(known, _)| is_wanted(known)).map(|(_, slot)| *slot);
+        self.find(ROOT, heading).or_else(loosely)
     }
 
     pub fn has_children(&self, slot: Slot) -> bool {
@@ -90,7 +92,7 @@ impl<'a> Record<'a> {
         self.repeats.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, slot: Slot, value: Option<Scalar<'a>>) {
         match &mut self.first[slot] {
             first @ None => *first = value,
@@ -110,17 +112,17 @@ impl<'a> Record<'a> {
     }
 
     #[inline]
-    pub fn first(&self, slot: Slot) -> Option<Scalar<'a>> {
-        self.first[slot]
+    pub fn first(&self, slot: Slot) -> Option<&Scalar<'a>> {
+        self.first[slot].as_ref()
     }
 
     /// The items of a list, whether it was logged as an array or with commas.
     pub fn items(&self, slot: Slot) -> impl DoubleEndedIterator<Item = &'a str> {
-        let repeats = self.repeats.iter().filter(move |(of, _)| *of == slot).map(|(_, value)| *value);
+        let repeats = self.repeats.iter().filter(move |(of, _)| *of == slot).map(|(_, value)| value);
         let texts = self.first(slot).into_iter().chain(repeats).filter_map(|value| match value {
-            Scalar::Flag(flag) => Some(if flag { "true" } else { "false" }),
+            Scalar::Flag(flag) => Some(if *flag { "true" } else { "false" }),
             _ => value.text("", self.arena).ok(),
         });
-        texts.flat_map(|text| text.split(',')).map(str::trim_ascii)
+        texts.flat_map(|text| text.split([','])).map(str::trim_ascii)
     }
 }
