@@ -3,7 +3,9 @@
 CREATE TABLE apis (
     name text PRIMARY KEY,
     -- Rises with every analysis, so that a page knows when it is stale.
-    revision bigint NOT NULL DEFAULT 0
+    revision bigint NOT NULL DEFAULT 0,
+    -- Keys the hashes that tenants are shown.
+    salt uuid NOT NULL DEFAULT gen_random_uuid()
 );
 
 CREATE TABLE policies (

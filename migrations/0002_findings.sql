@@ -135,6 +135,7 @@ CREATE TABLE usage (
     peak bigint NOT NULL,
     windows_near bigint NOT NULL,
     blocked_ms bigint NOT NULL,
+    addresses bigint NOT NULL,
     grain grain NOT NULL,
     api text COLLATE "C" NOT NULL,
     tenant text COLLATE "C" NOT NULL,
@@ -144,6 +145,8 @@ CREATE TABLE usage (
 CREATE INDEX ON usage (api, grain, start);
 CREATE INDEX ON usage (tenant, grain, start);
 CREATE INDEX ON usage (key) WHERE grain = 'day' AND key IS NOT NULL;
+
+CREATE TYPE share AS (tenant text, requests bigint);
 
 CREATE TABLE addresses (
     start timestamptz NOT NULL,
@@ -155,7 +158,9 @@ CREATE TABLE addresses (
     grain grain NOT NULL,
     api text COLLATE "C" NOT NULL,
     network inet NOT NULL,
-    tenants text[] NOT NULL
+    tenants text[] NOT NULL DEFAULT '{}',
+    servers_of text[] NOT NULL DEFAULT '{}',
+    shares share[] NOT NULL DEFAULT '{}'
 );
 CREATE INDEX ON addresses (api, grain, start);
 CREATE INDEX ON addresses (network, grain, start);

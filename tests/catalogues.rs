@@ -1,10 +1,14 @@
-//! Every message that the code asks for exists, and replies exist in every language.
+//! Every message that the code asks for exists, in every language.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
+use headroom_engine::{Basis, Cause, Factor, Kind};
+use headroom_store::{Action, Objection, Role};
 use regex::Regex;
+use strum::VariantArray;
 
 use crate::harness::project_file;
 
@@ -12,6 +16,10 @@ fn text_under(dir: &Path) -> String {
     let read =
         |path: std::path::PathBuf| if path.is_dir() { text_under(&path) } else { fs::read_to_string(path).unwrap() };
     fs::read_dir(dir).unwrap().map(|entry| read(entry.unwrap().path())).collect()
+}
+
+fn catalogue(language: &str) -> String {
+    text_under(&project_file(&format!("app/locales/{language}")))
 }
 
 /// Each message's id, and the variables in it.
@@ -24,7 +32,7 @@ fn messages(catalogue: &str) -> BTreeMap<&str, BTreeSet<&str>> {
 
 #[test]
 fn every_message_in_the_code_is_in_english() {
-    let (code, english) = (text_under(&project_file("app/src")), text_under(&project_file("app/locales/en")));
+    let (code, english) = (text_under(&project_file("app/src")), catalogue("en"));
     let (english, asked) =
         (messages(&english), Regex::new(r#"\b(?:t!\(|say!\(\s*\w+,|fact\()\s*"([\w-]+)"|"(column-[\w-]+)""#).unwrap());
     let asked = Vec::from_iter(asked.captures_iter(&code).map(|found| found.extract::<1>().1[0]));
@@ -33,11 +41,33 @@ fn every_message_in_the_code_is_in_english() {
 }
 
 #[test]
-fn what_a_reply_is_made_of_is_translated_with_the_same_variables() {
-    for file in ["replies.ftl", "remedies.ftl", "words.ftl"] {
-        let read = |language| fs::read_to_string(project_file(&format!("app/locales/{language}/{file}"))).unwrap();
-        for language in ["pt-BR", "es"] {
-            assert_eq!(messages(&read(language)), messages(&read("en")), "{language}/{file}");
-        }
+fn every_variant_that_is_put_into_words_has_them() {
+    fn ids<T: VariantArray + Display>(prefix: &str) -> Vec<String> {
+        T::VARIANTS.iter().map(|variant| format!("{prefix}-{variant}")).collect()
+    }
+    let english = catalogue("en");
+    let (english, asked) = (
+        messages(&english),
+        [
+            ids::<Action>("action"),
+            ids::<Basis>("basis"),
+            ids::<Cause>("cause"),
+            ids::<Factor>("factor"),
+            ids::<Kind>("kind"),
+            ids::<Objection>("objection"),
+            ids::<Role>("role"),
+        ]
+        .concat(),
+    );
+    assert_eq!(Vec::from_iter(asked.iter().filter(|id| !english.contains_key(id.as_str()))), Vec::<&String>::new());
+}
+
+#[test]
+fn every_message_is_translated_with_the_same_variables() {
+    let [english, translations @ ..] = &["en", "pt-BR", "es"].map(catalogue);
+    let english = BTreeSet::from_iter(messages(english));
+    for translation in translations {
+        let translated = BTreeSet::from_iter(messages(translation));
+        assert_eq!(english.symmetric_difference(&translated).collect::<Vec<_>>(), Vec::<&(_, _)>::new());
     }
 }

@@ -10,7 +10,7 @@ fn exit_status_tells_usage_from_failure() {
         (&["explain", "-"][..], 2, "--policy"),
         (&["inspect", "--format", "xml", "-"], 2, "native, nginx, combined"),
         (&["token", "create", "--role", "tenant"], 2, "--tenant"),
-        (&["token", "create", "--role", "support", "--tenant", "acme"], 2, "--tenant goes only with"),
+        (&["token", "create", "--role", "support", "--tenant", "acme"], 2, "Only the tenant role takes a tenant"),
         (&["explain", "--policy", "nope", "-"], 1, "neither a preset (verify, messaging)"),
         (&["inspect", "no-such-file"], 1, "cannot open no-such-file"),
         (&["inspect", "--format", "combined", "-"], 1, "no event could be read as `combined`"),

@@ -15,6 +15,10 @@ mod links;
 #[cfg(feature = "ssr")]
 mod pages;
 #[cfg(feature = "ssr")]
+pub mod portal;
+#[cfg(feature = "ssr")]
+pub mod request;
+#[cfg(feature = "ssr")]
 mod shell;
 #[cfg(feature = "ssr")]
 pub mod support;
@@ -23,8 +27,9 @@ mod visit;
 
 #[cfg(feature = "ssr")]
 pub use {
+    links::with_query,
     shell::{App, shell},
-    visit::{Installation, Pasted, Refusal, status_of},
+    visit::{Installation, status_of, with_period},
 };
 
 #[cfg(feature = "hydrate")]

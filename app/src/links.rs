@@ -10,13 +10,20 @@ const SURROUNDINGS: i64 = 30 * MINUTE;
 #[derive(Debug, Clone)]
 pub(crate) struct Links {
     api: String,
+    is_portal: bool,
     kept: Filter,
 }
 
 impl Links {
     pub fn new(api: &str, filter: &Filter) -> Self {
         let Filter { from, to, last, tz, .. } = *filter;
-        Self { api: api.into(), kept: Filter { from, to, last, tz, ..Filter::default() } }
+        Self { api: api.into(), is_portal: false, kept: Filter { from, to, last, tz, ..Filter::default() } }
+    }
+
+    /// These keep the tenant and the language too: in a frame, a browser may keep no preference.
+    pub fn in_portal(api: &str, filter: &Filter) -> Self {
+        let Self { api, kept, .. } = Self::new(api, filter);
+        Self { api, is_portal: true, kept: Filter { tenant: filter.tenant.clone(), lang: filter.lang.clone(), ..kept } }
     }
 
     pub fn current() -> Self {
@@ -44,15 +51,18 @@ impl Links {
     pub fn to(&self, page: &str, filter: Filter) -> String {
         let Filter { from, to, last, .. } =
             if filter.from.is_some() || filter.last.is_some() { filter.clone() } else { self.kept.clone() };
-        let slash = if page.is_empty() { "" } else { "/" };
-        with_query(&format!("/apis/{}{slash}{page}", self.api), &Filter { from, to, last, tz: self.kept.tz, ..filter })
+        let Filter { tz, tenant, lang, .. } = self.kept.clone();
+        with_query(&self.path(page), &Filter { from, to, last, tz, tenant: filter.tenant.or(tenant), lang, ..filter })
+    }
+
+    pub fn path(&self, page: &str) -> String {
+        let (area, slash) = (if self.is_portal { "portal" } else { "apis" }, if page.is_empty() { "" } else { "/" });
+        format!("/{area}/{}{slash}{page}", self.api)
     }
 
     pub fn csv(&self, list: &str, filter: &Filter) -> String {
-        with_query(
-            &format!("/api/v1/{}/{list}.csv", self.api),
-            &Filter { cursor: None, page_size: None, ..filter.clone() },
-        )
+        let base = if self.is_portal { self.path("") } else { format!("/api/v1/{}", self.api) };
+        with_query(&format!("{base}/{list}.csv"), &Filter { cursor: None, page_size: None, ..filter.clone() })
     }
 
     pub fn hits(&self, filter: Filter) -> String {
@@ -94,7 +104,7 @@ impl Links {
     }
 }
 
-pub(crate) fn with_query(path: &str, filter: &Filter) -> String {
+pub fn with_query(path: &str, filter: &Filter) -> String {
     match filter.to_query() {
         query if query.is_empty() => path.into(),
         query => format!("{path}?{query}"),

@@ -10,13 +10,15 @@ use leptos_router::{SsrMode, path};
 
 use crate::components::Section;
 use crate::pages;
+use crate::pages::admin::{self, AdminSection, admin_page};
+use crate::pages::portal::{self, PortalSection, portal_page};
 use crate::text::Voice;
 use crate::visit::{Visit, api_page, page};
 
 pub fn shell(options: LeptosOptions, has_islands: bool) -> impl IntoView {
     let visit = Visit::current();
     provide_context(visit.voice());
-    set_content_security_policy();
+    set_content_security_policy(visit.embedders());
     let asset = |file| format!("/{}/{file}", options.site_pkg_dir);
     let (icon, stylesheet) = (asset("icon.svg"), asset("headroom.css"));
     view! {
@@ -62,6 +64,7 @@ pub fn App() -> impl IntoView {
     routes! {
         "/" => page(pages::home),
         "/sign-in" => page(pages::sign_in),
+        "/account" => page(pages::account),
         "/search" => page(pages::search),
         "/apis/:api" => api_page(Section::Overview, pages::overview),
         "/apis/:api/episodes" => api_page(Section::Episodes, pages::episodes),
@@ -72,17 +75,30 @@ pub fn App() -> impl IntoView {
         "/apis/:api/idempotency-key" => api_page(Section::Hits, pages::idempotency_key),
         "/apis/:api/tenants" => api_page(Section::Tenants, pages::tenants),
         "/apis/:api/tenant" => api_page(Section::Tenants, pages::tenant),
+        "/apis/:api/tenant-access" => api_page(Section::Tenants, pages::tenant_access),
         "/apis/:api/addresses" => api_page(Section::Addresses, pages::addresses),
         "/apis/:api/address" => api_page(Section::Addresses, pages::address),
         "/apis/:api/policy" => api_page(Section::Policy, pages::policy),
+        "/admin/accounts" => admin_page(AdminSection::Accounts, admin::accounts),
+        "/admin/tokens" => admin_page(AdminSection::Tokens, admin::tokens),
+        "/admin/names" => admin_page(AdminSection::Names, admin::names),
+        "/admin/embedding" => admin_page(AdminSection::Embedding, admin::embedding),
+        "/admin/audit" => admin_page(AdminSection::Audit, admin::audit),
+        "/portal/:api" => portal_page(PortalSection::Usage, portal::usage),
+        "/portal/:api/hits" => portal_page(PortalSection::Hits, portal::hits),
+        "/portal/:api/hit" => portal_page(PortalSection::Hits, portal::hit),
+        "/portal/:api/look-up" => portal_page(PortalSection::Hits, portal::look_up),
+        "/portal/:api/networks" => portal_page(PortalSection::Networks, portal::networks),
+        "/portal/:api/limits" => portal_page(PortalSection::Limits, portal::limits),
     }
 }
 
-fn set_content_security_policy() {
+fn set_content_security_policy(embedders: &[String]) {
+    let ancestors = if embedders.is_empty() { "'none'".into() } else { embedders.join(" ") };
     let nonce = use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default();
     let policy = format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; \
-         connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+         connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors {ancestors}"
     );
     if let Ok(policy) = HeaderValue::from_str(&policy) {
         expect_context::<ResponseOptions>().insert_header(header::CONTENT_SECURITY_POLICY, policy);

@@ -3,17 +3,17 @@
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use headroom_engine::{DAY, HOUR, MINUTE, Period};
-use headroom_store::read::{StaffReader, Status};
-use headroom_store::{Error, Filter, Last, Result, Scope, Store};
+use headroom_store::read::{Extent, StaffReader, Status};
+use headroom_store::{Error, Filter, Last, Objection, Result, Scope, Store};
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 use leptos_router::hooks::use_params_map;
-use serde::Deserialize;
 
 use crate::components::{Content, Section, api_layout};
 use crate::links::Links;
 use crate::pages;
-use crate::text::Voice;
+use crate::request::{Chosen, Embedders, Outcome, Pasted, Refusal, Typed, is_in_portal};
+use crate::text::{Language, Voice};
 
 const DEFAULT_LAST: Last = Last(HOUR);
 
@@ -23,16 +23,8 @@ pub struct Installation {
     pub store: Store,
     /// The public address, with no slash at its end.
     pub url: String,
-}
-
-/// On a request: the server has turned it away, and wants a page that says so.
-#[derive(Debug, Clone, Copy)]
-pub struct Refusal(pub StatusCode);
-
-/// On a request: the search form was posted with this text.
-#[derive(Clone, Deserialize)]
-pub struct Pasted {
-    pub q: String,
+    /// Whether staff can sign in through OpenID Connect.
+    pub has_provider: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -68,8 +60,57 @@ impl Visit {
         self.request.uri.query().unwrap_or_default()
     }
 
+    /// The path and query, without the notice of an earlier form.
+    pub fn own_address(&self) -> String {
+        let is_notice = |pair: &str| ["saved", "failed"].contains(&pair.split('=').next().unwrap_or_default());
+        let query = self.query().split('&').filter(|pair| !pair.is_empty() && !is_notice(pair)).collect::<Vec<_>>();
+        if query.is_empty() { self.path().into() } else { format!("{}?{}", self.path(), query.join("&")) }
+    }
+
+    pub fn is_in_portal(&self) -> bool {
+        is_in_portal(self.path())
+    }
+
+    pub fn is_framed(&self) -> bool {
+        self.request.headers.get("sec-fetch-dest").is_some_and(|destination| destination == "iframe")
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<String> {
+        self.parameters().into_iter().find(|(each, value)| each == name && !value.is_empty()).map(|(_, value)| value)
+    }
+
+    fn parameters(&self) -> Vec<(String, String)> {
+        serde_urlencoded::from_str(self.query()).unwrap_or_default()
+    }
+
+    /// The portal's zone and language come from a browser or a backend, so unknown ones are passed over.
     pub fn filter(&self) -> Result<Filter> {
-        Filter::from_query(self.query())
+        let mut pairs = self.parameters();
+        pairs.retain(|(name, value)| match name.as_str() {
+            "tz" if self.is_in_portal() => value.parse::<chrono_tz::Tz>().is_ok(),
+            "lang" if self.is_in_portal() => value.parse::<Language>().is_ok(),
+            _ => true,
+        });
+        Filter::from_query(&serde_urlencoded::to_string(pairs).unwrap_or_default())
+    }
+
+    /// What came of the form that was posted here, or of the one that redirected here.
+    pub fn outcome(&self) -> Option<Outcome> {
+        let redirected = self.parameters().into_iter().find_map(|(name, value)| match name.as_str() {
+            "saved" => Some(Outcome::Saved),
+            "failed" => Some(Outcome::Objection(value.parse().unwrap_or(Objection::Spent))),
+            _ => None,
+        });
+        self.request.extensions.get().cloned().or(redirected)
+    }
+
+    pub fn typed(&self, field: &str) -> Option<String> {
+        let Typed(fields) = self.request.extensions.get()?;
+        fields.iter().find(|(name, _)| name == field).map(|(_, value)| value.clone())
+    }
+
+    pub fn embedders(&self) -> &[String] {
+        self.request.extensions.get().map_or(&[], |Embedders(origins)| origins)
     }
 
     pub fn pasted(&self) -> Option<&str> {
@@ -82,7 +123,12 @@ impl Visit {
 
     /// A bad filter is reported by the page, so here it only means the default voice.
     pub fn voice(&self) -> Voice {
-        Voice { zone: self.filter().unwrap_or_default().zone(), ..Voice::default() }
+        // On the staff's pages, `lang` is the language of a reply.
+        let asked = self.parameter("lang").filter(|_| self.is_in_portal()).and_then(|lang| lang.parse().ok());
+        let chosen = self.request.extensions.get().map(|Chosen(language)| *language);
+        let accepted = || Language::accepted(self.request.headers.get(header::ACCEPT_LANGUAGE)?.to_str().ok()?);
+        let language = asked.or(chosen).or_else(accepted).unwrap_or_default();
+        Voice { language, zone: self.filter().unwrap_or_default().zone() }
     }
 
     pub async fn apis(&self) -> Result<Vec<String>> {
@@ -102,7 +148,8 @@ pub const fn status_of(error: &Error) -> StatusCode {
     match error {
         Error::NotFound(_) => StatusCode::NOT_FOUND,
         Error::Forbidden => StatusCode::FORBIDDEN,
-        Error::Invalid(_) => StatusCode::BAD_REQUEST,
+        Error::Objection(Objection::Throttled) => StatusCode::TOO_MANY_REQUESTS,
+        Error::Invalid(_) | Error::Objection(_) => StatusCode::BAD_REQUEST,
         Error::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
         Error::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
     }
@@ -126,22 +173,26 @@ where
             if status.is_server_error() {
                 tracing::error!(%error, "a page failed");
             }
-            pages::refusal(status, status.is_client_error().then(|| error.to_string()))
+            pages::refusal(status, status.is_client_error().then(|| Voice::current().error(&error)))
         })
     };
     view! { <Suspense>{Suspend::new(loaded)}</Suspense> }.into_any()
+}
+
+pub(crate) fn api_in_path() -> String {
+    use_params_map().read_untracked().get("api").unwrap_or_default()
 }
 
 pub(crate) fn api_page<Loading>(section: Section, load: fn(ApiVisit) -> Loading) -> AnyView
 where
     Loading: Future<Output = Result<Content>> + Send + 'static,
 {
-    let api = use_params_map().read_untracked().get("api").unwrap_or_default();
+    let api = api_in_path();
     provide_context(Links::new(&api, &Visit::current().filter().unwrap_or_default()));
     page(async move |visit| {
         let reader = visit.installation.store.reader(visit.scope()?, &api).await?.into_staff()?;
         let (status, apis) = tokio::try_join!(reader.status(), visit.apis())?;
-        let filter = with_period(visit.filter()?, &status);
+        let filter = with_period(visit.filter()?, status.extent());
         let visit = ApiVisit {
             installation: visit.installation,
             reader,
@@ -154,12 +205,8 @@ where
 }
 
 /// The last hour or, if the data is older than that, its last day. An open end stops at the data.
-pub(crate) fn with_period(filter: Filter, status: &Status) -> Filter {
-    let recent = DEFAULT_LAST.period();
-    let data = status
-        .first_minute
-        .zip(status.last_event)
-        .map(|(from, last)| Period { from, to: last + 1 }.rounded_out(MINUTE));
+pub fn with_period(filter: Filter, extent: Extent) -> Filter {
+    let (recent, data) = (DEFAULT_LAST.period(), extent.period());
     match (filter.from, filter.to, filter.last, data) {
         (Some(_), Some(_), ..) | (_, _, Some(_), _) => filter,
         (Some(from), None, ..) => filter.during(Period { from, to: recent.to.max(from + MINUTE) }),

@@ -1,16 +1,11 @@
 //! The `headroom` command.
 
-#![recursion_limit = "256"]
-
-mod cli;
-mod http;
-mod ingest;
-mod jobs;
-
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::Parser;
+use headroom::cli;
+use headroom_app::text::Voice;
 use tracing_subscriber::EnvFilter;
 
 #[global_allocator]
@@ -34,7 +29,11 @@ async fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("headroom: {error:#}");
+            let refusal = error.downcast_ref().filter(|error| matches!(error, headroom_store::Error::Objection(_)));
+            eprintln!(
+                "headroom: {}",
+                refusal.map_or_else(|| format!("{error:#}"), |refusal| Voice::default().error(refusal))
+            );
             ExitCode::FAILURE
         }
     }

@@ -3,9 +3,10 @@
 use std::sync::{Arc, Mutex};
 
 use chromiumoxide::cdp::browser_protocol::browser::{PermissionDescriptor, PermissionSetting, SetPermissionParams};
+use chromiumoxide::cdp::browser_protocol::dom::SetFileInputFilesParams;
 use chromiumoxide::cdp::browser_protocol::emulation::{
     MediaFeature, SetDeviceMetricsOverrideParams, SetEmulatedMediaParams, SetFocusEmulationEnabledParams,
-    SetScriptExecutionDisabledParams,
+    SetScriptExecutionDisabledParams, SetTimezoneOverrideParams, SetUserAgentOverrideParams,
 };
 use chromiumoxide::cdp::browser_protocol::input::{
     DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams,
@@ -66,6 +67,44 @@ impl Tab {
         self.page.execute(SetDeviceMetricsOverrideParams::new(width, 900, 1.0, false)).await.unwrap();
         let media = SetEmulatedMediaParams::builder().feature(MediaFeature::new("prefers-color-scheme", scheme));
         self.page.execute(media.build()).await.unwrap();
+    }
+
+    pub async fn set_locale(&self, language: &str, zone: &str) {
+        let mut agent = SetUserAgentOverrideParams::new("Chromium");
+        agent.accept_language = Some(language.into());
+        self.page.execute(agent).await.unwrap();
+        self.page.execute(SetTimezoneOverrideParams::new(zone)).await.unwrap();
+    }
+
+    /// What the console has said so far, which then no longer fails the test.
+    pub fn take_complaints(&self) -> Vec<String> {
+        std::mem::take(&mut self.complaints.lock().unwrap())
+    }
+
+    pub async fn choose_file(&self, selector: &str, path: &str) {
+        let input = self.page.find_element(selector).await.unwrap().backend_node_id;
+        let files =
+            SetFileInputFilesParams { backend_node_id: Some(input), ..SetFileInputFilesParams::new(vec![path.into()]) };
+        self.page.execute(files).await.unwrap();
+    }
+
+    /// Holds the page to what every page promises, on a phone and on a wide screen, light and dark.
+    pub async fn check_page(&self) {
+        let (url, text) = (self.url().await, self.text().await);
+        assert!(!text.contains("Unknown localization") && !text.contains("{$"), "{url}: {text}");
+        assert_eq!(
+            self.run::<usize>("document.querySelectorAll('img, b').length").await,
+            0,
+            "{url} has a user's markup"
+        );
+        for (width, scheme) in [(390, "light"), (390, "dark"), (1440, "dark"), (1440, "light")] {
+            self.set_screen(width, scheme).await;
+            assert_eq!(self.accessibility_violations().await, Vec::<String>::new(), "{url} at {width} px, {scheme}");
+            assert!(
+                self.run::<bool>("document.documentElement.scrollWidth <= innerWidth").await,
+                "{url} overflows {width} px"
+            );
+        }
     }
 
     pub async fn disable_script(&self) {
@@ -135,7 +174,7 @@ impl Tab {
     }
 
     /// The serious and critical violations that axe finds.
-    pub async fn accessibility_violations(&self) -> Vec<String> {
+    async fn accessibility_violations(&self) -> Vec<String> {
         let axe = std::fs::read_to_string(project_file("node_modules/axe-core/axe.min.js"))
             .expect("`scripts/test` installs axe");
         self.run::<bool>(&format!("if (!window.axe) {{ {axe} }}; true")).await;

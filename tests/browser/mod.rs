@@ -1,5 +1,7 @@
 //! The pages, in real Chromium. Any error or warning on its console fails the test.
 
-mod chromium;
+mod admin;
+pub mod chromium;
 mod pages;
+mod portal;
 mod tickets;

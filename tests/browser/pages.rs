@@ -7,7 +7,7 @@ use serde_json::json;
 use super::chromium::Tab;
 use crate::harness::{Installation, Log, Server, at, case, phone};
 
-const MARKUP: &str = "<img src=x onerror=console.error(1)>\"'</title></script>&amp;";
+pub const MARKUP: &str = "<img src=x onerror=console.error(1)>\"'</title></script>&amp;";
 
 #[tokio::test]
 async fn an_empty_installation_shows_how_to_send_an_event_and_then_shows_it() {
@@ -15,7 +15,7 @@ async fn an_empty_installation_shows_how_to_send_an_event_and_then_shows_it() {
     let server = Server::start(&installation);
     let tab = Tab::open(&server.link).await;
     tab.sees("No API is registered yet").await;
-    assert_eq!(tab.accessibility_violations().await, Vec::<String>::new());
+    tab.check_page().await;
     let commands: Vec<String> = tab.run("[...document.querySelectorAll('pre')].map(step => step.innerText)").await;
     let shell = |commands: &[String]| {
         let (mut shell, headroom) = (std::process::Command::new("bash"), installation.command());
@@ -155,18 +155,8 @@ async fn every_page_is_accessible_fits_a_phone_and_shows_markup_as_text() {
             tab.follow(link).await;
         }
         tab.run::<bool>("document.querySelectorAll('details.fold').forEach(fold => fold.open = true); true").await;
-        let (url, text) = (tab.url().await, tab.text().await);
-        pages_with_markup += usize::from(text.contains(MARKUP));
-        assert!(!text.contains("Unknown localization") && !text.contains("{$"), "{url}: {text}");
-        assert_eq!(tab.run::<usize>("document.querySelectorAll('img, b').length").await, 0, "{url}");
-        for (width, scheme) in [(390, "light"), (390, "dark"), (1440, "dark"), (1440, "light")] {
-            tab.set_screen(width, scheme).await;
-            assert_eq!(tab.accessibility_violations().await, Vec::<String>::new(), "{url} at {width} px, {scheme}");
-            assert!(
-                tab.run::<bool>("document.documentElement.scrollWidth <= innerWidth").await,
-                "{url} overflows {width} px"
-            );
-        }
+        pages_with_markup += usize::from(tab.text().await.contains(MARKUP));
+        tab.check_page().await;
     }
     assert!(pages_with_markup >= 14, "only {pages_with_markup} pages showed the tenant's name");
     tab.close().await;

@@ -90,6 +90,13 @@ impl Installation {
         self.postgres.url(database)
     }
 
+    /// Every row of every table, as text.
+    pub async fn dump(&self) -> String {
+        let tables = self.sql("SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'").await;
+        let rows = Vec::from_iter(tables.iter().map(|table| format!("SELECT each::text FROM {table} each")));
+        self.sql(&rows.join(" UNION ALL ")).await.join("\n")
+    }
+
     /// The rows of a query whose one column is text.
     pub async fn sql(&self, query: &str) -> Vec<String> {
         let mut connection = PgConnection::connect(&self.database_url("headroom")).await.unwrap();

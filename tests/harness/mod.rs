@@ -2,14 +2,16 @@
 
 mod installation;
 mod log;
+mod peer;
 mod server;
 
 use std::path::{Path, PathBuf};
 
 pub use installation::{Installation, Output, headroom};
 pub use log::{Log, at, findings, phone, simulated};
+pub use peer::Peer;
 use serde_json::Value;
-pub use server::{Client, Server};
+pub use server::{Client, Server, cookie_of, free_address};
 
 pub fn project_file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)

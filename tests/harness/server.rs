@@ -21,7 +21,8 @@ pub struct Server {
 pub struct Client {
     http: reqwest::Client,
     url: String,
-    token: Option<String>,
+    /// A header, and its value.
+    credential: Option<(&'static str, String)>,
 }
 
 impl Server {
@@ -30,7 +31,19 @@ impl Server {
     }
 
     pub fn spawn(command: &mut Command) -> Self {
-        let mut child = command.args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).spawn().unwrap();
+        Self::listening(command, "127.0.0.1:0")
+    }
+
+    /// For a server that prints a public address, and so would not tell which port it chose.
+    pub fn behind_a_proxy(command: &mut Command) -> Self {
+        let address = free_address();
+        let mut server = Self::listening(command, &address);
+        server.url = format!("http://{address}");
+        server
+    }
+
+    fn listening(command: &mut Command, address: &str) -> Self {
+        let mut child = command.args(["--listen", address]).stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let mut last_word = || lines.next().expect("the server stopped").rsplit(' ').next().unwrap().to_owned();
         let (url, link) = (last_word(), last_word());
@@ -39,11 +52,22 @@ impl Server {
 
     pub fn anonymous(&self) -> Client {
         let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
-        Client { http, url: self.url.clone(), token: None }
+        Client { http, url: self.url.clone(), credential: None }
     }
 
     pub fn client(&self, token: &str) -> Client {
-        Client { token: Some(token.into()), ..self.anonymous() }
+        Client { credential: Some(("authorization", format!("Bearer {token}"))), ..self.anonymous() }
+    }
+
+    /// A browser that holds `cookie`, which is `name=value`.
+    pub fn browser(&self, cookie: &str) -> Client {
+        Client { credential: Some(("cookie", cookie.into())), ..self.anonymous() }
+    }
+
+    /// Opens a link here, whichever server made it, and gives the cookie that comes of it.
+    pub async fn open(&self, link: &str) -> Option<String> {
+        let path = link.splitn(4, '/').last().unwrap().trim();
+        cookie_of(&self.anonymous().get(&format!("/{path}")).await)
     }
 }
 
@@ -57,14 +81,22 @@ impl Drop for Server {
 impl Client {
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let request = self.http.request(method, format!("{}{path}", self.url));
-        match &self.token {
-            Some(token) => request.bearer_auth(token),
+        match &self.credential {
+            Some((header, value)) => request.header(*header, value),
             None => request,
         }
     }
 
     pub async fn get(&self, path: &str) -> Response {
         self.request(Method::GET, path).send().await.unwrap()
+    }
+
+    pub async fn status(&self, path: &str) -> StatusCode {
+        self.get(path).await.status()
+    }
+
+    pub async fn submit(&self, path: &str, fields: &[(&str, &str)]) -> Response {
+        self.request(Method::POST, path).form(fields).send().await.unwrap()
     }
 
     pub async fn text(&self, path: &str) -> String {
@@ -109,4 +141,13 @@ impl Client {
             cursor = next.into();
         }
     }
+}
+
+pub fn cookie_of(response: &Response) -> Option<String> {
+    Some(response.headers().get("set-cookie")?.to_str().unwrap().split(';').next()?.into())
+}
+
+/// A loopback address that nothing listens on.
+pub fn free_address() -> String {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
 }

@@ -12,9 +12,6 @@ section-policy = Limits
 
 sign-in = Sign in
 sign-out = Sign out
-sign-in-how = Open the link that the server printed when it started, or have a new one made:
-sign-in-token = Or paste a token
-sign-in-failed = That link or token is used, expired or not valid.
 
 refusal-title = { $status ->
         [400] That link has a mistake
@@ -26,7 +23,7 @@ refusal-title = { $status ->
     }
 refusal-advice = { $status ->
         [400] Correct it, or start again.
-        [403] Sign in with another link to see it.
+        [403] Ask an admin for the role, or sign in as someone who has it.
         [404] Check the address, or search for what you need.
         [413] Paste only the request and its answer.
         [503] Headroom reconnects by itself. Try again in a moment.
@@ -166,3 +163,4 @@ reply-language = Language of the reply
 copy = Copy reply
 copied = Copied
 copy-selected = Selected: press Ctrl+C
+language = Language

@@ -60,6 +60,7 @@ cause-shared_ip = Shared address
 cause-shared_key = Shared API key
 cause-volume = Plain demand
 cause-unseen = Cause not in the feed
+cause-neighbours = Others on the same address
 factor = Also
 factor-early_retries = Early retries
 factor-futile_retries = Futile retries

@@ -4,9 +4,14 @@ use crate::support::Advice;
 
 /// A cause and its factors, each with its evidence and remedies.
 #[component]
-pub fn AdviceList(advice: Vec<Advice>) -> impl IntoView {
+pub fn AdviceList(
+    advice: Vec<Advice>,
+    /// Whether each is a cause of its own.
+    #[prop(optional)]
+    are_peers: bool,
+) -> impl IntoView {
     let items = advice.into_iter().enumerate().map(|(position, Advice { title, evidence, remedies })| {
-        let role = (position > 0).then(|| view! { <span class="badge">{t!("factor")}</span> });
+        let role = (position > 0 && !are_peers).then(|| view! { <span class="badge">{t!("factor")}</span> });
         view! {
             <div class="advice">
                 <h3>{title} {role}</h3>

@@ -22,13 +22,17 @@ pub fn limit_label(limit: &str, scope: Per) -> AnyView {
 }
 
 /// The limit or the kind of error that refused a request.
-pub fn hit_label(hit: &Hit) -> AnyView {
-    let text = match (&hit.limit, hit.basis) {
-        (Some(limit), _) => limit.clone(),
-        (None, Basis::Ambiguous | Basis::Unexplained) => t!(format!("basis-{}", hit.basis)),
-        (None, _) => t!(format!("kind-{}", hit.kind)),
+pub fn refuser_label(kind: Kind, limit: Option<&str>, scope: Option<Per>, basis: Basis) -> AnyView {
+    let text = match (limit, basis) {
+        (Some(limit), _) => limit.into(),
+        (None, Basis::Ambiguous | Basis::Unexplained) => t!(format!("basis-{basis}")),
+        (None, _) => t!(format!("kind-{kind}")),
     };
-    label(scope_class(hit.kind, hit.scope), text)
+    label(scope_class(kind, scope), text)
+}
+
+pub fn hit_label(hit: &Hit) -> AnyView {
+    refuser_label(hit.kind, hit.limit.as_deref(), hit.scope, hit.basis)
 }
 
 pub fn label(class: &str, text: String) -> AnyView {

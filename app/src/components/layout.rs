@@ -1,17 +1,19 @@
-//! The frame around every page.
+//! The frame around the staff's pages.
 
-use headroom_engine::{MINUTE, SECOND};
+use headroom_store::Filter;
 use headroom_store::read::Status;
-use headroom_store::{Filter, now};
+use itertools::Itertools;
 use leptos::prelude::*;
 use leptos_meta::Title;
 use strum::VariantArray;
 
-use super::period_picker::PeriodPicker;
-use crate::islands::{ChartPointer, LIVE_REGION, Live, SearchKey};
+use super::{Content, live_switch, small_print};
+use crate::islands::SearchKey;
 use crate::links::{Links, with_query};
-use crate::text::Voice;
+use crate::text::{Language, Voice};
 use crate::visit::Visit;
+
+const POLL_MS: u64 = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, VariantArray)]
 #[strum(serialize_all = "snake_case")]
@@ -22,36 +24,6 @@ pub enum Section {
     Tenants,
     Addresses,
     Policy,
-}
-
-/// A page about one API: its question's answer in a sentence, and then the detail.
-pub struct Content {
-    /// What kind of thing the title names.
-    pub kind: Option<String>,
-    pub title: String,
-    pub answer: String,
-    pub body: AnyView,
-    pub has_period: bool,
-    pub is_live: bool,
-}
-
-impl Content {
-    /// A page about a period.
-    pub fn new(title: impl Into<String>, answer: String, body: impl IntoView + 'static) -> Self {
-        Self { kind: None, title: title.into(), answer, body: body.into_any(), has_period: true, is_live: false }
-    }
-
-    pub fn of_kind(self, kind: String) -> Self {
-        Self { kind: Some(kind), ..self }
-    }
-
-    pub fn live(self) -> Self {
-        Self { is_live: true, ..self }
-    }
-
-    pub fn timeless(self) -> Self {
-        Self { has_period: false, ..self }
-    }
 }
 
 impl Section {
@@ -81,10 +53,17 @@ pub fn Layout(
             <button class="button">{t!("search-submit")}</button>
         </form>
     };
-    let sign_out = view! {
-        <form class="sign-out" method="post" action="/sign-out">
-            <button class="quiet">{t!("sign-out")}</button>
-        </form>
+    let own = view! {
+        <nav class="sign-out" aria-label=t!("account-title")>
+            {visit.scope().is_ok_and(|scope| scope.is_admin()).then(|| view! { <a class="quiet" href="/admin/accounts">{t!("admin")}</a> })}
+            {is_staff.then(|| view! { <a class="quiet" href="/account">{t!("account")}</a> })}
+            <form method="post" action="/sign-out"><button class="quiet">{t!("sign-out")}</button></form>
+        </nav>
+    };
+    let next = visit.own_address();
+    let in_language = move |language: Language| {
+        let query = serde_urlencoded::to_string([("lang", &language.to_string()), ("next", &next)]);
+        format!("/language?{}", query.unwrap_or_default())
     };
     view! {
         <Title text=format!("{title} · Headroom") />
@@ -94,72 +73,52 @@ pub fn Layout(
                 <a class="brand" href="/">"Headroom"</a>
                 {switcher}
                 {(is_staff && has_search).then(|| search.into_any())}
-                {is_signed_in.then(|| sign_out.into_any())}
+                {is_signed_in.then(|| own.into_any())}
             </div>
             {sections}
         </header>
         {is_staff.then(|| view! { <SearchKey /> })}
         <main id="main">{children()}</main>
+        <Languages link=in_language />
     }
     .into_any()
 }
 
+#[component]
+pub fn Languages(link: impl Fn(Language) -> String) -> impl IntoView {
+    let links = Language::VARIANTS.iter().map(|&language| {
+        let is_current = (language == Voice::current().language).then_some("true");
+        view! { <a href=link(language) lang=language.to_string() aria-current=is_current>{language.name()}</a> }
+    });
+    view! { <footer><nav aria-label=t!("language")>{links.collect_view()}</nav></footer> }.into_any()
+}
+
+pub fn tab(href: String, label: String, is_current: bool) -> impl IntoView {
+    view! { <a href=href aria-current=is_current.then_some("true")>{label}</a> }
+}
+
 pub fn api_layout(section: Section, apis: Vec<String>, filter: &Filter, status: &Status, content: Content) -> AnyView {
     let links = Links::current();
-    let tab = |href: String, label: String, is_current: bool| view! { <a href=href aria-current=is_current.then_some("true")>{label}</a> };
     let apis = apis.into_iter().map(|api| tab(section.link(&links.of_api(&api)), api.clone(), api == links.api()));
     let switcher = view! { <nav class="segments" aria-label=t!("apis")>{apis.collect_view()}</nav> }.into_any();
     let sections =
         Section::VARIANTS.iter().map(|&each| tab(each.link(&links), t!(format!("section-{each}")), each == section));
     let sections = view! { <nav class="sections" aria-label=t!("sections")>{sections.collect_view()}</nav> }.into_any();
 
-    let Content { kind, title, answer, body, has_period, is_live } = content;
-    let live = is_live.then(|| live_switch(vec![links.api().into()], status.revision));
-    let picker = has_period.then(|| view! { <PeriodPicker filter=filter.clone() /> });
-    let small_print = small_print(has_period.then_some(filter), status);
-    let heading = view! {
-        <div class="heading">
-            <div>{kind.map(|kind| view! { <p class="kind">{kind}</p> })} <h1>{title.clone()}</h1></div>
-            <div class="controls">{live} {picker}</div>
-        </div>
-    }
-    .into_any();
-    view! {
-        <Layout title=format!("{title} · {}", links.api()) switcher sections>
-            {heading}
-            <div id=LIVE_REGION class="stack">
-                <div><p class="answer">{answer}</p> <p class="small-print">{small_print}</p></div>
-                {body}
-            </div>
-            <ChartPointer />
-        </Layout>
-    }
-    .into_any()
+    let (title, live) =
+        (format!("{} · {}", content.title, links.api()), live_status(&[links.api().into()], status.revision));
+    let small_print = small_print(content.has_period.then_some(filter), status.extent());
+    let content = content.render(filter, live, [small_print].into_iter().chain(backlog(status)).join(" · "));
+    view! { <Layout title switcher sections>{content}</Layout> }.into_any()
 }
 
-pub fn live_switch(apis: Vec<String>, revision: i64) -> AnyView {
-    view! { <Live apis revision live=t!("live") paused=t!("paused") offline=t!("offline") /> }.into_any()
+pub fn live_status(apis: &[String], revision: i64) -> AnyView {
+    live_switch(apis.iter().map(|api| format!("/api/v1/{api}/status")).collect(), revision, POLL_MS)
 }
 
-/// The period, the time zone, and how fresh the data is.
-fn small_print(period: Option<&Filter>, status: &Status) -> String {
-    let voice = Voice::current();
-    let when = match period {
-        Some(filter) => format!("{} {}", voice.period(filter.period()), voice.zone.name()),
-        None => t!("times-in", zone = voice.zone.name()),
-    };
+/// What keeps the pages from being current, if anything does.
+pub fn backlog(status: &Status) -> Option<String> {
     let failing = (status.failing_minutes > 0).then(|| t!("freshness-failing", minutes = status.failing_minutes));
     // A live feed always has a minute or two waiting.
-    let behind = (status.pending_minutes > 3).then(|| t!("freshness-behind", minutes = status.pending_minutes));
-    Vec::from_iter([when, freshness(status)].into_iter().chain(failing.or(behind))).join(" · ")
-}
-
-pub fn freshness(status: &Status) -> String {
-    let voice = Voice::current();
-    match status.last_event {
-        Some(last) if last > now() + MINUTE => t!("freshness-future", time = voice.minute(last)),
-        Some(last) if now() - last < 5 * SECOND => t!("freshness-now"),
-        Some(last) => t!("freshness", ago = voice.length((now() - last) / SECOND * SECOND)),
-        None => t!("freshness-none"),
-    }
+    failing.or_else(|| (status.pending_minutes > 3).then(|| t!("freshness-behind", minutes = status.pending_minutes)))
 }

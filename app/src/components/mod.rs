@@ -2,7 +2,10 @@
 
 mod advice;
 mod charts;
+mod content;
+mod credential_table;
 mod episode_list;
+mod forms;
 mod hit_table;
 mod labels;
 mod layout;
@@ -13,11 +16,14 @@ mod reply;
 mod request_table;
 
 pub use advice::AdviceList;
-pub use charts::{Coverage, HitsChart, PeakChart, RunningCount};
+pub use charts::{Coverage, HeatMap, HitsChart, PeakChart, RunningCount};
+pub use content::{Content, freshness, live_switch, small_print};
+pub use credential_table::CredentialTable;
 pub use episode_list::EpisodeList;
+pub use forms::{Choice, Confirm, Field, PostForm, outcome, role_options};
 pub use hit_table::HitTable;
-pub use labels::{Meter, Subject, TenantLinks, hit_label, label, limit_label, scope_class};
-pub use layout::{Content, Layout, Section, api_layout, freshness, live_switch};
+pub use labels::{Meter, Subject, TenantLinks, hit_label, label, limit_label, refuser_label, scope_class};
+pub use layout::{Languages, Layout, Section, api_layout, backlog, live_status, tab};
 pub use panel::{Empty, Facts, Pager, Panel, Stat, Table, fact};
 pub use period_picker::{ZoneField, hidden_fields};
 pub use rankings::{AddressTable, TenantTable, count};

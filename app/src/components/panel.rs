@@ -53,13 +53,30 @@ pub fn Empty(text: String) -> impl IntoView {
 
 /// One figure, within a `<div class="stats">`.
 #[component]
-pub fn Stat(label: String, value: String, #[prop(optional, into)] note: Option<String>) -> impl IntoView {
+pub fn Stat(
+    label: String,
+    value: String,
+    #[prop(optional, into)] note: Option<String>,
+    /// A line below it.
+    #[prop(optional, into)]
+    detail: Option<Detail>,
+) -> impl IntoView {
     view! {
         <div class="stat">
             <span class="label">{label}</span> <strong>{value}</strong> " " {note.map(|note| view! { <span class="note">{note}</span> })}
+            {detail.map(|Detail(detail)| view! { <span class="label">{detail}</span> })}
         </div>
     }
     .into_any()
+}
+
+/// Text, or a view with markup in it.
+pub struct Detail(AnyView);
+
+impl<View: IntoView + 'static> From<View> for Detail {
+    fn from(view: View) -> Self {
+        Self(view.into_any())
+    }
 }
 
 /// A fact for [`Facts`], which leaves out those without a value.

@@ -29,11 +29,11 @@ const ADDRESS_COLUMNS: &[(&str, &str)] = &[
 pub fn TenantTable(tenants: Vec<TenantPressure>) -> impl IntoView {
     let links = Links::current();
     let rows = tenants.into_iter().map(
-        |TenantPressure { tenant, limit, peak, max, refused, affected, idempotency_errors, .. }| {
+        |TenantPressure { tenant, name, limit, peak, max, refused, affected, idempotency_errors, .. }| {
             let tightest = limit.map(|limit| t!("peak-of", limit = limit, peak = peak, max = max));
             view! {
             <tr class="row">
-                <td class="name"><a class="row-link" href=links.tenant(&tenant)>{tenant.clone()}</a></td>
+                <td class="name"><a class="row-link" href=links.tenant(&tenant)>{name.unwrap_or_else(|| tenant.clone())}</a></td>
                 <td><Meter peak max /></td>
                 <td class="roomy muted">{tightest}</td>
                 {count(refused, "number")} {count(affected, "number wide")} {count(idempotency_errors, "number roomy")}

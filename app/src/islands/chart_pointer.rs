@@ -19,7 +19,7 @@ pub fn ChartPointer() -> impl IntoView {
         window_event_listener(ev::pointerdown, move |event| {
             // A touch only shows the figures: it may be the start of a scroll.
             let zooms = event.button() == 0 && event.pointer_type() != "touch";
-            pressed.set_value(column(&event).filter(|_| zooms));
+            pressed.set_value(column(&event).filter(|column| zooms && column.has_attribute("data-from")));
             tip.get_untracked().and_then(|tip| show_tip(&tip, &event));
         });
         window_event_listener(ev::pointermove, move |event| {

@@ -8,12 +8,13 @@ use leptos::task::spawn_local;
 use serde::Deserialize;
 use web_sys::{DomParser, SupportedType};
 
+use super::countdowns::OUTDATED;
+
 /// The id of the element whose content is replaced.
 pub const LIVE_REGION: &str = "live";
 
-const POLL: Duration = Duration::from_millis(500);
 /// Even without new events, "2 minutes ago" grows stale.
-const POLLS_BETWEEN_REFRESHES: u32 = 40;
+const LONGEST_UNREFRESHED: Duration = Duration::from_secs(20);
 
 #[derive(Deserialize)]
 struct Status {
@@ -22,18 +23,26 @@ struct Status {
 
 #[derive(Clone)]
 struct Watch {
-    apis: Vec<String>,
+    urls: Vec<String>,
+    interval: Duration,
     revision: i64,
     polls: u32,
     is_paused: RwSignal<bool>,
     is_offline: RwSignal<bool>,
 }
 
-/// A switch that shows whether the page is live, and pauses it. `revision` is the sum of the APIs'.
+/// A switch that shows whether the page is live, and pauses it. `revision` is the sum of those at `urls`.
 #[island]
-pub fn Live(apis: Vec<String>, revision: i64, live: String, paused: String, offline: String) -> impl IntoView {
+pub fn Live(
+    urls: Vec<String>,
+    revision: i64,
+    poll_ms: u64,
+    live: String,
+    paused: String,
+    offline: String,
+) -> impl IntoView {
     let (is_started, is_paused, is_offline) = (RwSignal::new(false), RwSignal::new(false), RwSignal::new(false));
-    let watch = Watch { apis, revision, polls: 0, is_paused, is_offline };
+    let watch = Watch { urls, interval: Duration::from_millis(poll_ms), revision, polls: 0, is_paused, is_offline };
     Effect::new(move || {
         is_started.set(true);
         watch.clone().poll_later();
@@ -53,6 +62,7 @@ pub fn Live(apis: Vec<String>, revision: i64, live: String, paused: String, offl
 
 impl Watch {
     fn poll_later(mut self) {
+        let interval = self.interval;
         let poll = async move {
             if !self.is_paused.get_untracked() && !document().hidden() {
                 let is_offline = self.poll().await.is_none();
@@ -60,16 +70,18 @@ impl Watch {
             }
             self.poll_later();
         };
-        set_timeout(move || spawn_local(poll), POLL);
+        set_timeout(move || spawn_local(poll), interval);
     }
 
     async fn poll(&mut self) -> Option<()> {
         let mut revision = 0;
-        for api in &self.apis {
-            revision += serde_json::from_str::<Status>(&fetch(&format!("/api/v1/{api}/status")).await?).ok()?.revision;
+        for url in &self.urls {
+            revision += serde_json::from_str::<Status>(&fetch(url).await?).ok()?.revision;
         }
         self.polls += 1;
-        if (revision == self.revision && self.polls < POLLS_BETWEEN_REFRESHES) || is_in_use() {
+        let is_outdated = document().query_selector(&format!(".{OUTDATED}")).ok()?.is_some();
+        let is_stale = revision != self.revision || is_outdated || self.interval * self.polls >= LONGEST_UNREFRESHED;
+        if !is_stale || is_in_use() {
             return Some(());
         }
         let html = fetch(&location().href().ok()?).await?;

@@ -2,10 +2,14 @@
 
 mod chart_pointer;
 mod copy_button;
+mod countdowns;
 mod live;
 mod search_key;
+mod viewer_zone;
 
 pub use chart_pointer::ChartPointer;
 pub use copy_button::CopyButton;
+pub use countdowns::{Countdowns, countdown_text};
 pub use live::{LIVE_REGION, Live};
 pub use search_key::SearchKey;
+pub use viewer_zone::ViewerZone;

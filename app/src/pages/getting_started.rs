@@ -21,11 +21,15 @@ pub fn GettingStarted(url: String, policy: Option<Arc<Policy>>) -> impl IntoView
     let event = format!(
         r#"{{"ts":'$(date +%s)',"ip":"203.0.113.7","method":"{method}","path":"{path}","status":200,"tenant":"acme"}}"#
     );
-    let steps = register.into_iter().chain([
+    steps(register.into_iter().chain([
         ("start-token", format!("TOKEN=$(headroom token create --role ingest --api {api})")),
         ("start-post", format!("curl {url}/ingest/{api} -H \"Authorization: Bearer $TOKEN\" \\\n  -d '{event}'")),
         ("start-import", format!("headroom import --api {api} --format combined access.log")),
-    ]);
-    let steps = steps.zip(1..).map(|((id, command), number)| view! { <li><span class="step">{number}</span> <p>{t!(id)}</p> <pre>{command}</pre></li> });
+    ]))
+}
+
+/// Each is the id of what to do, and a command that does it.
+pub(super) fn steps(steps: impl IntoIterator<Item = (&'static str, String)>) -> AnyView {
+    let steps = steps.into_iter().zip(1..).map(|((id, command), number)| view! { <li><span class="step">{number}</span> <p>{t!(id)}</p> <pre>{command}</pre></li> });
     view! { <ol class="panel steps">{steps.collect_view()}</ol> }.into_any()
 }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::getting_started::GettingStarted;
 use super::overview::answer;
-use crate::components::{Coverage, HitsChart, Layout, freshness, live_switch};
+use crate::components::{Coverage, HitsChart, Layout, freshness, live_status};
 use crate::islands::LIVE_REGION;
 use crate::links::Links;
 use crate::visit::{Visit, with_period};
@@ -18,11 +18,15 @@ pub async fn home(visit: Visit) -> Result<AnyView> {
         cards.push(card);
         revision += its_revision;
     }
+    let needs_account = visit.scope()?.is_admin() && !visit.installation.store.has_accounts().await?;
+    let first_account = needs_account
+        .then(|| view! { <p class="alert">{t!("first-account")} " " <a href="/account">{t!("account-create-submit")}</a></p> });
     if cards.is_empty() {
         return Ok(view! {
             <Layout title=t!("start-title")>
                 <div class="heading"><h1>{t!("start-title")}</h1></div>
                 <div class="stack">
+                    {first_account}
                     <p class="answer">{t!("start-no-api")}</p>
                     <GettingStarted url=visit.installation.url policy=None />
                 </div>
@@ -33,13 +37,14 @@ pub async fn home(visit: Visit) -> Result<AnyView> {
     Ok(view! {
         <Layout title=t!("home-title") has_search=false>
             <div class="stack home">
+                {first_account}
                 <h1>{t!("home-title")}</h1>
                 <form class="ticket" role="search" method="post" action="/search">
                     <label for="ticket">{t!("home-how")}</label>
                     <textarea id="ticket" name="q" rows="4" required autofocus spellcheck="false" placeholder=t!("home-placeholder")></textarea>
                     <button class="button is-primary">{t!("home-submit")}</button>
                 </form>
-                <div class="subheading"><h2>{t!("apis")}</h2> {live_switch(apis, revision)}</div>
+                <div class="subheading"><h2>{t!("apis")}</h2> {live_status(&apis, revision)}</div>
                 <div id=LIVE_REGION class="cards">{cards}</div>
             </div>
         </Layout>
@@ -51,7 +56,7 @@ pub async fn home(visit: Visit) -> Result<AnyView> {
 async fn card(visit: &Visit, api: &str) -> Result<(AnyView, i64)> {
     let reader = visit.installation.store.reader(visit.scope()?, api).await?.into_staff()?;
     let status = reader.status().await?;
-    let filter = with_period(Filter::default(), &status);
+    let filter = with_period(Filter::default(), status.extent());
     let (period, buckets) = (filter.period(), Buckets::over(filter.period()));
     let (volume, totals, hits) = tokio::try_join!(
         reader.volume(buckets),
@@ -67,7 +72,7 @@ async fn card(visit: &Visit, api: &str) -> Result<(AnyView, i64)> {
                 <div>
                     <h3><a class="row-link" href=href>{api.to_owned()}</a></h3>
                     <p class="summary">{summary}</p>
-                    <p class="note">{freshness(&status)} " · " {t!("times-in", zone = "UTC")}</p>
+                    <p class="note">{freshness(status.extent())} " · " {t!("times-in", zone = "UTC")}</p>
                 </div>
             </header>
             {(status.events > 0).then(|| view! { <HitsChart coverage hits policy /> })}

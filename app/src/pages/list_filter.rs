@@ -8,14 +8,17 @@ use itertools::Itertools;
 use leptos::prelude::*;
 use strum::VariantArray;
 
+use crate::components::{Choice, Field, hidden_fields};
 use crate::links::with_query;
 use crate::visit::Visit;
 
 /// Parameters that say how to show a list, and not what is in it.
-const VIEW: [&str; 4] = ["from", "to", "last", "tz"];
+const VIEW: [&str; 5] = ["from", "to", "last", "tz", "lang"];
 
-/// Shows a field for each of `names`, and a chip that removes any other condition in the URL.
-pub fn list_filter(filter: &Filter, policy: &Policy, names: &[&'static str]) -> AnyView {
+/// Shows a field for each of `names`, and a chip that removes any other condition in the URL
+/// but those that are `given`.
+pub fn list_filter(filter: &Filter, policy: &Policy, names: &[&'static str], given: &[&str]) -> AnyView {
+    let is_kept = |name: &str| VIEW.contains(&name) || given.contains(&name);
     let path = Visit::current().path().to_owned();
     let pairs = Filter { cursor: None, page_size: None, ..filter.clone() }.pairs();
     let keeping = |is_kept: &dyn Fn(&str) -> bool| {
@@ -26,16 +29,15 @@ pub fn list_filter(filter: &Filter, policy: &Policy, names: &[&'static str]) -> 
         let value = pairs.iter().find(|(set, _)| *set == name).map(|(_, value)| value.clone()).unwrap_or_default();
         field(name, value, policy)
     });
-    let chips = pairs.iter().filter(|(name, _)| !VIEW.contains(name) && !names.contains(name)).map(|(name, value)| {
+    let chips = pairs.iter().filter(|(name, _)| !is_kept(name) && !names.contains(name)).map(|(name, value)| {
         let href = with_query(&path, &keeping(&|other| other != *name));
         view! { <a class="chip" href=href title=t!("filter-remove")>{format!("{name}: {value} ×")}</a> }
     });
-    let is_filtered = pairs.iter().any(|(name, _)| !VIEW.contains(name));
-    let clear = is_filtered
-        .then(|| view! { <a href=with_query(&path, &keeping(&|name| VIEW.contains(&name)))>{t!("filter-clear")}</a> });
+    let is_filtered = pairs.iter().any(|(name, _)| !is_kept(name));
+    let clear = is_filtered.then(|| view! { <a href=with_query(&path, &keeping(&is_kept))>{t!("filter-clear")}</a> });
     view! {
         <form class="filters" action=path.clone()>
-            {crate::components::hidden_fields(&keeping(&|name| !names.contains(&name)))}
+            {hidden_fields(&keeping(&|name| !names.contains(&name)))}
             {fields.collect_view()}
             <div class="actions"><button class="button">{t!("filter")}</button> {chips.collect_view()} {clear}</div>
         </form>
@@ -51,15 +53,12 @@ fn field(name: &'static str, value: String, policy: &Policy) -> AnyView {
         "basis" => variants::<Basis>(name),
         _ => Vec::new(),
     };
-    let control = if options.is_empty() {
-        view! { <input name=name value=value autocomplete="off" spellcheck="false" /> }.into_any()
-    } else {
-        let options = [(String::new(), t!("filter-any"))].into_iter().chain(options);
-        let options = options
-            .map(|(option, label)| view! { <option selected=option == value value=option.clone()>{label}</option> });
-        view! { <select name=name>{options.collect_view()}</select> }.into_any()
-    };
-    view! { <label>{t!(format!("filter-{name}"))} {control}</label> }.into_any()
+    let label = t!(format!("filter-{name}"));
+    if options.is_empty() {
+        return view! { <Field name label value optional=true /> }.into_any();
+    }
+    let options = [(String::new(), t!("filter-any"))].into_iter().chain(options).collect();
+    view! { <Choice name label options chosen=value /> }.into_any()
 }
 
 fn variants<T: VariantArray + Display>(name: &str) -> Vec<(String, String)> {

@@ -83,7 +83,7 @@ fn list(visit: &ApiVisit, name: &str, fields: &[&'static str], items: impl IntoV
     view! {
         <section class="panel">
             <header>
-                {list_filter(&visit.filter, visit.reader.policy_during(visit.period), fields)}
+                {list_filter(&visit.filter, visit.reader.policy_during(visit.period), fields, &[])}
                 <a class="more" href=Links::current().csv(name, &visit.filter)>{t!("export")}</a>
             </header>
             {items.into_any()}

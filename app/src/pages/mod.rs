@@ -1,6 +1,8 @@
 //! Each page answers one question, and says the answer in a sentence before any chart.
 
+mod account;
 mod address;
+pub mod admin;
 mod episode;
 mod getting_started;
 mod hit;
@@ -10,13 +12,16 @@ mod list_filter;
 mod lists;
 mod overview;
 mod policy;
+pub mod portal;
 mod refusal;
 mod search;
 mod sign_in;
 mod tenant;
+mod tenant_access;
 mod tenant_usage;
 mod timelines;
 
+pub use account::account;
 pub use address::address;
 pub use episode::episode;
 pub use hit::hit;
@@ -28,4 +33,5 @@ pub use refusal::refusal;
 pub use search::search;
 pub use sign_in::sign_in;
 pub use tenant::tenant;
+pub use tenant_access::tenant_access;
 pub use timelines::{idempotency_key, journey};

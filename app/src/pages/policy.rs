@@ -26,6 +26,7 @@ pub async fn policy(visit: ApiVisit) -> Result<Content> {
 
 pub fn policy_tables(policy: &Policy) -> AnyView {
     let voice = Voice::current();
+    let translated = |text: &str| policy.translated(text, &voice.language.to_string()).to_owned();
     let limits = policy.limits.iter().map(|limit| {
         let routes = policy.routes_of(limit).map(|route| view! { <div>{route.to_string()}</div> });
         view! {
@@ -48,7 +49,7 @@ pub fn policy_tables(policy: &Policy) -> AnyView {
         view! { <tr><td>{flow}</td> {count(requests, "number")} {users}</tr> }.into_any()
     });
     let caps = policy.caps.iter().map(|Cap { name, max, unit }| {
-        view! { <tr><td class="prose">{name.clone()}</td> <td class="number">{voice.number(*max)} " " {unit.clone()}</td></tr> }.into_any()
+        view! { <tr><td class="prose">{translated(name)}</td> <td class="number">{voice.number(*max)} " " {unit.as_deref().map(translated)}</td></tr> }.into_any()
     });
     let table = |id: &str, note: Option<String>, columns, rows: Vec<AnyView>| {
         (!rows.is_empty())
@@ -82,7 +83,7 @@ pub fn policy_tables(policy: &Policy) -> AnyView {
             {table("policy-caps", None, CAP_COLUMNS, caps.collect())}
             <div class="stack">
                 {list("split-idempotency", idempotency.collect())}
-                {list("policy-assumptions", policy.assumptions.clone())}
+                {list("policy-assumptions", policy.assumptions.iter().map(|text| translated(text)).collect())}
             </div>
         </div>
     }

@@ -5,9 +5,13 @@ use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
 use crate::components::Layout;
+use crate::visit::Visit;
 
 pub fn refusal(status: StatusCode, detail: Option<String>) -> AnyView {
     expect_context::<ResponseOptions>().set_status(status);
+    if Visit::current().is_in_portal() {
+        return super::portal::portal_refusal(status);
+    }
     let title = t!("refusal-title", status = status.as_u16());
     view! {
         <Layout title=title.clone()>

@@ -6,7 +6,7 @@ use headroom_store::{Filter, Network, Result, now};
 use leptos::context::Provider;
 use leptos::prelude::*;
 
-use crate::components::{EpisodeList, Facts, HitTable, Layout, Panel, ZoneField, freshness};
+use crate::components::{EpisodeList, Facts, HitTable, Layout, Panel, ZoneField, backlog, freshness};
 use crate::links::Links;
 use crate::support::{ApiSearch, ErrorBody, Search};
 use crate::text::Voice;
@@ -140,10 +140,10 @@ fn searched(search: &Search) -> AnyView {
         let since = status
             .first_minute
             .map(|first| t!("searched-since", hits = status.hits, time = Voice::current().minute(first)));
-        let waiting = (status.pending_minutes > 3).then(|| t!("freshness-behind", minutes = status.pending_minutes));
+        let waiting = backlog(status);
         Some((
             api.clone(),
-            Vec::from_iter(since.into_iter().chain([freshness(status)]).chain(waiting)).join(" · ").into_any(),
+            Vec::from_iter(since.into_iter().chain([freshness(status.extent())]).chain(waiting)).join(" · ").into_any(),
         ))
     });
     let facts = facts.collect();

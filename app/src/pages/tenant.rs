@@ -10,7 +10,7 @@ use crate::components::{Content, Coverage, Empty, EpisodeList, HitsChart, Panel,
 use crate::links::Links;
 use crate::support::TenantCase;
 use crate::text::Voice;
-use crate::visit::ApiVisit;
+use crate::visit::{ApiVisit, Visit};
 
 const EPISODES: u16 = 4;
 const HARM_COLUMNS: &[(&str, &str)] =
@@ -24,7 +24,8 @@ pub async fn tenant(visit: ApiVisit) -> Result<Content> {
     let own = Filter { tenant: Some(tenant.into()), ..Filter::default() };
     let (buckets, latest) =
         (Buckets::over(*period), Filter { page_size: Some(EPISODES), ..own.clone() }.during(*period));
-    let (case, volume, peaks, mut hits, episodes) = tokio::try_join!(
+    let (named, case, volume, peaks, mut hits, episodes) = tokio::try_join!(
+        reader.of_tenant(tenant),
         TenantCase::open(reader, tenant, *period, Voice::current()),
         reader.volume(buckets),
         reader.usage_over_time(buckets, tenant, filter.key.as_deref()),
@@ -75,7 +76,11 @@ pub async fn tenant(visit: ApiVisit) -> Result<Content> {
         {(!case.harm.is_empty()).then(|| harm(case.harm))}
         {shows_idempotency.then(|| idempotency(case.idempotency))}
     };
-    Ok(Content::new(tenant, case.diagnosis, body).of_kind(t!("column-tenant")).live())
+    let access = Visit::current().scope()?.role().helps_tenants().then(|| {
+        view! { <a class="button" href=links.to("tenant-access", own)>{t!("access-title")}</a> }
+    });
+    let kind = if named.name().is_some() { t!("tenant-with-id", id = tenant) } else { t!("column-tenant") };
+    Ok(Content::new(named.name_or_id(), case.diagnosis, body).of_kind(kind).with_action(access).live())
 }
 
 fn harm(steps: Vec<StepHarm>) -> AnyView {

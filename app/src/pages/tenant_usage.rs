@@ -52,11 +52,7 @@ pub fn usage_panels(
 
 fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: &str, key: Option<&str>) -> AnyView {
     let voice = Voice::current();
-    let of_key = |key| {
-        usage.keys.iter().find(|part| part.key.as_deref() == Some(key)).map(|part| part.measures).unwrap_or_default()
-    };
-    let Measures { requests, refused, peak, windows_near, blocked_ms } =
-        key.filter(|_| !usage.keys.is_empty()).map_or(usage.total, of_key);
+    let Measures { requests, refused, peak, windows_near, blocked_ms, .. } = usage.narrowed(key).total;
     let allowance = policy
         .limit(&usage.limit)
         .map(|limit| t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string()));

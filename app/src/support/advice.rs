@@ -1,10 +1,10 @@
 use headroom_engine::{Cause, Factor, Figures, Pattern, Policy};
 use serde::Serialize;
 
-use crate::text::Voice;
+use crate::text::{Spending, Voice};
 
 /// A cause, factor or idempotency pattern, with its evidence and what to do about it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, utoipa::ToSchema)]
 pub struct Advice {
     pub title: String,
     pub evidence: String,
@@ -34,7 +34,17 @@ impl Advice {
         [on_cause].into_iter().chain(on_factors).collect()
     }
 
-    pub(super) fn on_pattern(voice: Voice, pattern: Pattern) -> Self {
+    /// For the caller, and so without figures that may be a neighbour's.
+    pub(crate) fn on_spending(voice: Voice, policy: &Policy, spending: Spending) -> Self {
+        let (why, remedies) = voice.why_it_filled(policy, spending);
+        Self {
+            title: voice.whose_doing(spending),
+            evidence: why.unwrap_or_else(|| say!(voice, "evidence-unseen")),
+            remedies,
+        }
+    }
+
+    pub(crate) fn on_pattern(voice: Voice, pattern: Pattern) -> Self {
         Self {
             title: say!(voice, format!("pattern-{pattern}")),
             evidence: say!(voice, format!("evidence-{pattern}")),

@@ -73,6 +73,15 @@ impl Clues {
     }
 }
 
+/// The id in an error body or curl output, or else the text itself if it is short.
+pub(crate) fn request_id_in(pasted: &str) -> Option<String> {
+    let Clues { request_ids, typed, .. } = Clues::of(pasted);
+    let whole =
+        Some(pasted.trim()).filter(|text| !text.contains(|next: char| next.is_whitespace() || "\0\"{".contains(next)));
+    let whole = whole.filter(|text| (1..=MAX_WORD_BYTES).contains(&text.len()) && !text.contains([':', '=']));
+    whole.map(String::from).or(request_ids.into_iter().next()).or(typed)
+}
+
 fn is_edge(next: char) -> bool {
     next.is_whitespace() || ".,:!?*#\"'“”".contains(next)
 }

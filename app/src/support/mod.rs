@@ -12,6 +12,7 @@ mod tenant;
 
 pub use advice::Advice;
 pub use clues::ErrorBody;
+pub(crate) use clues::request_id_in;
 pub use episode::EpisodeCase;
 pub use hit::HitCase;
 pub use policy::PolicySheet;

@@ -1,15 +1,12 @@
 //! Writes the reply to a ticket: what happened, the tenant's own numbers, and what to change.
-//!
-//! A reply is built from figures and never from names that other callers left in the window, so it
-//! cannot name another tenant. No message in the catalogues offers a higher limit.
 
 use headroom_engine::{Cause, Factor, Hit, Limit, MINUTE, Pattern, Per, Period, Policy, WindowProof};
 use headroom_store::Result;
-use headroom_store::read::Reader;
+use headroom_store::read::{LimitUsage, Reader};
 use itertools::{Itertools, chain};
 use serde::Serialize;
 
-use crate::text::{Language, Voice};
+use crate::text::{Language, Spending, Voice};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Reply {
@@ -47,60 +44,28 @@ impl Reply {
     }
 
     pub(super) fn on_idempotency(voice: Voice, opening: String, hit: &Hit, pattern: Pattern) -> Self {
-        let original = hit.original_ts.map(|first| match &hit.original_id {
-            Some(id) => say!(voice, "reply-original", id = id, time = voice.second(first)),
-            None => say!(voice, "reply-original-unnamed", time = voice.second(first)),
-        });
-        let differs = hit.differs.as_deref().filter(|parts| !parts.is_empty());
-        let differs = differs.map(|parts| say!(voice, "reply-differs", parts = voice.differences(parts)));
+        let collision = voice.collision(hit.original_ts, hit.original_id.as_deref(), hit.differs.as_deref());
         let what = [opening, say!(voice, format!("reply-{}", hit.kind), status = hit.status)].join(" ");
-        let detail =
-            chain!(original, differs, (pattern == Pattern::ConstantKey).then(|| say!(voice, "reply-constant-key")));
+        let detail = chain!(collision, (pattern == Pattern::ConstantKey).then(|| say!(voice, "reply-constant-key")));
         Self::new(voice, [what, { detail }.join(" ")], vec![voice.pattern_remedy(pattern)], None)
     }
 
-    /// Says no more than the verdict knows.
     pub(super) fn on_open_verdict(voice: Voice, opening: String, policy: &Policy, hit: &Hit) -> Self {
-        let candidates = hit.candidates.iter().flatten().filter_map(|name| policy.limit(name));
-        let limits = Vec::from_iter(candidates.map(|limit| described(voice, limit)));
-        let what = if limits.is_empty() {
-            say!(voice, "reply-unexplained")
-        } else {
-            say!(voice, "reply-ambiguous", limits = voice.list(&limits, "or"))
-        };
+        let what = voice.which_limits_fit(policy, hit.candidates.as_deref());
         Self::new(voice, [format!("{opening} {what}")], vec![say!(voice, "remedy-wait")], None)
     }
 }
 
 impl Refusals<'_> {
     pub async fn reply(self, reader: &Reader, voice: Voice) -> Result<Reply> {
-        let what = say!(voice, "reply-limit", limit = described(voice, self.limit));
-        let before_auth =
-            (self.limit.before_auth && self.limit.per == Per::Ip).then(|| say!(voice, "reply-before-auth"));
-        let (why, mut remedies) = self.explanation(voice);
-        // Factors describe the whole window, so on a shared address they may be someone else's.
-        let factors = self.factors.iter().filter(|&&factor| factor == Factor::ProxyAddress || self.is_mostly_own());
-        remedies.extend(factors.map(|&factor| voice.factor_remedy(factor, self.cause)));
-
+        let spending = Spending { cause: self.cause, factors: self.factors, is_mostly_own: self.is_mostly_own() };
+        let (why, remedies) = voice.why_it_filled(self.policy, spending);
         let paragraphs = [
-            chain!([self.opening.clone(), what], before_auth).join(" "),
+            format!("{} {}", self.opening, voice.which_limit(self.limit)),
             chain!(why, self.aftermath.clone()).join(" "),
             self.own_numbers(reader, voice).await?.join(" "),
         ];
         Ok(Reply::new(voice, paragraphs, remedies, self.policy.fixed.then(|| say!(voice, "reply-fixed"))))
-    }
-
-    fn explanation(&self, voice: Voice) -> (Option<String>, Vec<String>) {
-        match self.cause {
-            None => (None, vec![say!(voice, "remedy-wait")]),
-            Some(Cause::Polling | Cause::Volume | Cause::BadKey) if !self.is_mostly_own() => {
-                (Some(say!(voice, "reply-neighbours")), vec![say!(voice, "remedy-neighbours")])
-            }
-            Some(Cause::SharedIp) if self.factors.contains(&Factor::ProxyAddress) => {
-                (Some(say!(voice, "reply-proxy")), Vec::new())
-            }
-            Some(cause) => (Some(say!(voice, format!("reply-{cause}"))), voice.remedies(self.policy, cause)),
-        }
     }
 
     async fn own_numbers(&self, reader: &Reader, voice: Voice) -> Result<Vec<String>> {
@@ -124,19 +89,18 @@ impl Refusals<'_> {
             Some(tenant) if is_address => reader.usage(self.period.rounded_out(MINUTE), tenant).await?,
             _ => Vec::new(),
         };
-        let highest =
-            usage.iter().filter(|limit| limit.total.requests > 0).max_by_key(|limit| limit.peak_pct()).map(|limit| {
-                let (peak, each) = (limit.total.peak, voice.each_window(limit.window_secs));
-                say!(
-                    voice,
-                    "reply-own-limits",
-                    share = voice.share(peak, limit.max),
-                    peak = peak,
-                    max = limit.max,
-                    each = each,
-                    limit = &limit.limit
-                )
-            });
+        let highest = LimitUsage::tightest(&usage).map(|limit| {
+            let (peak, each) = (limit.total.peak, voice.each_window(limit.window_secs));
+            say!(
+                voice,
+                "reply-own-limits",
+                share = voice.share(peak, limit.max),
+                peak = peak,
+                max = limit.max,
+                each = each,
+                limit = &limit.limit
+            )
+        });
         Ok(chain!(sent, highest).collect())
     }
 
@@ -153,8 +117,4 @@ impl Refusals<'_> {
         let all = self.window.map_or(0, |window| window.figures.requests);
         self.limit.per != Per::Ip || self.tenant.is_none() || 2 * self.own_requests().unwrap_or(0) > all
     }
-}
-
-fn described(voice: Voice, limit: &Limit) -> String {
-    say!(voice, "reply-allowance", allowance = voice.allowance(limit), per = limit.per.to_string(), name = &limit.name)
 }

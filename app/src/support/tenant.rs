@@ -46,7 +46,7 @@ impl TenantCase {
     fn diagnose(&self, spread: &[CauseSpread], voice: Voice) -> String {
         let (refusals, errors): (Vec<_>, Vec<_>) = self.hits.iter().partition(|total| total.kind == Kind::RateLimited);
         let sum = |totals: &[&HitTotal]| totals.iter().map(|total| total.hits).sum::<i64>();
-        let highest = self.limits.iter().filter(|limit| limit.total.requests > 0).max_by_key(|limit| limit.peak_pct());
+        let highest = LimitUsage::tightest(&self.limits);
         let own = match highest {
             Some(limit) => say!(
                 voice,

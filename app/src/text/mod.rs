@@ -13,6 +13,7 @@ macro_rules! t {
 }
 
 mod causes;
+mod explanations;
 mod quantities;
 mod verdicts;
 
@@ -24,6 +25,8 @@ use fluent_templates::fluent_bundle::FluentValue;
 use fluent_templates::{LanguageIdentifier, Loader, langid};
 use headroom_store::{Error, Filter, Result};
 use serde::Serialize;
+
+pub(crate) use explanations::Spending;
 
 fluent_templates::static_loader! {
     static CATALOGUES = {
@@ -77,6 +80,11 @@ impl Language {
         }
     }
 
+    /// The first of ours in an `Accept-Language` header, whatever its region.
+    pub fn accepted(header: &str) -> Option<Self> {
+        accept_language::parse(header).iter().find_map(|tag| tag.split('-').next()?.parse().ok())
+    }
+
     /// Each in its own words, so that a reader can find theirs.
     pub const fn name(self) -> &'static str {
         match self {
@@ -95,10 +103,19 @@ pub struct Voice {
 }
 
 impl Voice {
+    /// In the page's language, or in English, unless the filter names one.
     pub fn asked_by(filter: &Filter) -> Result<Self> {
         let language = filter.lang.as_deref().map(str::parse).transpose();
         let language = language.map_err(|_| Error::Invalid("`lang` must be `en`, `pt-BR` or `es`".into()))?;
-        Ok(Self { language: language.unwrap_or_default(), zone: filter.zone() })
+        Ok(Self { language: language.unwrap_or(Self::current().language), zone: filter.zone() })
+    }
+
+    /// What went wrong, as a sentence.
+    pub fn error(self, error: &Error) -> String {
+        match error {
+            Error::Objection(why) => say!(self, format!("objection-{why}")),
+            other => other.to_string(),
+        }
     }
 
     pub(crate) fn current() -> Self {

@@ -7,16 +7,19 @@ use ipnet::IpNet;
 use itertools::Itertools;
 use serde::Serialize;
 
+use crate::shares::Owners;
 use crate::subject::{Subject, network};
 use crate::usage::Meter;
 use crate::verdict::Judgement;
-use crate::{Grain, Per, Role, Time};
+use crate::{Grain, Per, Request, Role, Share, Time};
 
 /// Rows must not follow a flood from a million addresses.
 const MOST: usize = 1_000;
 /// Past this rank, an address earns a row only by being refused or shared.
 const BUSIEST: usize = 250;
 const MAX_TENANTS: usize = 50;
+/// One end user starts a journey or two in a minute, and never so many without taking a step.
+const SERVER_CALLS: usize = 10;
 
 /// The traffic of one address, or of one IPv6 prefix where the policy groups them.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -41,6 +44,10 @@ pub struct AddressUse {
     pub network: IpNet,
     /// Tenants with a 2xx from this address.
     pub tenants: Vec<String>,
+    /// Those of them for which it acted as a server and not as end users' devices.
+    pub servers_of: Vec<String>,
+    /// Whose its requests were, if any was refused.
+    pub shares: Vec<Share>,
 }
 
 #[derive(Default)]
@@ -51,14 +58,16 @@ struct Tally<'a> {
     asn: Option<u32>,
     users: Vec<&'a str>,
     tenants: Vec<&'a str>,
+    has_devices: bool,
 }
 
 pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
     let (policy, minute) = (judgement.around.policy, judgement.around.minute);
     let address_limit = policy.address_limit().map(|id| (id, &policy.limits[id]));
-    let ipv6_prefix = address_limit.map_or(128, |(_, limit)| limit.ipv6_prefix);
+    let ipv6_prefix = policy.ipv6_prefix();
     let mut positions = HashMap::default();
     let mut addresses = Vec::<(IpNet, Tally)>::new();
+    let mut placed = Vec::with_capacity(judgement.around.current.len());
 
     for judged in judgement.during(Meter::period(judgement)) {
         let request = judged.request;
@@ -76,19 +85,29 @@ pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
         }
         if request.ts >= minute.start() {
             let refuser = judged.verdict.as_ref().and_then(|verdict| verdict.refuser());
+            placed.push((position, request));
             tally.requests += 1;
             tally.refused += i64::from(refuser.is_some_and(|refuser| policy.limits[refuser.limit].per == Per::Ip));
             tally.asn = tally.asn.max(request.asn);
             tally.users.extend(request.journey().filter(|_| request.role() == Some(Role::Step)));
             tally.tenants.extend(request.tenant.filter(|_| request.is_success()));
+            tally.has_devices = tally.has_devices || is_from_device(request);
         }
     }
+
+    placed.retain(|&(position, _)| addresses[position].1.refused > 0);
+    let owners = Owners::of(placed.iter().map(|&(_, request)| request), judgement);
+    let of_refused = placed.into_iter().map(|(position, request)| (addresses[position].0, request)).into_group_map();
+    // Where no route is an end user's, whoever holds a tenant's key is that tenant's own caller.
+    let server_calls = if policy.routes.iter().any(|route| route.role == Some(Role::Step)) { SERVER_CALLS } else { 1 };
 
     let seen = addresses.into_iter().filter(|(_, tally)| tally.requests > 0);
     let ranked = seen.k_smallest_by_key(MOST, |(network, tally)| (Reverse((tally.refused, tally.requests)), *network));
     let is_notable = |tally: &Tally| tally.refused > 0 || !tally.users.iter().all_equal();
     let kept = ranked.enumerate().filter(|(rank, (_, tally))| *rank < BUSIEST || is_notable(tally));
     Vec::from_iter(kept.map(|(_, (network, tally))| AddressUse {
+        servers_of: if tally.has_devices { Vec::new() } else { at_least(server_calls, &tally.tenants) },
+        shares: of_refused.get(&network).map(|requests| owners.shares(requests)).unwrap_or_default(),
         start: minute.start(),
         requests: tally.requests,
         peak: tally.meter.peak,
@@ -100,6 +119,16 @@ pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
         network,
         tenants: distinct(tally.tenants).take(MAX_TENANTS).map(String::from).collect(),
     }))
+}
+
+fn is_from_device(request: &Request) -> bool {
+    request.role() == Some(Role::Step) || request.user_agent.is_some_and(|agent| agent.starts_with("Mozilla/"))
+}
+
+/// The names that are there so many times.
+fn at_least(times: usize, names: &[&str]) -> Vec<String> {
+    let counted = names.iter().sorted_unstable().dedup_with_count().filter(|(count, _)| *count >= times);
+    counted.take(MAX_TENANTS).map(|(_, &name)| name.into()).collect()
 }
 
 /// Most addresses repeat one name, so neighbours are merged before anything is sorted.

@@ -19,11 +19,13 @@ mod origin;
 mod policy;
 mod proof;
 mod request_line;
+mod shares;
 #[cfg(feature = "sql")]
 mod sql;
 mod subject;
 mod time;
 mod traffic;
+mod trend;
 mod usage;
 mod verdict;
 
@@ -38,12 +40,15 @@ pub use limiter::{Limiter, Refused};
 pub use links::{FirstUse, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, KeyStep, Lookups, Pattern, Suspect};
 pub use origin::{Coverage, Identity, Origin, SourceId};
 pub use policy::{
-    Answer, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, Policy, PolicyError, Role, Route, Step, Versions,
+    Answer, Binding, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, Policy, PolicyError, Role, Route, Step,
+    Versions,
 };
 pub use proof::{GateProof, Proof, Spender, WindowProof};
 pub use request_line::RequestLine;
+pub use shares::Share;
 pub use subject::Per;
-pub use time::{DAY, Grain, HOUR, MILLISECOND, MINUTE, Micros, Minute, Period, SECOND, Time};
+pub use time::{DAY, Grain, HOUR, MILLISECOND, MINUTE, Micros, Minute, Period, SECOND, Time, parse_length};
 pub use traffic::{Around, Request, Traffic};
+pub use trend::Trend;
 pub use usage::{NEAR_LIMIT_PCT, Usage};
 pub use verdict::{Basis, Gate};

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::causes::Census;
+use crate::shares::Owners;
 use crate::subject::Subject;
 use crate::verdict::{Candidate, Judged, Judgement};
 use crate::{Around, Figures, Gate, HitRef, MILLISECOND, Per, Period, Request, RequestLine, Time};
@@ -132,8 +132,7 @@ fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: C
 
     let stride = spent.len().div_ceil(MAX_POINTS);
     let counts = spent.iter().zip(1..).filter(|&(_, count)| count % stride == 0 || count == spent.len());
-    let ties = judgement.all.iter().map(|judged| judged.request).filter(|request| request.is_success());
-    let tenants = HashMap::from_iter(ties.filter_map(|request| request.journey().zip(request.tenant)));
+    let owners = Owners::of(spent.iter().copied(), judgement);
     let up_to_refusal = requests.partition_point(|request| request.ts <= refused.ts);
     let listed = requests.iter().skip(up_to_refusal.saturating_sub(MAX_REQUESTS)).take(MAX_REQUESTS);
     WindowProof {
@@ -143,7 +142,7 @@ fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: C
         counts: counts.map(|(request, count)| (request.ts - reading.clock_offset, count as i64)).collect(),
         by_route: spenders(&spent, Request::route_name),
         by_journey: spenders(&spent, Request::journey),
-        by_tenant: spenders(&spent, |request| request.tenant.or_else(|| tenants.get(request.journey()?).copied())),
+        by_tenant: spenders(&spent, |request| owners.tenant(request)),
         by_caller: spenders(&spent, |request| request.ip),
         requests: listed.map(|&request| request.into()).collect(),
     }

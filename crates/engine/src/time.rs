@@ -1,7 +1,7 @@
 //! Instants, minutes and periods, as plain integers so that windows are a division away.
 
 use std::fmt;
-use std::ops::{Add, Sub};
+use std::ops::{Add, RangeInclusive, Sub};
 use std::str::FromStr;
 
 use chrono::{DateTime, SecondsFormat, Utc};
@@ -15,6 +15,12 @@ pub const SECOND: Micros = 1_000 * MILLISECOND;
 pub const MINUTE: Micros = 60 * SECOND;
 pub const HOUR: Micros = 60 * MINUTE;
 pub const DAY: Micros = 24 * HOUR;
+
+/// Reads a length of time such as `90s` or `7d`.
+pub fn parse_length(text: &str, allowed: RangeInclusive<Micros>) -> Option<Micros> {
+    let length = Micros::try_from(humantime::parse_duration(text).ok()?.as_micros()).ok();
+    length.filter(|length| allowed.contains(length))
+}
 
 /// An instant, written as RFC 3339 in UTC.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]

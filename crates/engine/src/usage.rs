@@ -1,7 +1,10 @@
 //! Measures each tenant's requests against the limits that count by tenant or key.
 
+use std::net::IpAddr;
+
 use foldhash::HashMap;
 
+use crate::policy::MANY_ADDRESSES;
 use crate::verdict::{Judged, Judgement};
 use crate::{Gate, Grain, Limit, LimitId, MILLISECOND, Micros, Minute, Per, Period, Time};
 
@@ -22,6 +25,8 @@ pub struct Usage {
     pub windows_near: i64,
     /// From each window's first refusal to its reset.
     pub blocked_ms: i64,
+    /// How many addresses the requests came from, counted up to a few dozen.
+    pub addresses: i64,
     pub grain: Grain,
     pub api: String,
     pub tenant: String,
@@ -75,7 +80,7 @@ impl Meter {
 
 pub(crate) fn measure(judgement: &Judgement) -> Vec<Usage> {
     let (policy, minute) = (judgement.around.policy, judgement.around.minute);
-    let mut meters = HashMap::<(&str, LimitId, Option<&str>), Meter>::default();
+    let mut meters = HashMap::<(&str, LimitId, Option<&str>), (Meter, Vec<IpAddr>)>::default();
     for judged in judgement.during(Meter::period(judgement)) {
         let request = judged.request;
         let Some(tenant) = request.tenant.filter(|_| !request.failed_authentication()) else { continue };
@@ -84,19 +89,23 @@ pub(crate) fn measure(judgement: &Judgement) -> Vec<Usage> {
             let gate = judged.gate(id, limit);
             if limit.per != Per::Ip && gate.was_reached() {
                 let key = request.key.filter(|_| limit.per == Per::Key);
-                meters.entry((tenant, id, key)).or_default().record(limit, judged, gate, minute);
+                let (meter, addresses) = meters.entry((tenant, id, key)).or_default();
+                meter.record(limit, judged, gate, minute);
+                let is_new = |ip: &IpAddr| addresses.len() < MANY_ADDRESSES && !addresses.contains(ip);
+                addresses.extend(request.ip.filter(is_new));
             }
         }
     }
-    let mut meters = Vec::from_iter(meters.into_iter().filter(|(_, meter)| meter.requests > 0));
+    let mut meters = Vec::from_iter(meters.into_iter().filter(|(_, (meter, _))| meter.requests > 0));
     meters.sort_unstable_by_key(|(whose, _)| *whose);
-    Vec::from_iter(meters.into_iter().map(|((tenant, id, key), meter)| Usage {
+    Vec::from_iter(meters.into_iter().map(|((tenant, id, key), (meter, addresses))| Usage {
         start: minute.start(),
         requests: meter.requests,
         refused: meter.refused,
         peak: meter.peak,
         windows_near: meter.windows_near,
         blocked_ms: meter.blocked / MILLISECOND,
+        addresses: addresses.len() as i64,
         grain: Grain::Minute,
         api: policy.api.clone(),
         tenant: tenant.into(),

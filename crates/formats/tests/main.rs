@@ -7,3 +7,4 @@ mod otlp;
 mod presets;
 mod secrets;
 mod source_files;
+mod tenant_names;

@@ -109,7 +109,7 @@ fn a_key_table_gives_tenants_and_keeps_no_secret() {
             "\u{feff}Our keys\r\n\r\nTenant;Plan;API Key\r\nglobex;pro; {SECRET}\r\n;;\r\n\"initech\";free;key_1\r\n"
         ),
     ] {
-        let table: KeyTable = csv.parse().unwrap();
+        let table = KeyTable::from_csv(csv.as_bytes()).unwrap();
         assert!(!format!("{table:?}").contains(SECRET));
         assert_eq!(KeyTable::from_iter(table.iter()), table);
         let tenant = |name, line: usize| {
@@ -127,12 +127,13 @@ fn a_key_table_gives_tenants_and_keeps_no_secret() {
 fn a_key_tables_mistakes_are_named_without_quoting_it() {
     for (csv, message) in [
         (format!("key,tenant\n{SECRET},a\n\n{SECRET},b"), "line 4: an earlier row gives this key to another tenant"),
-        (format!("{SECRET},a\n{SECRET}"), "line 2: a row needs a key and a tenant"),
+        (format!("{SECRET},a\n{SECRET}"), "line 2: a column is missing"),
+        (format!("{SECRET},"), "line 1: a row needs a key and a tenant"),
         (format!("acme,{SECRET}"), "line 1: the tenant looks like a key"),
         (format!("a,\"{SECRET}"), "line 1: a quote is not closed"),
         ("1.23457E+15,acme".into(), "line 1: a spreadsheet has rounded"),
     ] {
-        let error = csv.parse::<KeyTable>().unwrap_err().to_string();
+        let error = KeyTable::from_csv(csv.as_bytes()).unwrap_err().to_string();
         assert!(error.starts_with(message) && !error.contains(SECRET), "{error}");
     }
 }

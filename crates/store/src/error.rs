@@ -1,3 +1,5 @@
+use crate::Objection;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -9,6 +11,8 @@ pub enum Error {
     Forbidden,
     #[error("{0}")]
     Invalid(String),
+    #[error("{0}")]
+    Objection(Objection),
     /// Passing trouble, which is worth a retry.
     #[error("the database is unavailable: {0}")]
     Unavailable(sqlx::Error),
@@ -19,6 +23,12 @@ pub enum Error {
 impl Error {
     pub(crate) fn no_api(name: &str) -> Self {
         Self::NotFound(format!("no API is named `{name}`; register one with `headroom policy apply`"))
+    }
+}
+
+impl From<Objection> for Error {
+    fn from(objection: Objection) -> Self {
+        Self::Objection(objection)
     }
 }
 
@@ -48,6 +58,7 @@ macro_rules! internal {
 }
 
 internal!(
+    argon2::password_hash::Error,
     arrow_schema::ArrowError,
     getrandom::Error,
     headroom_engine::PolicyError,

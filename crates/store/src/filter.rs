@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use chrono::NaiveDateTime;
 use chrono_tz::Tz;
-use headroom_engine::{Basis, Cause, DAY, HitRef, Kind, Micros, Per, Period, Time};
+use headroom_engine::{Basis, Cause, DAY, HitRef, Kind, Micros, Per, Period, Time, parse_length};
 use ipnet::IpNet;
 
 use crate::{Error, Result, now};
@@ -78,7 +78,7 @@ filter! {
     last: Last,
     /// The IANA time zone for times written without an offset, and for times in replies.
     tz: Tz,
-    /// The language of a reply: `en`, `pt-BR` or `es`.
+    /// The language of a reply, or of what a tenant is told: `en`, `pt-BR` or `es`.
     lang: String,
     /// The `next` of the page before.
     cursor: HitRef,
@@ -190,6 +190,12 @@ impl fmt::Display for Network {
     }
 }
 
+impl serde::Serialize for Network {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 /// The length of a period that ends now.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Last(pub Micros);
@@ -205,8 +211,7 @@ impl FromStr for Last {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let length = humantime::parse_duration(text).ok().and_then(|length| Micros::try_from(length.as_micros()).ok());
-        length.filter(|length| (1..=3_660 * DAY).contains(length)).map(Self).ok_or("expected a length such as 1h or 7d")
+        parse_length(text, 1..=3_660 * DAY).map(Self).ok_or("expected a length such as 1h or 7d")
     }
 }
 

@@ -2,8 +2,8 @@
 //!
 //! SQL fetches and sums; the engine decides. Every read needs a [`Scope`].
 
+mod access;
 mod analysis;
-mod auth;
 mod blocks;
 mod database;
 mod error;
@@ -12,8 +12,11 @@ mod marks;
 mod policies;
 pub mod read;
 
+pub use access::{
+    Account, Action, Admin, AuditEntry, AuditQuery, Credential, CredentialKind, Grant, Identity, Issued, LINK_LIFETIME,
+    MIN_PASSWORD_CHARS, Objection, Role, Scope, Secret, Session, TenantDesk, Validity,
+};
 pub use analysis::{MemoryArchive, Pass, Turn};
-pub use auth::{Grant, Role, Scope, Secret};
 pub use blocks::{Batch, Block};
 pub use database::{Server, Store};
 pub use error::{Error, Result};

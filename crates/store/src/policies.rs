@@ -3,7 +3,8 @@
 use headroom_engine::{Minute, Policy, Time, Versions};
 use sqlx::PgExecutor;
 
-use crate::{Error, Result, Store, marks, now};
+use crate::access::Deed;
+use crate::{Action, Admin, Error, Result, Store, marks, now};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Applied {
@@ -12,7 +13,7 @@ pub enum Applied {
     Unchanged,
 }
 
-impl Store {
+impl Admin {
     /// Makes `policy` the API's from the minute of `effective`, or from this one, until any later
     /// version. The minutes from then on are analysed again.
     pub async fn apply_policy(&self, policy: &Policy, effective: Option<Time>) -> Result<Applied> {
@@ -46,14 +47,22 @@ impl Store {
         )
         .execute(&mut *tx)
         .await?;
+        let detail = from.map(|from| from.to_string()).unwrap_or_default();
+        Deed::new(Action::PolicyApplied, detail).in_api(api).record(&mut *tx, &self.actor).await?;
         tx.commit().await?;
         Ok(effective.map_or(Applied::NewApi, |effective| Applied::NewVersion { effective }))
     }
+}
 
+impl Store {
     pub async fn require_api(&self, api: &str) -> Result<()> {
-        let found = sqlx::query_scalar!("SELECT 1 FROM apis WHERE name = $1", api).fetch_optional(&self.pool).await?;
-        found.map(drop).ok_or_else(|| Error::no_api(api))
+        require_api(&self.pool, api).await
     }
+}
+
+pub(crate) async fn require_api(db: impl PgExecutor<'_>, api: &str) -> Result<()> {
+    let found = sqlx::query_scalar!("SELECT 1 FROM apis WHERE name = $1", api).fetch_optional(db).await?;
+    found.map(drop).ok_or_else(|| Error::no_api(api))
 }
 
 pub(crate) async fn versions(db: impl PgExecutor<'_>, api: &str) -> Result<Versions> {

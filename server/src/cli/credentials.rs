@@ -1,20 +1,15 @@
 use std::io;
-use std::net::SocketAddr;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::CommandFactory;
-use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
-use headroom_engine::{HOUR, Micros};
-use headroom_formats::Source;
-use headroom_store::{Grant, Role, Secret};
+use headroom_app::text::Voice;
+use headroom_store::{Credential, Filter, Grant, Last, Role, Secret, Validity};
 
 use super::database::Database;
-use super::serve::DEFAULT_ADDRESS;
+use super::output::{or_dash, print_table};
+use super::serve::Address;
 use super::{Command, one_of};
-use crate::http::PublicUrl;
-
-pub const LINK_LIFETIME: Micros = 24 * HOUR;
 
 #[derive(clap::Subcommand)]
 pub enum TokenCommand {
@@ -23,20 +18,30 @@ pub enum TokenCommand {
         #[command(flatten)]
         grant: GrantArgs,
         /// The feed that an ingest token sends [default: native]
-        #[arg(long, value_parser = PossibleValuesParser::new(Source::preset_names()))]
+        #[arg(long)]
         source: Option<String>,
     },
-    /// Revoke the token on standard input, and the sessions opened with it
-    Revoke,
+    /// List tokens and links, with their last use
+    List,
+    /// Revoke a token or link, and every session and link that came of it
+    Revoke {
+        /// Its id in the list [default: the secret on standard input]
+        id: Option<i64>,
+    },
 }
 
 #[derive(clap::Args)]
 pub struct Link {
     #[command(flatten)]
     grant: GrantArgs,
-    /// Where the server listens, unless HEADROOM_PUBLIC_URL is set
-    #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
-    listen: SocketAddr,
+    /// Up to 90d
+    #[arg(long, value_name = "LENGTH", default_value = "24h")]
+    expires_in: Last,
+    /// Let it work until it expires, and not only once
+    #[arg(long)]
+    reusable: bool,
+    #[command(flatten)]
+    address: Address,
 }
 
 #[derive(clap::Args)]
@@ -48,23 +53,34 @@ pub struct GrantArgs {
     api: Option<String>,
     #[arg(long, required_if_eq("role", "tenant"))]
     tenant: Option<String>,
+    /// What it is for, as lists and the audit log will name it
+    #[arg(long)]
+    label: Option<String>,
 }
 
 impl TokenCommand {
     pub async fn run(self) -> Result<()> {
         match self {
             Self::Create { grant, source } => {
-                let grant = Grant { source, ..grant.check() };
-                require(grant.source.is_none() || grant.role == Role::Ingest, "--source goes only with --role ingest");
-                let token = Database::Main.run_briefly(async |store| Ok(store.create_token(&grant).await?)).await?;
-                println!("{}", token.reveal());
+                let (label, grant) = (grant.label.clone(), grant.checked(source));
+                let token =
+                    Database::administer(async |admin| admin.create_token(&grant, label.as_deref()).await).await?;
+                println!("{}", token.secret.reveal());
             }
-            Self::Revoke => {
-                let token = Secret::from(io::read_to_string(io::stdin())?.as_str());
-                ensure!(
-                    Database::Main.run_briefly(async |store| Ok(store.revoke(&token).await?)).await?,
-                    "no such token"
-                );
+            Self::List => {
+                let headings = ["ID", "KIND", "ROLE", "API", "FOR", "LABEL", "CREATED BY", "EXPIRES", "LAST USE"];
+                print_table(
+                    headings,
+                    Database::administer(async |admin| admin.credentials().await).await?.into_iter().map(row),
+                )?;
+            }
+            Self::Revoke { id: Some(id) } => {
+                Database::administer(async |admin| admin.revoke(id).await).await?;
+                println!("Revoked.");
+            }
+            Self::Revoke { id: None } => {
+                let secret = Secret::from(io::read_to_string(io::stdin())?.as_str());
+                Database::administer(async |admin| admin.revoke_secret(&secret).await).await?;
                 println!("Revoked.");
             }
         }
@@ -74,25 +90,42 @@ impl TokenCommand {
 
 impl Link {
     pub async fn run(self) -> Result<()> {
-        let (grant, url) = (self.grant.check(), PublicUrl::new(self.listen)?);
-        require(grant.role != Role::Ingest, "the ingest role cannot sign in");
-        let secret =
-            Database::Main.run_briefly(async |store| Ok(store.create_link(&grant, LINK_LIFETIME).await?)).await?;
-        println!("{}", url.sign_in(&secret));
+        let (url, label, grant) = (self.address.public()?, self.grant.label.clone(), self.grant.checked(None));
+        let validity = Validity { lifetime: self.expires_in.0, is_reusable: self.reusable };
+        let link =
+            Database::administer(async |admin| admin.create_link(&grant, validity, label.as_deref()).await).await?;
+        match grant.api.zip(grant.tenant) {
+            Some((api, tenant)) => println!("{}", url.portal(&api, &tenant, &link.secret, &Filter::default())),
+            None => println!("{}", url.sign_in(&link.secret)),
+        }
         Ok(())
     }
 }
 
 impl GrantArgs {
-    fn check(self) -> Grant {
-        // Ignoring it would hand out far more than was asked for.
-        require(self.tenant.is_none() || self.role == Role::Tenant, "--tenant goes only with --role tenant");
-        Grant { api: self.api, tenant: self.tenant, ..Grant::of(self.role) }
+    /// Exits as for any other mistake of usage.
+    fn checked(self, source: Option<String>) -> Grant {
+        let grant = Grant { role: self.role, api: self.api, tenant: self.tenant, source };
+        if let Err(mistake) = grant.check() {
+            Command::command().error(ErrorKind::ArgumentConflict, Voice::default().error(&mistake)).exit();
+        }
+        grant
     }
 }
 
-fn require(is_met: bool, usage: &str) {
-    if !is_met {
-        Command::command().error(ErrorKind::ArgumentConflict, usage).exit();
-    }
+fn row(credential: Credential) -> [String; 9] {
+    let Credential { id, kind, role, api, tenant, source, label, created_by, .. } = credential;
+    let [expires, last_use] = [credential.expires_at, credential.last_used_at]
+        .map(|time| or_dash(time.map(|time| time.floor(headroom_engine::SECOND))));
+    [
+        id.to_string(),
+        kind.to_string(),
+        role.to_string(),
+        or_dash(api),
+        or_dash(tenant.or(source)),
+        or_dash(label),
+        created_by,
+        expires,
+        last_use,
+    ]
 }

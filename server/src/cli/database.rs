@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use headroom_postgres::Postgres;
-use headroom_store::{Server, Store};
+use headroom_store::{Admin, Server, Store};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Database {
@@ -42,6 +42,10 @@ impl Database {
     /// The same, for a command that has nothing to finish when it is interrupted.
     pub async fn run_briefly<T>(self, work: impl AsyncFnOnce(Store) -> Result<T>) -> Result<T> {
         self.run(async |store| unless_interrupted(work(store)).await).await
+    }
+
+    pub async fn administer<T>(work: impl AsyncFnOnce(Admin) -> headroom_store::Result<T>) -> Result<T> {
+        Self::Main.run_briefly(async |store| Ok(work(store.operator()).await?)).await
     }
 }
 

@@ -1,12 +1,20 @@
 use anyhow::{Context, Result};
 use headroom_engine::{DAY, HOUR, Policy};
-use headroom_store::{Grant, Role, Store, now};
+use headroom_store::{Filter, Grant, Role, Store, Validity, now};
 use tokio::task::JoinSet;
 
 use super::database::{Database, unless_interrupted};
 use super::import::analyse_pending;
 use super::serve::Serve;
+use crate::http::PublicUrl;
 use crate::jobs::DemoTraffic;
+
+/// The tenants whose portals have the most to show, and what each shows.
+const PORTALS: [(&str, &str, &str, &str); 3] = [
+    ("verify", "banco-andino", "Banco Andino", "users on shared networks"),
+    ("verify", "rio-loans", "Rio Loans", "a polling server"),
+    ("messaging", "atlas-retail", "Atlas Retail", "keys and idempotency"),
+];
 
 #[derive(clap::Args)]
 pub struct Demo {
@@ -27,19 +35,34 @@ impl Demo {
                     eprintln!("Simulating {} h of {preset}…", self.hours);
                     live.spawn(unless_interrupted(self.with_history(&store, preset)).await?.run_live());
                 }
-                // The data is made up, so these may be passed around.
-                let link = store.create_reusable_link(&Grant::of(Role::Admin), 7 * DAY).await?;
-                println!("The demo is at {}\nSign in: {}", listening.url, listening.url.sign_in(&link));
+                println!("{}", ways_in(&store, &listening.settings.url).await?);
                 listening.serve(store).await
             })
             .await
     }
 
     async fn with_history(&self, store: &Store, preset: &'static str) -> Result<DemoTraffic> {
-        store.apply_policy(&Policy::preset(preset).context("no such preset")?, None).await?;
+        store.operator().apply_policy(&Policy::preset(preset).context("no such preset")?, None).await?;
         let mut traffic = DemoTraffic::new(store.clone(), preset, now() - self.hours * HOUR)?;
         traffic.catch_up().await?;
         analyse_pending(store, preset, 0).await?;
         Ok(traffic)
     }
+}
+
+async fn ways_in(store: &Store, url: &PublicUrl) -> Result<String> {
+    // The data is made up, so these may be passed around.
+    let (admin, validity) = (store.operator(), Validity { lifetime: 7 * DAY, is_reusable: true });
+    let staff = admin.create_link(&Grant::of(Role::Admin), validity, Some("demo")).await?;
+    let mut lines = vec![format!("The demo is at {url}"), format!("Sign in: {}", url.sign_in(&staff.secret))];
+    for (api, tenant, name, story) in PORTALS {
+        let desk = admin.tenant_desk(api).await?;
+        desk.set_names(&[(tenant.into(), name.into())]).await?;
+        let link = desk.create_link(tenant, validity, Some("demo")).await?;
+        lines.push(format!(
+            "The portal of a tenant with {story}: {}",
+            url.portal(api, tenant, &link.secret, &Filter::default())
+        ));
+    }
+    Ok(lines.join("\n"))
 }

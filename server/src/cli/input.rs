@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use headroom_formats::{Chunk, Chunks, Ignored, SAMPLE_BYTES, Source, Tally, inflated, likely_format};
+use headroom_formats::{Chunk, Chunks, Ignored, KeyTable, SAMPLE_BYTES, Source, Tally, inflated, likely_format};
 use headroom_store::{Batch, Block};
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
@@ -123,7 +123,7 @@ pub fn load_source(format: &str) -> Result<Source> {
     let Some(table) = source.key_table_file.as_ref().map(|table| path.with_file_name("").join(table)) else {
         return Ok(source);
     };
-    let read = || anyhow::Ok(fs::read_to_string(&table)?.parse()?);
+    let read = || anyhow::Ok(KeyTable::from_csv(&fs::read(&table)?)?);
     Ok(source.with_key_table(read().with_context(|| format!("the key table {}", table.display()))?))
 }
 
@@ -164,6 +164,15 @@ pub fn progress_bar(doing: &'static str, amount: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!("{{msg:9}} {{wide_bar}} {amount}, {{eta}} left"));
     let bar = ProgressBar::new(0).with_style(style.expect("the template is valid")).with_message(doing);
     bar.with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// For files that are tables and not logs. `-` is standard input.
+pub fn read_whole(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)
+        .and_then(|mut file| file.read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(bytes)
 }
 
 fn is_stdin(path: &Path) -> bool {

@@ -1,5 +1,7 @@
 //! The commands. Results go to standard output; progress and logs go to standard error.
 
+mod accounts;
+mod audit;
 mod credentials;
 mod database;
 mod demo;
@@ -9,6 +11,7 @@ mod input;
 mod inspect;
 mod output;
 mod policy;
+mod portal;
 mod serve;
 mod simulate;
 mod summary;
@@ -36,11 +39,21 @@ pub enum Command {
     /// Register an API or change its policy
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
-    /// Create or revoke a bearer token
+    /// Create, list or revoke bearer tokens
     #[command(subcommand)]
     Token(credentials::TokenCommand),
-    /// Print a link that signs one browser in
+    /// Print a link that signs a browser in, as staff or to a tenant's portal
     Link(credentials::Link),
+    /// Add, change or remove staff accounts
+    #[command(subcommand, alias = "user")]
+    Account(accounts::AccountCommand),
+    /// Load tenants' display names
+    Names(portal::Names),
+    /// Choose the sites that may embed the portal
+    #[command(subcommand)]
+    Embed(portal::EmbedCommand),
+    /// Print the audit log, newest first
+    Audit(audit::Audit),
     /// Load log files, and return once they are analysed
     Import(import::Import),
     /// Explain the refusals in log files; needs no database
@@ -59,6 +72,10 @@ impl Command {
             Self::Policy(policy) => policy.run().await,
             Self::Token(token) => token.run().await,
             Self::Link(link) => link.run().await,
+            Self::Account(account) => account.run().await,
+            Self::Names(names) => names.run().await,
+            Self::Embed(embed) => embed.run().await,
+            Self::Audit(audit) => audit.run().await,
             Self::Import(import) => import.run().await,
             Self::Explain(explain) => explain.run().await,
             Self::Inspect(inspect) => inspect.run(),

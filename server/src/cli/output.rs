@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, StdoutLock, Write};
 
+use itertools::Itertools;
 use serde::Serialize;
 
 /// Takes values where no error can be returned, and reports the first error when it is flushed.
@@ -25,4 +26,19 @@ impl JsonLines {
     pub fn flush(&mut self) -> io::Result<()> {
         self.error.take().map_or_else(|| self.stdout.flush(), Err)
     }
+}
+
+pub fn print_table<const COLUMNS: usize>(
+    headings: [&str; COLUMNS],
+    rows: impl Iterator<Item = [String; COLUMNS]>,
+) -> io::Result<()> {
+    let mut table = tabwriter::TabWriter::new(io::stdout().lock());
+    for row in [headings.map(String::from)].into_iter().chain(rows) {
+        writeln!(table, "{}", row.iter().join("\t"))?;
+    }
+    table.flush()
+}
+
+pub fn or_dash(value: Option<impl ToString>) -> String {
+    value.map_or_else(|| "-".into(), |value| value.to_string())
 }

@@ -39,7 +39,7 @@ async fn apply(policy: &Policy, effective: Option<Time>) -> Result<()> {
     let api = &policy.api;
     Database::Main
         .run_briefly(async |store| {
-            match store.apply_policy(policy, effective).await? {
+            match store.operator().apply_policy(policy, effective).await? {
                 Applied::NewApi => println!("Registered {api}."),
                 Applied::Unchanged => println!("{api} has this policy already."),
                 Applied::NewVersion { effective } => {

@@ -2,16 +2,15 @@ use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
 use futures::future::BoxFuture;
-use headroom_store::{Grant, Role, Store};
+use headroom_store::Store;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::credentials::LINK_LIFETIME;
 use super::database::Database;
-use crate::http::{self, PublicUrl};
+use crate::http::{self, PublicUrl, Settings};
 use crate::jobs;
 
-pub const DEFAULT_ADDRESS: &str = "127.0.0.1:3000";
+const DEFAULT_ADDRESS: &str = "127.0.0.1:3000";
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -19,10 +18,24 @@ pub struct Serve {
     listen: SocketAddr,
 }
 
+/// For commands that print a link.
+#[derive(clap::Args)]
+pub struct Address {
+    /// Where the server listens, unless HEADROOM_PUBLIC_URL is set
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
+    listen: SocketAddr,
+}
+
+impl Address {
+    pub fn public(&self) -> Result<PublicUrl> {
+        PublicUrl::new(self.listen)
+    }
+}
+
 /// A port that is ours, and the address that links to it use.
 pub struct Listening {
     listener: TcpListener,
-    pub url: PublicUrl,
+    pub settings: Settings,
     /// Listening since before the link is printed, so that a signal sent on seeing it is not lost.
     stop: BoxFuture<'static, ()>,
 }
@@ -32,8 +45,15 @@ impl Serve {
         let listening = self.listen().await?;
         Database::Main
             .run(async |store| {
-                let link = store.create_link(&Grant::of(Role::Admin), LINK_LIFETIME).await?;
-                println!("Headroom is at {}\nSign in, once: {}", listening.url, listening.url.sign_in(&link));
+                let url = &listening.settings.url;
+                let way_in = match store.has_accounts().await? {
+                    true => format!("Sign in: {url}/sign-in"),
+                    false => format!(
+                        "Sign in as the first admin, once: {}",
+                        url.sign_in(&store.operator().create_first_admin_link().await?.secret)
+                    ),
+                };
+                println!("Headroom is at {url}\n{way_in}");
                 listening.serve(store).await
             })
             .await
@@ -43,14 +63,14 @@ impl Serve {
         let listener = TcpListener::bind(self.listen).await;
         let listener = listener
             .with_context(|| format!("cannot listen on {}; `--listen` chooses another address", self.listen))?;
-        Ok(Listening { url: PublicUrl::new(listener.local_addr()?)?, listener, stop: Box::pin(stop_signal()) })
+        Ok(Listening { settings: Settings::from_env(listener.local_addr()?)?, listener, stop: Box::pin(stop_signal()) })
     }
 }
 
 impl Listening {
     /// Serves and analyses until told to stop, then finishes the requests under way.
     pub async fn serve(self, store: Store) -> Result<()> {
-        let router = http::router(store.clone(), self.url);
+        let router = http::router(store.clone(), self.settings).into_make_service_with_connect_info::<SocketAddr>();
         let serving = axum::serve(self.listener, router).with_graceful_shutdown(self.stop);
         tokio::select! {
             served = serving => Ok(served?),

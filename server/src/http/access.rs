@@ -1,112 +1,156 @@
-//! Who may call each route. A route that is not listed here refuses everyone.
+//! Who may call each route. A method and path that are not listed here refuse everyone.
 
-use axum::extract::{MatchedPath, Request, State};
-use axum::http::StatusCode;
-use axum::middleware::Next;
-use axum::response::{IntoResponse, Redirect, Response};
-use axum_extra::headers::authorization::Bearer;
-use axum_extra::headers::{Authorization, HeaderMapExt};
+use axum::http::Method;
 use headroom_store::{Role, Scope};
 
-use super::{Problem, Server, pages, session};
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Audience {
+pub enum Audience {
     Anyone,
     Senders,
     /// Staff, and tenants for what is their own.
     Readers,
+    Tenants,
     Staff,
-    Nobody,
+    /// Support and admins.
+    Helpers,
+    /// Helpers, and the API's own backend.
+    Doorkeepers,
+    Admins,
 }
 
-fn audience(route: &str) -> Audience {
-    match route {
-        "/healthz" | "/readyz" | "/assets/{hash}/{file}" | "/sign-in" | "/sign-in/link" | "/sign-out" => {
-            Audience::Anyone
-        }
-
-        "/ingest/{api}" => Audience::Senders,
-
-        "/api/v1/openapi.json"
-        | "/api/v1/{api}/policy"
-        | "/api/v1/{api}/hits"
-        | "/api/v1/{api}/hits.csv"
-        | "/api/v1/{api}/tenants/{tenant}/usage"
-        | "/api/v1/{api}/tenants/{tenant}/usage.csv" => Audience::Readers,
-
-        "/api/v1/search"
-        | "/api/v1/{api}/status"
-        | "/api/v1/{api}/hits/{ref}"
-        | "/api/v1/{api}/hits/{ref}/reply"
-        | "/api/v1/{api}/episodes"
-        | "/api/v1/{api}/episodes.csv"
-        | "/api/v1/{api}/episode"
-        | "/api/v1/{api}/episode/reply"
-        | "/api/v1/{api}/tenants"
-        | "/api/v1/{api}/tenants.csv"
-        | "/api/v1/{api}/tenants/{tenant}/diagnosis"
-        | "/api/v1/{api}/addresses"
-        | "/api/v1/{api}/addresses.csv"
-        | "/api/v1/{api}/address"
-        | "/api/v1/{api}/journeys/{journey}"
-        | "/api/v1/{api}/idempotency-keys/{idempotency_key}"
-        | "/"
-        | "/search"
-        | "/apis/{api}"
-        | "/apis/{api}/hits"
-        | "/apis/{api}/hit"
-        | "/apis/{api}/episodes"
-        | "/apis/{api}/episode"
-        | "/apis/{api}/tenants"
-        | "/apis/{api}/tenant"
-        | "/apis/{api}/addresses"
-        | "/apis/{api}/address"
-        | "/apis/{api}/journey"
-        | "/apis/{api}/idempotency-key"
-        | "/apis/{api}/policy" => Audience::Staff,
-
-        _ => Audience::Nobody,
-    }
-}
+const TABLE: &[(Audience, &[&str])] = &[
+    (
+        Audience::Anyone,
+        &[
+            "GET /healthz",
+            "GET /readyz",
+            "GET /assets/{hash}/{file}",
+            "GET /language",
+            "GET /sign-in",
+            "POST /sign-in",
+            "GET /sign-in/link",
+            "GET /sign-in/oidc",
+            "GET /sign-in/oidc/callback",
+            "GET /portal/{api}/enter",
+        ],
+    ),
+    (Audience::Senders, &["POST /ingest/{api}"]),
+    (
+        Audience::Readers,
+        &[
+            "GET /api/v1/openapi.json",
+            "GET /api/v1/{api}/policy",
+            "GET /api/v1/{api}/hits",
+            "GET /api/v1/{api}/hits.csv",
+            "GET /api/v1/{api}/tenants/{tenant}/usage",
+            "GET /api/v1/{api}/tenants/{tenant}/usage.csv",
+            "GET /api/v1/{api}/tenants/{tenant}/outlook",
+            "GET /api/v1/{api}/tenants/{tenant}/fixes",
+            "GET /api/v1/{api}/tenants/{tenant}/hits/{ref}",
+            "GET /api/v1/{api}/tenants/{tenant}/networks",
+            "GET /api/v1/{api}/tenants/{tenant}/networks.csv",
+        ],
+    ),
+    (
+        Audience::Tenants,
+        &[
+            "GET /portal/{api}",
+            "GET /portal/{api}/hits",
+            "GET /portal/{api}/hit",
+            "GET /portal/{api}/look-up",
+            "POST /portal/{api}/look-up",
+            "GET /portal/{api}/networks",
+            "GET /portal/{api}/limits",
+            "GET /portal/{api}/revision",
+            "GET /portal/{api}/usage.csv",
+            "GET /portal/{api}/hits.csv",
+            "GET /portal/{api}/networks.csv",
+            "POST /portal/{api}/sign-out",
+        ],
+    ),
+    (
+        Audience::Staff,
+        &[
+            "POST /api/v1/search",
+            "GET /api/v1/{api}/status",
+            "GET /api/v1/{api}/hits/{ref}",
+            "GET /api/v1/{api}/hits/{ref}/reply",
+            "GET /api/v1/{api}/episodes",
+            "GET /api/v1/{api}/episodes.csv",
+            "GET /api/v1/{api}/episode",
+            "GET /api/v1/{api}/episode/reply",
+            "GET /api/v1/{api}/tenants",
+            "GET /api/v1/{api}/tenants.csv",
+            "GET /api/v1/{api}/tenants/{tenant}/diagnosis",
+            "GET /api/v1/{api}/addresses",
+            "GET /api/v1/{api}/addresses.csv",
+            "GET /api/v1/{api}/address",
+            "GET /api/v1/{api}/journeys/{journey}",
+            "GET /api/v1/{api}/idempotency-keys/{idempotency_key}",
+            "GET /",
+            "GET /search",
+            "POST /search",
+            "GET /account",
+            "POST /account",
+            "POST /sign-out",
+            "GET /apis/{api}",
+            "GET /apis/{api}/hits",
+            "GET /apis/{api}/hit",
+            "GET /apis/{api}/episodes",
+            "GET /apis/{api}/episode",
+            "GET /apis/{api}/tenants",
+            "GET /apis/{api}/tenant",
+            "GET /apis/{api}/addresses",
+            "GET /apis/{api}/address",
+            "GET /apis/{api}/journey",
+            "GET /apis/{api}/idempotency-key",
+            "GET /apis/{api}/policy",
+        ],
+    ),
+    (Audience::Helpers, &["GET /apis/{api}/tenant-access", "POST /apis/{api}/tenant-access"]),
+    (
+        Audience::Doorkeepers,
+        &[
+            "POST /api/v1/{api}/tenants/{tenant}/links",
+            "DELETE /api/v1/{api}/tenants/{tenant}/links/{id}",
+            "PUT /api/v1/{api}/tenants/{tenant}/name",
+            "POST /api/v1/{api}/tenant-names",
+        ],
+    ),
+    (
+        Audience::Admins,
+        &[
+            "GET /admin/accounts",
+            "POST /admin/accounts",
+            "GET /admin/tokens",
+            "POST /admin/tokens",
+            "GET /admin/names",
+            "POST /admin/names",
+            "GET /admin/embedding",
+            "POST /admin/embedding",
+            "GET /admin/audit",
+        ],
+    ),
+];
 
 impl Audience {
-    const fn admits(self, role: Role) -> bool {
+    pub fn of(method: &Method, route: &str) -> Option<Self> {
+        let method = if method == Method::HEAD { "GET" } else { method.as_str() };
+        let is_it = |listed: &&str| listed.strip_suffix(route).and_then(|rest| rest.strip_suffix(' ')) == Some(method);
+        TABLE.iter().find(|(_, routes)| routes.iter().any(is_it)).map(|(audience, _)| *audience)
+    }
+
+    pub fn admits(self, scope: &Scope) -> bool {
+        let role = scope.role();
         match self {
             Self::Anyone => true,
             Self::Senders => matches!(role, Role::Ingest | Role::Admin),
-            Self::Readers => !matches!(role, Role::Ingest),
+            Self::Readers => role.reads(),
+            Self::Tenants => role == Role::Tenant,
             Self::Staff => role.is_staff(),
-            Self::Nobody => false,
+            Self::Helpers => role.helps_tenants(),
+            Self::Doorkeepers => role.helps_tenants() || role == Role::Portal,
+            Self::Admins => scope.is_admin(),
         }
-    }
-}
-
-/// Lets a request through with its [`Scope`], or answers for it.
-pub async fn guard(State(server): State<Server>, route: MatchedPath, mut request: Request, next: Next) -> Response {
-    let audience = audience(route.as_str());
-    if audience == Audience::Anyone {
-        return next.run(request).await;
-    }
-    let problem = match authenticate(&server, request.headers()).await {
-        Ok(Some(scope)) if audience.admits(scope.role()) => {
-            request.extensions_mut().insert(scope);
-            return next.run(request).await;
-        }
-        Ok(Some(_)) => headroom_store::Error::Forbidden.into(),
-        Ok(None) if pages::is_page(request.uri()) => {
-            return Redirect::to(&session::sign_in_path(request.uri())).into_response();
-        }
-        Ok(None) => Problem::new(StatusCode::UNAUTHORIZED, "send a valid token as `Authorization: Bearer TOKEN`"),
-        Err(error) => Problem::from(error),
-    };
-    pages::refuse(server, request, problem).await
-}
-
-async fn authenticate(server: &Server, headers: &axum::http::HeaderMap) -> headroom_store::Result<Option<Scope>> {
-    match (headers.typed_get::<Authorization<Bearer>>(), session::secret(headers)) {
-        (Some(bearer), _) => server.store.authenticate_token(&bearer.token().into()).await,
-        (None, Some(session)) => server.store.authenticate_session(&session).await,
-        (None, None) => Ok(None),
     }
 }

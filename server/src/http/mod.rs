@@ -3,14 +3,21 @@
 mod access;
 mod api;
 mod assets;
+mod client_ip;
+mod cookies;
+mod forms;
+mod guard;
 mod headers;
+mod oidc;
 mod pages;
 mod problem;
 mod public_url;
-mod session;
+mod settings;
+mod sign_in;
+
+use std::sync::Arc;
 
 use axum::extract::{FromRef, State};
-use axum::http::StatusCode;
 use axum::routing::get;
 use axum::{Router, middleware};
 use headroom_store::Store;
@@ -20,14 +27,22 @@ use tower_http::csrf::CsrfLayer;
 
 pub use problem::Problem;
 pub use public_url::PublicUrl;
+pub use settings::Settings;
 
 use crate::ingest::Ingest;
+use cookies::Cookies;
 
 #[derive(Clone)]
 pub struct Server {
     pub store: Store,
-    pub ingest: Ingest,
-    url: PublicUrl,
+    pub(crate) ingest: Ingest,
+    pub(crate) settings: Arc<Settings>,
+}
+
+impl Server {
+    fn cookies(&self) -> Cookies {
+        Cookies { is_https: self.settings.url.is_https() }
+    }
 }
 
 impl FromRef<Server> for LeptosOptions {
@@ -36,19 +51,18 @@ impl FromRef<Server> for LeptosOptions {
     }
 }
 
-pub fn router(store: Store, url: PublicUrl) -> Router {
-    let server = Server { ingest: Ingest::start(store.clone()), store, url };
+pub fn router(store: Store, settings: Settings) -> Router {
+    let server = Server { ingest: Ingest::start(store.clone()), store, settings: Arc::new(settings) };
     Router::new()
         .route("/healthz", get("ok"))
         .route("/readyz", get(ready))
         .merge(assets::routes())
-        .merge(session::routes())
+        .merge(sign_in::routes())
+        .merge(oidc::routes())
+        .merge(forms::routes())
         .merge(api::routes())
         .merge(pages::routes())
-        .route_layer(middleware::from_fn_with_state(server.clone(), access::guard))
-        .method_not_allowed_fallback(async || {
-            Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this path takes another method")
-        })
+        .route_layer(middleware::from_fn_with_state(server.clone(), guard::guard))
         .fallback(pages::not_found)
         .layer(CsrfLayer::new())
         .layer(middleware::map_response(headers::harden))

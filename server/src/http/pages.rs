@@ -1,23 +1,21 @@
 //! Mounts the Leptos app.
 
-use axum::extract::{DefaultBodyLimit, FromRequest, Request, State};
-use axum::handler::Handler;
+use axum::Router;
+use axum::extract::{Request, State};
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use axum::routing::post;
-use axum::{Form, Router};
-use headroom_app::{App, Installation, Pasted, Refusal, shell};
+use headroom_app::request::{Chosen, Embedders, Refusal, is_in_portal};
+use headroom_app::{App, Installation, shell};
 use leptos::prelude::provide_context;
 use leptos_axum::{LeptosRoutes, generate_route_list, render_app_async_with_context};
 
+use super::cookies::Purpose;
 use super::{Problem, Server, assets};
 
 pub const MAX_PASTE_BYTES: usize = 256 * 1024;
 
 pub fn routes() -> Router<Server> {
-    Router::new()
-        .leptos_routes_with_handler(generate_route_list(App), render)
-        .route("/search", post(search.layer(DefaultBodyLimit::max(MAX_PASTE_BYTES))))
+    Router::new().leptos_routes_with_handler(generate_route_list(App), render)
 }
 
 pub fn is_page(uri: &Uri) -> bool {
@@ -37,20 +35,18 @@ pub async fn refuse(server: Server, mut request: Request, problem: Problem) -> R
     render(State(server), request).await
 }
 
-/// A ticket is posted, because it may hold a secret that must not reach a URL or a log.
-async fn search(State(server): State<Server>, request: Request) -> Response {
-    let (parts, body) = request.into_parts();
-    let form = Form::<Pasted>::from_request(Request::from_parts(parts.clone(), body), &()).await;
-    let mut request = Request::from_parts(parts, axum::body::Body::empty());
-    match form {
-        Ok(Form(pasted)) => drop(request.extensions_mut().insert(pasted)),
-        Err(rejection) => drop(request.extensions_mut().insert(Refusal(rejection.status()))),
+pub async fn render(State(server): State<Server>, mut request: Request) -> Response {
+    let language =
+        server.cookies().get(request.headers(), Purpose::Language).and_then(|language| language.parse().ok());
+    if let Some(language) = language {
+        request.extensions_mut().insert(Chosen(language));
     }
-    render(State(server), request).await
-}
-
-async fn render(State(server): State<Server>, request: Request) -> Response {
-    let installation = Installation { store: server.store, url: server.url.to_string() };
+    if is_in_portal(request.uri().path()) {
+        // If the database is away, the page says so and no site may frame it.
+        request.extensions_mut().insert(Embedders(server.store.embedding_origins().await.unwrap_or_default()));
+    }
+    let Server { store, settings, .. } = server;
+    let installation = Installation { store, url: settings.url.to_string(), has_provider: settings.provider.is_some() };
     let provide = move || provide_context(installation.clone());
     render_app_async_with_context(provide, || shell(assets::leptos_options(), assets::has_islands()))(request).await
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use axum::http::Uri;
-use headroom_store::Secret;
+use headroom_store::{Filter, Secret};
 
 #[derive(Debug, Clone)]
 pub struct PublicUrl(Arc<str>);
@@ -35,6 +35,12 @@ impl PublicUrl {
 
     pub fn sign_in(&self, secret: &Secret) -> String {
         format!("{self}/sign-in/link?secret={}", secret.reveal())
+    }
+
+    /// `voice` may name a language and a time zone.
+    pub fn portal(&self, api: &str, tenant: &str, secret: &Secret, voice: &Filter) -> String {
+        let query = Filter { tenant: Some(tenant.into()), ..voice.clone() }.to_query();
+        format!("{self}/portal/{api}/enter?{query}&secret={}", secret.reveal())
     }
 }
 

@@ -82,7 +82,6 @@ pub async fn ingest(
     Path(api): Path<String>,
     body: Body,
 ) -> Result<Json<Receipt>, Problem> {
-    scope.require_api(&api)?;
     // A token for one API was checked against it when it was made.
     if scope.api().is_none() {
         store.require_api(&api).await?;

@@ -27,7 +27,11 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn new(buckets: Buckets, volume: &[VolumeBucket]) -> Self {
-        Self { buckets, is_partial: Arc::new(volume.iter().map(|bucket| (bucket.start, bucket.is_partial)).collect()) }
+        Self::of(buckets, volume.iter().map(|bucket| (bucket.start, bucket.is_partial)).collect())
+    }
+
+    pub fn of(buckets: Buckets, is_partial: BTreeMap<Time, bool>) -> Self {
+        Self { buckets, is_partial: Arc::new(is_partial) }
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod columns;
 mod frame;
+mod heat_map;
 mod running_count;
 
 pub use columns::{Coverage, HitsChart, PeakChart};
+pub use heat_map::HeatMap;
 pub use running_count::RunningCount;

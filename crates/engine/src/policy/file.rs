@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::routes::Router;
 use super::{Answer, Cap, Counts, Flow, Idempotency, Limit, Policy, Role, Route, Step};
-use crate::{DAY, MINUTE, Micros, Per, SECOND};
+use crate::{DAY, MINUTE, Micros, Per, SECOND, parse_length};
 
 const MAX_FLOW_STEPS: usize = 10_000;
 
@@ -47,6 +47,8 @@ struct PolicyFile {
     assumptions: Vec<String>,
     #[serde(default)]
     proxies: Vec<IpNet>,
+    #[serde(default)]
+    translations: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 #[derive(Deserialize)]
@@ -158,6 +160,7 @@ impl PolicyFile {
             caps: self.caps,
             assumptions: self.assumptions,
             proxies: self.proxies,
+            translations: self.translations,
             text: text.into(),
             router,
         })
@@ -269,10 +272,7 @@ fn name(text: &Text) -> Checked<String> {
 }
 
 fn length(text: &Text, allowed: RangeInclusive<Micros>, in_words: &str) -> Checked<Micros> {
-    humantime::parse_duration(text.get_ref())
-        .ok()
-        .and_then(|length| Micros::try_from(length.as_micros()).ok())
-        .filter(|length| allowed.contains(length))
+    parse_length(text.get_ref(), allowed)
         .ok_or_else(|| mistake(text, format!("`{text}` is not a length of time {in_words}")))
 }
 

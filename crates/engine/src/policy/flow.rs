@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Counts, MINUTE, Micros, Per, Policy};
+use crate::{Counts, Limit, MINUTE, Micros, Per, Policy};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Flow {
@@ -33,18 +33,21 @@ pub struct Ceiling {
 }
 
 impl Policy {
+    /// Of the limits that count by `per`, the one with room for the fewest users a minute, and how many.
+    pub fn tightest(&self, flow: &Flow, per: Per) -> Option<(&Limit, i64)> {
+        let limits = self.limits.iter().enumerate();
+        limits
+            .filter(|(_, limit)| limit.per == per && limit.counts != Counts::AuthFailures)
+            .filter_map(|(id, limit)| {
+                let meets = |step: &&Step| self.routes[step.route].limits.contains(&id);
+                let requests = flow.steps.iter().filter(meets).count() as i64;
+                Some((limit, (limit.max * MINUTE / limit.window).checked_div(requests)?))
+            })
+            .min_by_key(|(_, users)| *users)
+    }
+
     pub fn ceiling(&self, flow: &Flow) -> Ceiling {
-        let users_per = |per| {
-            let limits = self.limits.iter().enumerate();
-            limits
-                .filter(|(_, limit)| limit.per == per && limit.counts != Counts::AuthFailures)
-                .filter_map(|(id, limit)| {
-                    let meets = |step: &&Step| self.routes[step.route].limits.contains(&id);
-                    let requests = flow.steps.iter().filter(meets).count() as i64;
-                    (limit.max * MINUTE / limit.window).checked_div(requests)
-                })
-                .min()
-        };
+        let users_per = |per| self.tightest(flow, per).map(|(_, users)| users);
         Ceiling {
             flow: flow.name.clone(),
             requests: flow.steps.len() as i64,

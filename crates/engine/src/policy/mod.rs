@@ -1,5 +1,6 @@
 //! An API's routes, ordered limits, idempotency rules and flows.
 
+mod binding;
 mod file;
 mod flow;
 mod idempotency;
@@ -7,9 +8,13 @@ mod limit;
 mod routes;
 mod versions;
 
+use std::collections::BTreeMap;
+
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
+pub use binding::Binding;
+pub(crate) use binding::MANY_ADDRESSES;
 pub use file::PolicyError;
 pub use flow::{Ceiling, Flow, Step};
 pub use idempotency::{Answer, Idempotency};
@@ -42,6 +47,8 @@ pub struct Policy {
     pub proxies: Vec<IpNet>,
     /// The TOML that this was parsed from.
     pub text: String,
+    /// For each language, the policy's own words in it.
+    translations: BTreeMap<String, BTreeMap<String, String>>,
     router: Router,
 }
 
@@ -80,6 +87,16 @@ impl Policy {
     /// The limit that address pages measure against: the first one that counts by IP.
     pub fn address_limit(&self) -> Option<LimitId> {
         self.limits.iter().position(|limit| limit.per == Per::Ip)
+    }
+
+    /// How much of an IPv6 address that limit counts as one address.
+    pub fn ipv6_prefix(&self) -> u8 {
+        self.address_limit().map_or(128, |id| self.limits[id].ipv6_prefix)
+    }
+
+    /// A cap's name or unit, or an assumption, in a language that the policy has it in.
+    pub fn translated<'a>(&'a self, text: &'a str, language: &str) -> &'a str {
+        self.translations.get(language).and_then(|words| words.get(text)).map_or(text, String::as_str)
     }
 
     /// Finds the event's route, and the journey that its path names.

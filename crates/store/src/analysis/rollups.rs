@@ -32,16 +32,16 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]
                  ) sums
              ),
              new_usage AS (
-                 INSERT INTO usage (api, grain, start, tenant, limit_name, key, requests, refused, peak, windows_near, blocked_ms)
+                 INSERT INTO usage (api, grain, start, tenant, limit_name, key, requests, refused, peak, windows_near, blocked_ms, addresses)
                  SELECT $1, $2, since, sums.* FROM span, LATERAL (
-                     SELECT tenant, limit_name, key, sum(requests), sum(refused), max(peak), sum(windows_near), sum(blocked_ms)
+                     SELECT tenant, limit_name, key, sum(requests), sum(refused), max(peak), sum(windows_near), sum(blocked_ms), max(addresses)
                      FROM usage WHERE api = $1 AND grain = $3 AND start >= since AND start < until
                      GROUP BY tenant, limit_name, key
                  ) sums
              ),
              new_addresses AS (
-                 INSERT INTO addresses (api, grain, start, tenants, network, requests, peak, refused, users, asn)
-                 SELECT $1, $2, since, '{}', sums.* FROM span, LATERAL (
+                 INSERT INTO addresses (api, grain, start, network, requests, peak, refused, users, asn)
+                 SELECT $1, $2, since, sums.* FROM span, LATERAL (
                      SELECT network, sum(requests), max(peak), sum(refused), max(users), max(asn) FROM addresses
                      WHERE api = $1 AND grain = $3 AND start >= since AND start < until
                      GROUP BY network ORDER BY sum(refused) DESC, sum(requests) DESC, network LIMIT 1000

@@ -105,13 +105,7 @@ impl StaffReader {
 
     /// Widens an IPv6 address to the prefix that the policy counts as one.
     pub(super) fn as_counted(&self, Network(network): Network, period: Period) -> IpNet {
-        let policy = self.policy_during(period);
-        match (network, policy.address_limit()) {
-            (IpNet::V6(_), Some(id)) => {
-                let prefix = network.prefix_len().min(policy.limits[id].ipv6_prefix);
-                IpNet::new_assert(network.addr(), prefix).trunc()
-            }
-            _ => network,
-        }
+        let bits = network.prefix_len().min(self.policy_during(period).ipv6_prefix());
+        if network.addr().is_ipv6() { IpNet::new_assert(network.addr(), bits).trunc() } else { network }
     }
 }

@@ -2,16 +2,41 @@
 
 use headroom_engine::{Hit, HitRef};
 
-use super::{Page, Reader};
+use super::own_hits::would_unmask;
+use super::{Page, Reader, StaffReader};
 use crate::{Error, Filter, Group, Result};
 
-impl Reader {
+/// A hit, and for a tenant what it takes to show it.
+pub(super) struct Found {
+    pub hit: Hit,
+    pub is_own_server: bool,
+    /// For an IP hit: the tenant's requests from the address in that minute, and everyone's.
+    pub share: Option<(i64, i64)>,
+}
+
+impl StaffReader {
     pub async fn hits(&self, filter: &Filter) -> Result<Page<Hit>> {
+        Ok(self.find_hits(filter, None).await?.map(|found| found.hit))
+    }
+
+    pub async fn hit(&self, reference: HitRef) -> Result<Hit> {
+        only(self.hits(&Filter { hit: Some(reference), ..Filter::default() }).await?)
+    }
+}
+
+impl Reader {
+    /// For a tenant, no condition matches on anything that it is not shown.
+    pub(super) async fn find_hits(&self, filter: &Filter, salt: Option<&[u8]>) -> Result<Page<Found>> {
         let tenant = self.tenant(filter.tenant.as_deref())?;
         self.tenant(filter.claimed.as_deref())?;
+        let names_address = filter.subject.iter().filter_map(|subject| subject.parse().ok());
+        let needs_own_server = self.own_tenant.is_some() && names_address.chain(filter.ip).any(would_unmask);
         let period = filter.period();
-        let rows = sqlx::query_scalar!(
-            r#"SELECT hits AS "hit!" FROM hits
+        let ipv6_prefix = self.policy_during(period).ipv6_prefix();
+        let rows = sqlx::query!(
+            r#"SELECT hit AS "hit!", reference AS "reference!", own AS "own?", requests AS "requests?",
+                      $6::text IS NOT NULL AND is_server_of($1::text, $6, (hit).ip, $26, (hit).ts) AS "is_own_server!"
+               FROM (SELECT hits AS hit, veiled(fingerprint, $24) AS reference FROM hits
                WHERE api = $1 AND ts >= $2 AND ts < $3
                  AND ($4::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $4 AND $4 IN (tenant, affected_tenant))
                  AND ($5::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $5
@@ -20,19 +45,27 @@ impl Reader {
                  AND ($6::text IS NULL OR coalesce(claimed_tenant, $6) = $6)
                  AND ($7::inet IS NULL OR ip <<= $7)
                  AND ($8::text IS NULL OR is_same_id(id, $8))
-                 AND ($9::text IS NULL OR key = $9)
+                 AND ($9::text IS NULL OR key = $9 AND ($6 IS NULL OR tenant = $6))
                  AND ($10::text IS NULL OR journey = $10 AND ($6 IS NULL OR journey_tenant = $6))
-                 AND ($11::text IS NULL OR idempotency_key = $11)
+                 AND ($11::text IS NULL OR idempotency_key = $11 AND ($6 IS NULL OR tenant = $6))
                  AND ($12::text IS NULL OR limit_name = $12)
                  AND ($13::text IS NULL OR subject = $13)
                  AND ($14::scope IS NULL OR scope = $14)
                  AND ($15::kind IS NULL OR kind = $15)
                  AND ($16::basis IS NULL OR basis = $16)
                  AND ($17::cause IS NULL OR cause = $17)
-                 AND ($18::timestamptz IS NULL OR ts = $18 AND fingerprint = $19)
-                 AND ($20::timestamptz IS NULL OR (ts, fingerprint) < ($20, $21))
+                 AND ($18::timestamptz IS NULL OR ts = $18 AND veiled(fingerprint, $24) = $19)
+                 AND ($20::timestamptz IS NULL OR (ts, veiled(fingerprint, $24)) < ($20, $21))
                  AND ($23::bool IS NULL OR scope IS NULL AND (kind = 'rate_limited') = $23)
-               ORDER BY ts DESC, fingerprint DESC LIMIT $22"#,
+                 AND (NOT $25 OR is_server_of($1, $6, ip, $26, ts))
+               ORDER BY ts DESC, reference DESC LIMIT $22) page
+               LEFT JOIN LATERAL (
+                   SELECT requests, (SELECT requests FROM unnest(shares) WHERE tenant = $6) AS own FROM addresses
+                   WHERE $6 IS NOT NULL AND api = $1 AND grain = 'minute' AND start = date_bin('1 minute', (hit).ts, 'epoch')
+                     AND network = CASE (hit).scope WHEN 'ip' THEN (hit).subject::inet END
+                   LIMIT 1
+               ) traffic ON true
+               ORDER BY (hit).ts DESC, reference DESC"#,
             self.api(),
             period.from,
             period.to,
@@ -56,31 +89,20 @@ impl Reader {
             filter.cursor.map(|cursor| cursor.fingerprint),
             filter.page_size() as i64 + 1,
             filter.group.map(|group| group == Group::Undecided),
+            salt,
+            needs_own_server,
+            i32::from(ipv6_prefix),
         );
-        let page = Page::new(rows.fetch_all(&self.pool).await?, filter.page_size(), Hit::reference);
-        Ok(match &self.own_tenant {
-            Some(tenant) => page.map(|hit| redacted(hit, tenant)),
-            None => page,
-        })
-    }
-
-    pub async fn hit(&self, reference: HitRef) -> Result<Hit> {
-        let found = self.hits(&Filter { hit: Some(reference), ..Filter::default() }).await?;
-        found.items.into_iter().next().ok_or_else(|| Error::NotFound("no such hit".into()))
+        let found = rows.fetch_all(&self.pool).await?.into_iter().map(|row| Found {
+            hit: Hit { fingerprint: row.reference, ..row.hit },
+            is_own_server: row.is_own_server,
+            // The hit itself is the tenant's, whatever else is.
+            share: row.requests.map(|all| (row.own.unwrap_or(1), all)),
+        });
+        Ok(Page::new(found.collect(), filter.page_size(), |found| found.hit.reference()))
     }
 }
 
-/// A tenant sees a journey only if a 2xx ties it to that tenant. Anyone can claim to be a tenant, so
-/// of a hit that is its own only by such a claim it sees nothing that the caller chose.
-fn redacted(hit: Hit, tenant: &str) -> Hit {
-    let owns_journey = hit.journey_tenant.as_deref() == Some(tenant);
-    let hit = if hit.journey.is_some() && !owns_journey {
-        Hit { path: None, journey: None, journey_tenant: None, journey_outcome: None, ..hit }
-    } else {
-        hit
-    };
-    if hit.tenant.is_none() && !owns_journey {
-        return Hit { path: None, key: None, idempotency_key: None, body_hash: None, user_agent: None, ..hit };
-    }
-    hit
+pub(super) fn only<T>(page: Page<T>) -> Result<T> {
+    page.items.into_iter().next().ok_or_else(|| Error::NotFound("no such hit".into()))
 }

@@ -27,8 +27,14 @@ pub struct PatternTotal {
     pub example: HitRef,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Tallies {
+    pub duplicates_prevented: i64,
+    pub too_large: i64,
+}
+
 impl Reader {
-    pub async fn idempotency(&self, period: Period, tenant: &str) -> Result<IdempotencyReport> {
+    pub async fn tallies(&self, period: Period, tenant: &str) -> Result<Tallies> {
         let minutes = period.rounded_out(MINUTE);
         let tallies = sqlx::query!(
             "SELECT sum(duplicates_prevented)::bigint AS duplicates_prevented, sum(too_large)::bigint AS too_large
@@ -38,7 +44,15 @@ impl Reader {
             minutes.from,
             minutes.to,
         );
-        let tallies = tallies.fetch_one(&self.pool).await?;
+        let sums = tallies.fetch_one(&self.pool).await?;
+        Ok(Tallies {
+            duplicates_prevented: sums.duplicates_prevented.unwrap_or(0),
+            too_large: sums.too_large.unwrap_or(0),
+        })
+    }
+
+    pub async fn idempotency(&self, period: Period, tenant: &str) -> Result<IdempotencyReport> {
+        let Tallies { duplicates_prevented, too_large } = self.tallies(period, tenant).await?;
         let by_pattern =
             self.key_patterns(period, Some(tenant), None).await?.into_iter().into_grouping_map_by(|key| key.pattern);
         let patterns = by_pattern.reduce(|a, _, b| PatternTotal {
@@ -49,8 +63,8 @@ impl Reader {
         });
         Ok(IdempotencyReport {
             patterns: patterns.into_values().sorted_by_key(|total| (Reverse(total.hits), total.pattern)).collect(),
-            duplicates_prevented: tallies.duplicates_prevented.unwrap_or(0),
-            too_large: tallies.too_large.unwrap_or(0),
+            duplicates_prevented,
+            too_large,
         })
     }
 

@@ -40,6 +40,9 @@ impl StaffReader {
                     ) spellings
                     WHERE EXISTS (SELECT FROM usage WHERE api = $1 AND tenant = known)
                        OR EXISTS (SELECT FROM hits WHERE api = $1 AND coalesce(tenant, affected_tenant, claimed_tenant) = known))
+                   UNION ALL
+                   (SELECT 'tenant', tenant, NULL, NULL, NULL FROM tenant_names
+                    WHERE api = $1 AND lower(name) = lower(word) AND tenant <> lower(word) AND tenant <> word LIMIT 20)
                ) found
                ORDER BY position, ts DESC"#,
             self.api(),

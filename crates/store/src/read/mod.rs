@@ -1,5 +1,5 @@
 //! Every read, behind a [`Scope`]. A [`Reader`] shows a tenant only what is its own; what mixes
-//! tenants, blocks included, needs a [`StaffReader`].
+//! tenants, blocks included, needs a [`StaffReader`], and the portal has a [`TenantReader`].
 
 mod addresses;
 mod buckets;
@@ -9,8 +9,11 @@ mod hit_counts;
 mod hits;
 mod idempotency;
 mod lookup;
+mod networks;
+mod own_hits;
 mod requests;
 mod status;
+mod tenant;
 mod usage;
 
 use std::ops::Deref;
@@ -25,13 +28,16 @@ pub use buckets::Buckets;
 pub use episodes::{CauseSpread, EpisodeShare};
 pub use harm::StepHarm;
 pub use hit_counts::{HitBucket, HitTotal};
-pub use idempotency::{IdempotencyReport, PatternTotal};
+pub use idempotency::{IdempotencyReport, PatternTotal, Tallies};
 pub use lookup::Match;
+pub use networks::RefusedNetwork;
+pub use own_hits::OwnHit;
 pub use requests::{JourneyTimeline, KeyTimeline, KeyUse, TimelineEntry};
-pub use status::{Status, VolumeBucket};
+pub use status::{Extent, Status, VolumeBucket};
+pub use tenant::TenantReader;
 pub use usage::{KeyUsage, LimitUsage, Measures, TenantPressure, UsageBucket};
 
-use crate::{Error, Result, Role, Scope, Store, policies};
+use crate::{Error, Result, Scope, Store, policies};
 
 /// Reads one API's data for one caller.
 #[derive(Debug, Clone)]
@@ -56,7 +62,7 @@ pub struct Page<T> {
 
 impl Store {
     pub async fn reader(&self, scope: &Scope, api: &str) -> Result<Reader> {
-        if scope.role() == Role::Ingest {
+        if !scope.role().reads() {
             return Err(Error::Forbidden);
         }
         scope.require_api(api)?;
@@ -74,6 +80,10 @@ impl Store {
 impl Reader {
     pub fn api(&self) -> &str {
         self.versions.api()
+    }
+
+    pub fn own_tenant(&self) -> Option<&str> {
+        self.own_tenant.as_deref()
     }
 
     pub fn policy_at(&self, time: Time) -> &Arc<Policy> {

@@ -1,9 +1,11 @@
 //! How much data there is, and how fresh it is.
 
-use headroom_engine::{MINUTE, Time};
+use std::collections::BTreeMap;
+
+use headroom_engine::{MINUTE, Period, Time};
 use serde::Serialize;
 
-use super::{Buckets, StaffReader};
+use super::{Buckets, Reader, StaffReader};
 use crate::{Result, now};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -30,8 +32,49 @@ pub struct VolumeBucket {
     pub is_partial: bool,
 }
 
+/// How far the data reaches. It shows nothing of anyone's traffic.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Extent {
+    pub first_minute: Option<Time>,
+    pub last_event: Option<Time>,
+    pub revision: i64,
+}
+
+impl Extent {
+    /// The whole minutes from the first event to the latest.
+    pub fn period(self) -> Option<Period> {
+        Some(Period { from: self.first_minute?, to: self.last_event? + 1 }.rounded_out(MINUTE))
+    }
+}
+
+impl Status {
+    pub const fn extent(&self) -> Extent {
+        Extent { first_minute: self.first_minute, last_event: self.last_event, revision: self.revision }
+    }
+}
+
 impl StaffReader {
     pub async fn status(&self) -> Result<Status> {
+        self.read_status().await
+    }
+
+    /// Only the buckets that have events.
+    pub async fn volume(&self, buckets: Buckets) -> Result<Vec<VolumeBucket>> {
+        self.read_volume(buckets).await
+    }
+}
+
+impl Reader {
+    pub async fn extent(&self) -> Result<Extent> {
+        Ok(self.read_status().await?.extent())
+    }
+
+    /// For each bucket in which the API logged anything, whether the feed was partial.
+    pub async fn coverage(&self, buckets: Buckets) -> Result<BTreeMap<Time, bool>> {
+        Ok(self.read_volume(buckets).await?.into_iter().map(|bucket| (bucket.start, bucket.is_partial)).collect())
+    }
+
+    async fn read_status(&self) -> Result<Status> {
         // One statement sees one snapshot, so no pass can fall between the totals and the marks.
         let status = sqlx::query_as!(
             Status,
@@ -55,8 +98,7 @@ impl StaffReader {
         Ok(status.fetch_one(&self.pool).await?)
     }
 
-    /// Only the buckets that have events.
-    pub async fn volume(&self, buckets: Buckets) -> Result<Vec<VolumeBucket>> {
+    async fn read_volume(&self, buckets: Buckets) -> Result<Vec<VolumeBucket>> {
         let rows = sqlx::query_as!(
             VolumeBucket,
             r#"SELECT date_bin($3, start, 'epoch') AS "start!", sum(events)::bigint AS "events!",

@@ -23,6 +23,8 @@ pub struct Measures {
     pub windows_near: i64,
     /// From each window's first refusal to its reset.
     pub blocked_ms: i64,
+    /// The most addresses that they came from in one minute, counted up to 32.
+    pub addresses: i64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -57,6 +59,8 @@ pub struct UsageBucket {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct TenantPressure {
     pub tenant: String,
+    /// Its display name.
+    pub name: Option<String>,
     pub limit: Option<String>,
     pub peak: i64,
     pub max: i64,
@@ -72,6 +76,18 @@ impl LimitUsage {
     pub const fn peak_pct(&self) -> i64 {
         100 * self.total.peak / self.max
     }
+
+    /// Of the limits that were used, the one whose peak came closest to it or went furthest past.
+    pub fn tightest(limits: &[Self]) -> Option<&Self> {
+        limits.iter().filter(|limit| limit.total.requests > 0).max_by_key(|limit| limit.peak_pct())
+    }
+
+    /// With a `key`, the total of a limit that counts by key is that key's alone.
+    pub fn narrowed(&self, key: Option<&str>) -> Self {
+        let own = |key| self.keys.iter().find(|part| part.key.as_deref() == Some(key)).map(|part| part.measures);
+        let total = key.filter(|_| self.scope == Per::Key).map_or(self.total, |key| own(key).unwrap_or_default());
+        Self { total, ..self.clone() }
+    }
 }
 
 impl Measures {
@@ -82,6 +98,7 @@ impl Measures {
             peak: self.peak.max(other.peak),
             windows_near: self.windows_near + other.windows_near,
             blocked_ms: self.blocked_ms + other.blocked_ms,
+            addresses: self.addresses.max(other.addresses),
         }
     }
 }
@@ -96,7 +113,7 @@ impl Reader {
     pub async fn usage(&self, period: Period, tenant: &str) -> Result<Vec<LimitUsage>> {
         let rows = sqlx::query!(
             r#"SELECT limit_name AS "limit!", key, sum(requests)::bigint AS "requests!", sum(refused)::bigint AS "refused!",
-                      max(peak) AS "peak!", sum(windows_near)::bigint AS "windows_near!", sum(blocked_ms)::bigint AS "blocked_ms!"
+                      max(peak) AS "peak!", sum(windows_near)::bigint AS "windows_near!", sum(blocked_ms)::bigint AS "blocked_ms!", max(addresses) AS "addresses!"
                FROM usage_in($1, $2) WHERE tenant = $3 GROUP BY 1, 2 ORDER BY max(peak) DESC, key"#,
             self.api(),
             spans(period) as _,
@@ -113,6 +130,7 @@ impl Reader {
                     peak: row.peak,
                     windows_near: row.windows_near,
                     blocked_ms: row.blocked_ms,
+                    addresses: row.addresses,
                 },
             }));
             LimitUsage {
@@ -181,9 +199,18 @@ impl StaffReader {
                 tenant.peak_pct = 100 * row.peak / limit.max;
             }
         }
+        let named = sqlx::query!(
+            "SELECT tenant, name FROM tenant_names WHERE api = $1 AND tenant = ANY($2)",
+            self.api(),
+            Vec::from_iter(tenants.keys()) as _,
+        );
+        for row in named.fetch_all(&self.pool).await? {
+            tenants.entry(row.tenant).or_default().name = Some(row.name);
+        }
+
         let mut tenants =
             Vec::from_iter(tenants.into_iter().map(|(tenant, pressure)| TenantPressure { tenant, ..pressure }));
-        tenants.retain(|pressure| pressure.tenant.to_lowercase().contains(&sought));
+        tenants.retain(|each| each.name.iter().chain([&each.tenant]).any(|name| name.to_lowercase().contains(&sought)));
         tenants.sort_by_key(|tenant| Reverse((tenant.peak_pct, tenant.refused + tenant.affected)));
         Ok(tenants)
     }

@@ -4,7 +4,7 @@ use headroom_app::support::{HitCase, Reply};
 use headroom_app::text::Voice;
 use headroom_engine::{Hit, HitRef};
 use headroom_store::Filter;
-use headroom_store::read::{Page, Reader};
+use headroom_store::read::{OwnHit, Page, Reader};
 use serde::Serialize;
 
 use super::extract::{ApiPath, HitPath, Named, Read, StaffRead};
@@ -12,15 +12,25 @@ use super::{Answer, csv};
 use crate::http::Problem;
 
 #[derive(Serialize, utoipa::ToSchema)]
-pub struct ListedHit {
-    #[serde(rename = "ref")]
-    reference: HitRef,
-    #[serde(flatten)]
-    hit: Hit,
+#[serde(untagged)]
+pub enum ListedHit {
+    ForStaff {
+        #[serde(rename = "ref")]
+        reference: HitRef,
+        #[serde(flatten)]
+        hit: Box<Hit>,
+    },
+    ForTenant(Box<OwnHit>),
 }
 
 async fn page(reader: Reader, filter: Filter) -> headroom_store::Result<Page<ListedHit>> {
-    Ok(reader.hits(&filter).await?.map(|hit| ListedHit { reference: hit.reference(), hit }))
+    Ok(match reader.own_tenant() {
+        Some(own) => reader.of_tenant(own).await?.hits(&filter).await?.map(|hit| ListedHit::ForTenant(hit.into())),
+        None => {
+            let listed = |hit: Hit| ListedHit::ForStaff { reference: hit.reference(), hit: hit.into() };
+            reader.into_staff()?.hits(&filter).await?.map(listed)
+        }
+    })
 }
 
 /// Hits, newest first

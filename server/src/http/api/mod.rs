@@ -6,7 +6,9 @@ mod episodes;
 mod extract;
 mod hits;
 mod overview;
+mod portal;
 mod search;
+mod tenant_desk;
 mod tenants;
 mod timelines;
 
@@ -16,6 +18,8 @@ use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
+
+pub(super) use extract::{ApiPath, Named};
 
 use super::{Problem, Server};
 
@@ -47,6 +51,15 @@ pub fn routes() -> Router<Server> {
         .routes(routes!(tenants::usage))
         .routes(routes!(tenants::export_usage))
         .routes(routes!(tenants::diagnosis))
+        .routes(routes!(portal::outlook))
+        .routes(routes!(portal::fixes))
+        .routes(routes!(portal::hit))
+        .routes(routes!(portal::networks))
+        .routes(routes!(portal::export_networks))
+        .routes(routes!(tenant_desk::create_link))
+        .routes(routes!(tenant_desk::revoke_link))
+        .routes(routes!(tenant_desk::set_name))
+        .routes(routes!(tenant_desk::load_names))
         .routes(routes!(addresses::list))
         .routes(routes!(addresses::export))
         .routes(routes!(addresses::one))
@@ -55,5 +68,5 @@ pub fn routes() -> Router<Server> {
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
-    router.route("/api/v1/openapi.json", get(Json(document)))
+    router.route("/api/v1/openapi.json", get(Json(document))).merge(portal::routes_for_browsers())
 }

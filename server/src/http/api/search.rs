@@ -1,13 +1,13 @@
 use axum::body::Body;
 use axum::extract::{RawQuery, State};
-use axum::http::StatusCode;
 use axum::{Extension, Json};
 use headroom_app::support::Search;
 use headroom_store::{Filter, Scope};
 
 use super::Answer;
+use super::extract::body_within;
+use crate::http::Server;
 use crate::http::pages::MAX_PASTE_BYTES;
-use crate::http::{Problem, Server};
 
 /// Search every API for what a ticket holds
 ///
@@ -26,8 +26,6 @@ pub async fn search(
     body: Body,
 ) -> Answer<Search> {
     let filter = Filter::from_query(&query.unwrap_or_default())?;
-    let too_large =
-        |_| Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("a ticket is at most {} KiB", MAX_PASTE_BYTES / 1024));
-    let ticket = axum::body::to_bytes(body, MAX_PASTE_BYTES).await.map_err(too_large)?;
+    let ticket = body_within(body, MAX_PASTE_BYTES).await?;
     Ok(Json(Search::run(&server.store, &scope, &String::from_utf8_lossy(&ticket), &filter).await?))
 }

@@ -6,7 +6,7 @@ use headroom_store::Filter;
 use headroom_store::read::{KeyUsage, LimitUsage, TenantPressure};
 use serde::Serialize;
 
-use super::extract::{ApiPath, Named, Read, StaffRead, TenantPath};
+use super::extract::{ApiPath, Named, Read, StaffRead, TenantPath, TenantRead};
 use super::{Answer, csv};
 use crate::http::Problem;
 
@@ -40,7 +40,7 @@ pub async fn usage(Read(reader, filter): Read, Named(path): Named<TenantPath>) -
 
 /// The same as CSV, a row for each limit and key
 #[utoipa::path(get, path = "/api/v1/{api}/tenants/{tenant}/usage.csv", operation_id = "usage_csv", params(ApiPath, TenantPath, Filter), responses((status = 200, body = String, content_type = "text/csv")))]
-pub async fn export_usage(Read(reader, filter): Read, Named(path): Named<TenantPath>) -> Result<Response, Problem> {
+pub async fn export_usage(Read(reader, filter): TenantRead) -> Result<Response, Problem> {
     #[derive(Serialize)]
     struct Row<'a> {
         limit: &'a str,
@@ -49,7 +49,7 @@ pub async fn export_usage(Read(reader, filter): Read, Named(path): Named<TenantP
         #[serde(flatten)]
         usage: KeyUsage,
     }
-    let limits = reader.usage(filter.period(), &path.tenant).await?;
+    let limits = reader.usage(filter.period(), reader.id()).await?;
     let rows = limits.iter().flat_map(|LimitUsage { limit, max, window_secs, total, keys, .. }| {
         let parts = if keys.is_empty() { vec![KeyUsage { key: None, measures: *total }] } else { keys.clone() };
         parts.into_iter().map(|usage| Row { limit, max: *max, window_secs: *window_secs, usage })

@@ -1,0 +1,91 @@
+//! Which of my requests were refused, and what do I change?
+
+use headroom_engine::{Kind, Per};
+use headroom_store::read::{Buckets, OwnHit};
+use headroom_store::{Filter, Result};
+use leptos::prelude::*;
+
+use super::PortalVisit;
+use crate::components::{AdviceList, Content, Coverage, HitsChart, Pager, Panel, Table, refuser_label};
+use crate::links::Links;
+use crate::pages::list_filter::list_filter;
+use crate::portal::{Fixes, spending};
+use crate::text::Voice;
+
+const PAGE_SIZE: u16 = 25;
+const COLUMNS: &[(&str, &str)] = &[
+    ("column-time", ""),
+    ("column-refused-by", ""),
+    ("column-cause", ""),
+    ("filter-id", "roomy"),
+    ("column-step", "roomy"),
+    ("column-from", "wide"),
+];
+
+pub async fn hits(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Content> {
+    let (voice, period, buckets) = (Voice::current(), filter.period(), Buckets::over(filter.period()));
+    let paged = Filter { page_size: Some(PAGE_SIZE), ..filter.clone() };
+    let (fixes, page, hits, seen) = tokio::try_join!(
+        Fixes::of(&reader, period, voice),
+        reader.hits(&paged),
+        reader.hits_over_time(buckets, Some(reader.id())),
+        reader.coverage(buckets),
+    )?;
+    let policy = reader.policy_during(period).clone();
+    let (all, refusals) = hits.iter().fold((0, 0), |(all, refusals), bucket| {
+        (all + bucket.hits, refusals + if bucket.kind == Kind::RateLimited { bucket.hits } else { 0 })
+    });
+    let answer = [
+        Some(t!("own-hits-answer", hits = refusals, when = voice.when(&filter))),
+        (all > refusals).then(|| t!("own-summary-idempotency", hits = all - refusals)),
+        (fixes.duplicates_prevented > 0).then(|| t!("own-duplicates", count = fixes.duplicates_prevented)),
+    ];
+    let answer = Vec::from_iter(answer.into_iter().flatten()).join(" ");
+    let before_auth = policy.limits.iter().any(|limit| limit.per == Per::Ip && limit.before_auth);
+    let caveat = before_auth.then(|| view! { <p class="note">{t!("own-hits-caveat")}</p> });
+    if all == 0 {
+        return Ok(Content::new(t!("portal-section-hits"), answer, caveat).live());
+    }
+
+    let fields: &[_] = if policy.idempotency.is_some() { &["limit", "kind"] } else { &["limit"] };
+    let form = list_filter(&filter, &policy, fields, &["tenant"]);
+    let (export, table) = (Links::current().csv("hits", &filter), own_hit_table(&page.items));
+    let body = view! {
+        <div class="pair">
+            <Panel title=t!("fixes-title")><AdviceList advice=fixes.advice are_peers=true /></Panel>
+            <Panel title=t!("own-hits-over-time") note=t!("drag-to-zoom")>
+                <HitsChart coverage=Coverage::of(buckets, seen) hits policy />
+            </Panel>
+        </div>
+        <section class="panel">
+            <header>{form} <a class="more" href=export>{t!("export")}</a></header>
+            {table}
+            <Pager filter next=page.next />
+        </section>
+        {caveat}
+    };
+    Ok(Content::new(t!("portal-section-hits"), answer, body))
+}
+
+pub(super) fn own_hit_table(hits: &[OwnHit]) -> AnyView {
+    let (voice, links) = (Voice::current(), Links::current());
+    let rows = hits.iter().map(|hit| {
+        let cause = match (hit.kind, hit.differs.as_deref()) {
+            (Kind::RateLimited, _) => Some(voice.whose_doing(spending(hit))),
+            (_, Some(parts @ [_, ..])) => Some(t!("differs-in", parts = voice.differences(parts))),
+            _ => None,
+        };
+        view! {
+            <tr class="row">
+                <td><a class="row-link time" href=links.hit(hit.reference)><span class="muted day">{voice.day(hit.ts)}</span> {voice.clock(hit.ts)}</a></td>
+                <td>{refuser_label(hit.kind, hit.limit.as_deref(), hit.scope, hit.basis)}</td>
+                <td class="prose">{cause}</td>
+                <td class="roomy code clipped">{hit.id.clone()}</td>
+                <td class="roomy">{hit.route.clone()}</td>
+                <td class="wide code">{hit.ip.map(|network| network.to_string())}</td>
+            </tr>
+        }
+        .into_any()
+    });
+    view! { <Table columns=COLUMNS rows=rows.collect() empty=t!("no-hits") /> }.into_any()
+}

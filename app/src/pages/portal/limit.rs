@@ -1,0 +1,139 @@
+//! One limit on the usage page: now, over the period, by weekday and hour, and where it is heading.
+
+use headroom_engine::{MILLISECOND, Policy, SECOND, Trend};
+use headroom_store::read::{KeyUsage, Measures};
+use headroom_store::{Filter, now};
+use itertools::Itertools;
+use leptos::prelude::*;
+
+use crate::components::{Coverage, Empty, HeatMap, Meter, PeakChart, Stat, Table, count, limit_label};
+use crate::links::Links;
+use crate::portal::{CurrentWindow, History, LimitOutlook};
+use crate::text::Voice;
+
+const MOST_KEYS: usize = 20;
+const KEY_COLUMNS: &[(&str, &str)] = &[
+    ("column-key", ""),
+    ("column-now", "number"),
+    ("column-peak", ""),
+    ("column-headroom", "number wide"),
+    ("column-previous-peak", "number roomy"),
+    ("column-refused", "number"),
+];
+
+pub(super) fn limit_panel(outlook: LimitOutlook, coverage: &Coverage, policy: &Policy, key: Option<&str>) -> AnyView {
+    let (voice, room) = (Voice::current(), outlook.room());
+    let (stats, keys) = (stats(&outlook), (!outlook.usage.keys.is_empty()).then(|| keys(&outlook, key)));
+    let LimitOutlook { usage, capped_by, peaks, history, .. } = outlook;
+    let terms = policy.limit(&usage.limit).map(|limit| {
+        let allowance = t!("own-allowance", allowance = voice.allowance(limit), per = limit.per.to_string());
+        view! { {allowance} " · " <span class="code">{policy.routes_of(limit).join(", ")}</span> }
+    });
+    let cap = capped_by
+        .map(|cap| view! { <span class="badge is-alert">{t!("capped-by", cap = cap.max, limit = cap.limit)}</span> });
+    let (trend, span) = (trend(&history), t!("week-note", days = history.period.length() / headroom_engine::DAY));
+    let charts = view! {
+        <div class="halves">
+            <div>
+                <h4>{t!("own-peaks")}</h4>
+                <PeakChart coverage=coverage.clone() peaks limit=usage.limit.clone() scope=usage.scope max=room />
+            </div>
+            <div>
+                <h4>{t!("week-title")} " " <span class="note">{span}</span></h4>
+                <HeatMap week=history.week max=history.max scope=usage.scope limit=usage.limit.clone() />
+            </div>
+        </div>
+    };
+    view! {
+        <section class="panel">
+            <header>
+                <div><h3>{limit_label(&usage.limit, usage.scope)} " " {cap}</h3> <p class="note">{terms}</p></div>
+                <Meter peak=usage.total.peak max=room />
+            </header>
+            {stats}
+            {charts.into_any()}
+            <p class="trend"><strong>{t!("trend")}</strong> " " {trend}</p>
+            {keys}
+        </section>
+    }
+    .into_any()
+}
+
+fn stats(outlook: &LimitOutlook) -> AnyView {
+    let (voice, room) = (Voice::current(), outlook.room());
+    let Measures { requests, refused, peak, blocked_ms, .. } = outlook.usage.total;
+    let before = |part: fn(Measures) -> i64| match &outlook.previous {
+        Some(previous) => t!("previous", count = part(previous.total)),
+        None => t!("previous-none"),
+    };
+    let blocked = (refused > 0).then(|| t!("blocked-for", length = voice.length(blocked_ms * MILLISECOND)));
+    view! {
+        <div class="stats is-even">
+            {current(outlook.current.as_ref(), room)}
+            <Stat label=t!("column-peak") value=voice.number(peak) note=t!("of-max", max = room) detail=before(|total| total.peak) />
+            <Stat label=t!("column-headroom") value=voice.number(outlook.headroom) detail=t!("headroom-share", share = voice.share(outlook.headroom, room)) />
+            <Stat label=t!("column-requests") value=voice.number(requests) detail=before(|total| total.requests) />
+            <Stat label=t!("column-refused") value=voice.number(refused) note=blocked.unwrap_or_default() detail=before(|total| total.refused) />
+        </div>
+    }
+    .into_any()
+}
+
+fn current(window: Option<&CurrentWindow>, room: i64) -> AnyView {
+    let Some(CurrentWindow { requests, resets_at, .. }) = window else {
+        return view! { <Stat label=t!("current-window") value="–".into() detail=t!("current-unknown") /> }.into_any();
+    };
+    let (value, note) = (Voice::current().number(*requests), t!("of-max", max = room));
+    let Some(reset) = *resets_at else {
+        return view! { <Stat label=t!("current-window") value note detail=t!("current-busiest") /> }.into_any();
+    };
+    let left = crate::islands::countdown_text((reset - now() + SECOND - 1) / SECOND);
+    let detail =
+        view! { {t!("resets-in")} " " <span class="time" data-reset-ms=reset.micros() / MILLISECOND>{left}</span> };
+    view! { <Stat label=t!("current-window") value note detail=detail.into_any() /> }.into_any()
+}
+
+fn trend(History { trend, max, .. }: &History) -> String {
+    let weekly = |change: f64| (change.abs().round() as i64).max(1);
+    match *trend {
+        Trend::Unknown => t!("trend-unknown"),
+        Trend::AtLimit => t!("trend-at-limit", max = *max),
+        Trend::Steady => t!("trend-steady"),
+        Trend::Falling { per_week } => t!("trend-falling", change = weekly(per_week)),
+        Trend::Rising { per_week, reaches_limit: None } => t!("trend-rising", change = weekly(per_week)),
+        Trend::Rising { per_week, reaches_limit: Some(day) } => {
+            t!("trend-reaching", change = weekly(per_week), max = *max, date = Voice::current().date(day))
+        }
+    }
+}
+
+fn keys(outlook @ LimitOutlook { usage, current, previous, .. }: &LimitOutlook, chosen: Option<&str>) -> AnyView {
+    let links = Links::current();
+    let rows = usage.keys.iter().take(MOST_KEYS).map(|KeyUsage { key, measures, .. }| {
+        let peak_in = |keys: Option<&Vec<KeyUsage>>, class| {
+            let same =
+                keys.map(|keys| keys.iter().find(|other| other.key == *key).map_or(0, |same| same.measures.peak));
+            same.map_or_else(|| view! { <td class=class>"–"</td> }.into_any(), |peak| count(peak, class))
+        };
+        let href = links.to("", Filter { key: key.clone(), ..Filter::default() });
+        let name = match key {
+            Some(key) => view! { <a class="row-link code" href=href>{key.clone()}</a> }.into_any(),
+            None => t!("not-logged").into_any(),
+        };
+        let max = outlook.room();
+        view! {
+            <tr class:row=key.is_some() class:is-marked=chosen.is_some() && key.as_deref() == chosen>
+                <td class="name">{name}</td>
+                {peak_in(current.as_ref().map(|window| &window.keys), "number")}
+                <td><Meter peak=measures.peak max /></td>
+                {count((max - measures.peak).max(0), "number wide")}
+                {peak_in(previous.as_ref().map(|usage| &usage.keys), "number roomy")}
+                {count(measures.refused, "number")}
+            </tr>
+        }
+        .into_any()
+    });
+    let cut = (usage.keys.len() > MOST_KEYS)
+        .then(|| view! { <Empty text=t!("keys-cut", shown = MOST_KEYS, keys = usage.keys.len()) /> });
+    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} }.into_any()
+}

@@ -1,0 +1,30 @@
+//! What a tenant's developer sees. No page here can hold anything but a tenant's reader.
+
+mod frame;
+mod hit;
+mod hits;
+mod limit;
+mod look_up;
+mod networks;
+mod usage;
+mod visit;
+
+use headroom_store::{Result, now};
+
+pub use frame::{PortalSection, portal_refusal};
+pub use hit::hit;
+pub use hits::hits;
+pub use look_up::look_up;
+pub use networks::networks;
+pub use usage::usage;
+pub use visit::portal_page;
+
+use crate::components::Content;
+use visit::PortalVisit;
+
+/// What are my limits, and can they be raised?
+pub async fn limits(PortalVisit { reader, .. }: PortalVisit) -> Result<Content> {
+    let policy = reader.policy_at(now());
+    let answer = t!(if policy.fixed { "own-policy-fixed" } else { "own-policy-adjustable" });
+    Ok(Content::new(t!("section-policy"), answer, super::policy::policy_tables(policy)).timeless())
+}

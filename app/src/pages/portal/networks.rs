@@ -1,0 +1,97 @@
+//! Where were my users refused because of the network that they were on?
+
+use headroom_store::Result;
+use headroom_store::read::RefusedNetwork;
+use leptos::prelude::*;
+
+use super::PortalVisit;
+use crate::components::{AdviceList, Content, Empty, Panel, Table, count};
+use crate::links::Links;
+use crate::portal::Fixes;
+use crate::text::Voice;
+
+const MOST_SHOWN: usize = 50;
+const USER_COLUMNS: &[(&str, &str)] = &[
+    ("column-asn", ""),
+    ("column-refused", "number"),
+    ("column-your-users", "number wide"),
+    ("column-share", ""),
+    ("column-cause", "roomy"),
+    ("column-latest", "roomy"),
+];
+const SERVER_COLUMNS: &[(&str, &str)] = &[
+    ("column-address", ""),
+    ("column-refused", "number"),
+    ("column-share", ""),
+    ("column-cause", "wide"),
+    ("column-latest", "roomy"),
+];
+
+pub async fn networks(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Content> {
+    let (voice, policy) = (Voice::current(), reader.policy_during(filter.period()));
+    let networks = reader.refused_networks(filter.period()).await?;
+    let advice = Fixes::for_networks(&networks, policy, voice);
+    let (servers, shared): (Vec<_>, Vec<_>) = networks.iter().partition(|network| network.is_own_server);
+    let refused = |networks: &[&RefusedNetwork]| networks.iter().map(|network| network.refused).sum::<i64>();
+    let (when, at_servers) = (voice.when(&filter), refused(&servers));
+    let answer = match policy.address_limit().map(|id| &policy.limits[id]) {
+        None => t!("networks-no-limit"),
+        Some(limit) => [
+            Some(t!("networks-answer", hits = refused(&shared), networks = shared.len(), when = when)),
+            (at_servers > 0).then(|| t!("networks-answer-servers", hits = at_servers)),
+            Some(t!("networks-answer-limit", allowance = voice.allowance(limit))),
+        ]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" "),
+    };
+
+    let export = (Links::current().csv("networks", &filter), t!("export"));
+    let panel = |id: &str, columns, networks: Vec<&RefusedNetwork>| {
+        let rows = networks.iter().take(MOST_SHOWN).map(|network| row(network)).collect();
+        let cut =
+            (networks.len() > MOST_SHOWN).then(|| view! { <Empty text=t!("networks-cut", shown = MOST_SHOWN) /> });
+        let (title, note, more) = (t!(id), t!(format!("{id}-note")), export.clone());
+        (!networks.is_empty())
+            .then(|| view! { <Panel title note more><Table columns rows empty=String::new() /> {cut}</Panel> })
+    };
+    let body = view! {
+        {panel("networks-users", USER_COLUMNS, shared)}
+        {panel("networks-servers", SERVER_COLUMNS, servers)}
+        {(!advice.is_empty()).then(|| view! { <Panel title=t!("fixes-title")><AdviceList advice are_peers=true /></Panel> })}
+        <p class="note">{t!("own-hits-caveat")}</p>
+    };
+    Ok(Content::new(t!("portal-section-networks"), answer, body).live())
+}
+
+fn row(refused: &RefusedNetwork) -> AnyView {
+    let voice = Voice::current();
+    let RefusedNetwork { network, is_own_server, asn, users, own_requests, other_requests, last_hit, .. } = *refused;
+    view! {
+        <tr>
+            <td class="name">
+                <span class="code">{network.to_string()}</span> " "
+                <span class="note role">{asn.map(|asn| format!("AS{asn}"))}</span>
+            </td>
+            {count(refused.refused, "number")}
+            {(!is_own_server).then(|| count(users, "number wide"))}
+            <td class="prose">{share_bar(own_requests, other_requests)}</td>
+            <td class=if is_own_server { "wide" } else { "roomy" }>{voice.whose_doing(refused.into())}</td>
+            <td class="roomy time muted">{voice.second(last_hit)}</td>
+        </tr>
+    }
+    .into_any()
+}
+
+pub(super) fn share_bar(own: i64, others: i64) -> AnyView {
+    let width = format!("{}%", (100 * own).checked_div(own + others).unwrap_or(0));
+    view! {
+        <span class="share of-ip">
+            <svg aria-hidden="true"><rect class="track" width="100%" height="100%" /> <rect width=width height="100%" /></svg>
+            <span>{t!("share-own", count = own)}</span> " "
+            <span class="muted">{t!("share-others", count = others)}</span>
+        </span>
+    }
+    .into_any()
+}

@@ -1,0 +1,66 @@
+//! Says which limit really binds, which is often not the one with the tenant's name on it.
+
+use headroom_engine::{Binding, Cause, Kind, Per, Policy, Role};
+use headroom_store::read::HitTotal;
+use itertools::chain;
+
+use super::LimitOutlook;
+use crate::text::Voice;
+
+pub(super) fn sentences(policy: &Policy, limits: &[LimitOutlook], hits: &[HitTotal], voice: Voice) -> Vec<String> {
+    let used = limits.iter().filter(|outlook| outlook.is_used());
+    chain!(
+        shared_networks(policy, hits, voice),
+        used.clone().filter_map(|outlook| capped(policy, outlook, voice)),
+        used.clone().filter_map(|outlook| sustained(policy, outlook, voice)),
+        journeys(policy, voice),
+    )
+    .collect()
+}
+
+fn shared_networks(policy: &Policy, hits: &[HitTotal], voice: Voice) -> Option<String> {
+    let most = hits.iter().find(|total| total.kind == Kind::RateLimited)?;
+    let limit = policy.limit(most.limit.as_deref()?).filter(|_| most.cause == Some(Cause::SharedIp))?;
+    Some(say!(voice, "binding-shared", limit = &limit.name, allowance = voice.allowance(limit)))
+}
+
+fn capped(policy: &Policy, LimitOutlook { usage, capped_by, .. }: &LimitOutlook, voice: Voice) -> Option<String> {
+    let Binding { limit: by, scope, max: cap } = capped_by.as_ref()?;
+    let is_polling = policy.routes_of(policy.limit(&usage.limit)?).all(|route| route.role == Some(Role::Status));
+    let id = match scope {
+        Per::Ip if is_polling => "binding-polling",
+        Per::Ip => "binding-addresses",
+        _ => "binding-other",
+    };
+    let (each, addresses) = (voice.each_window(usage.window_secs), usage.total.addresses);
+    Some(say!(
+        voice,
+        id,
+        addresses = addresses,
+        cap = *cap,
+        each = each,
+        max = usage.max,
+        limit = &usage.limit,
+        by = by
+    ))
+}
+
+fn sustained(policy: &Policy, LimitOutlook { usage, .. }: &LimitOutlook, voice: Voice) -> Option<String> {
+    let (by, pace) = policy.sustained_pace(policy.limit(&usage.limit)?)?;
+    let (each, allowance) = (voice.each_window(usage.window_secs), voice.allowance(by));
+    Some(say!(
+        voice,
+        "binding-sustained",
+        pace = pace,
+        each = each,
+        max = usage.max,
+        by = &by.name,
+        allowance = allowance
+    ))
+}
+
+fn journeys(policy: &Policy, voice: Voice) -> Option<String> {
+    let ceilings = policy.flows.iter().filter_map(|flow| policy.tightest(flow, Per::Tenant));
+    let (limit, users) = ceilings.max_by_key(|(_, users)| *users)?;
+    Some(say!(voice, "binding-journeys", users = users, limit = &limit.name))
+}

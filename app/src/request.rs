@@ -1,0 +1,47 @@
+//! What the server may put on a request for its page to read.
+
+use axum::http::StatusCode;
+use headroom_store::{Objection, Secret};
+use serde::Deserialize;
+
+use crate::text::Language;
+
+/// The server has turned the request away, and wants a page that says so.
+#[derive(Debug, Clone, Copy)]
+pub struct Refusal(pub StatusCode);
+
+/// A search form was posted with this text.
+#[derive(Clone, Deserialize)]
+pub struct Pasted {
+    pub q: String,
+}
+
+/// What came of a form.
+#[derive(Clone)]
+pub enum Outcome {
+    Saved,
+    Objection(Objection),
+    /// An uploaded file, for this reason.
+    Unreadable(String),
+    /// Shown this once. `what` is `token`, `link` or `invitation`.
+    Revealed {
+        what: &'static str,
+        secret: Secret,
+    },
+}
+
+/// The fields of a form that was turned down, without its secrets.
+#[derive(Debug, Clone)]
+pub struct Typed(pub Vec<(String, String)>);
+
+/// The origins that may show this page in a frame.
+#[derive(Debug, Clone)]
+pub struct Embedders(pub Vec<String>);
+
+/// The language that this browser has chosen.
+#[derive(Debug, Clone, Copy)]
+pub struct Chosen(pub Language);
+
+pub fn is_in_portal(path: &str) -> bool {
+    path.starts_with("/portal/")
+}

@@ -1,0 +1,28 @@
+//! Who is calling, what they may do, and the record of what they did.
+
+mod accounts;
+mod audit;
+mod credentials;
+mod grant;
+mod objection;
+mod origins;
+mod passwords;
+mod provider;
+mod scope;
+mod secret;
+mod sessions;
+mod tenant_desk;
+mod throttle;
+
+pub use accounts::Account;
+pub(crate) use audit::Deed;
+pub use audit::{Action, AuditEntry, AuditQuery};
+pub use credentials::{Credential, CredentialKind, Issued, LINK_LIFETIME, Validity};
+pub use grant::{Grant, Role};
+pub use objection::Objection;
+pub use passwords::MIN_PASSWORD_CHARS;
+pub use provider::Identity;
+pub use scope::{Admin, Scope};
+pub use secret::Secret;
+pub use sessions::Session;
+pub use tenant_desk::TenantDesk;

@@ -1,0 +1,33 @@
+use crate::{Error, Result};
+
+/// Why something that a person asked for was not done. The catalogues put each into words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Objection {
+    WrongCredentials,
+    WrongPassword,
+    Throttled,
+    Spent,
+    ProviderFailed,
+    NoRole,
+    PasswordLength,
+    PasswordIsEmail,
+    NotAnEmail,
+    EmailTaken,
+    NotStaff,
+    LastAdmin,
+    ManagedByProvider,
+    NotAName,
+    NotAnOrigin,
+    TenantNeeded,
+    TenantUnwanted,
+    SourceUnwanted,
+    CannotSignIn,
+    LinkLifetime,
+}
+
+impl Objection {
+    pub(crate) fn unless(self, is_in_order: bool) -> Result<()> {
+        if is_in_order { Ok(()) } else { Err(Error::Objection(self)) }
+    }
+}

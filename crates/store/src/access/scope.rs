@@ -1,0 +1,128 @@
+//! What presenting a credential gives. Nothing is cached, so a revocation holds at once on every replica.
+
+use std::net::IpAddr;
+
+use sqlx::PgPool;
+
+use super::{CredentialKind, Grant, Role, Secret};
+use crate::{Error, Result, Store};
+
+/// What the caller has proved it may do. Only authentication can make one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Scope {
+    grant: Grant,
+    kind: CredentialKind,
+    pub(super) credential: i64,
+    pub(super) actor: Actor,
+}
+
+/// Who does something, as the audit log names them.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Actor {
+    pub name: String,
+    pub ip: Option<IpAddr>,
+    pub account: Option<i64>,
+    /// The token that they present, or opened their session with.
+    pub token: Option<i64>,
+}
+
+/// May change the installation. Each change is audited under the name of whoever holds this.
+#[derive(Debug, Clone)]
+pub struct Admin {
+    pub(crate) pool: PgPool,
+    pub(crate) actor: Actor,
+}
+
+impl Scope {
+    pub const fn role(&self) -> Role {
+        self.grant.role
+    }
+
+    pub fn api(&self) -> Option<&str> {
+        self.grant.api.as_deref()
+    }
+
+    pub fn tenant(&self) -> Option<&str> {
+        self.grant.tenant.as_deref()
+    }
+
+    pub fn source(&self) -> Option<&str> {
+        self.grant.source.as_deref()
+    }
+
+    /// An admin confined to one API could otherwise make itself a token for all.
+    pub fn is_admin(&self) -> bool {
+        self.role() == Role::Admin && self.api().is_none()
+    }
+
+    /// Whether it is staff looking at the portal as a tenant would.
+    pub fn is_view_as(&self) -> bool {
+        self.kind == CredentialKind::ViewAs
+    }
+
+    pub const fn has_account(&self) -> bool {
+        self.actor.account.is_some()
+    }
+
+    /// The answer is the same whether or not another API exists.
+    pub fn require_api(&self, api: &str) -> Result<()> {
+        let is_allowed = self.api().is_none_or(|own| own == api) && !api.contains('\0');
+        is_allowed
+            .then_some(())
+            .ok_or_else(|| Error::NotFound(format!("no API named `{api}` is open to this credential")))
+    }
+}
+
+impl Actor {
+    /// A person by their account, and anyone else by the token or link that they came with.
+    pub(super) fn name_of(grant: &Grant, email: Option<String>, credential: i64, label: Option<String>) -> String {
+        let unnamed = || format!("{} #{credential}", label.unwrap_or_else(|| grant.role.to_string()));
+        email.filter(|_| grant.role.is_staff()).unwrap_or_else(unnamed)
+    }
+}
+
+impl Store {
+    pub async fn authenticate_token(&self, token: &Secret, ip: IpAddr) -> Result<Option<Scope>> {
+        self.authenticate(&[CredentialKind::Token], token, ip).await
+    }
+
+    pub async fn authenticate_session(&self, session: &Secret, ip: IpAddr) -> Result<Option<Scope>> {
+        self.authenticate(&[CredentialKind::Session, CredentialKind::ViewAs], session, ip).await
+    }
+
+    pub fn admin(&self, scope: &Scope) -> Result<Admin> {
+        scope.is_admin().then(|| Admin { pool: self.pool.clone(), actor: scope.actor.clone() }).ok_or(Error::Forbidden)
+    }
+
+    /// For commands. Whoever runs one holds the database, and so everything.
+    pub fn operator(&self) -> Admin {
+        Admin { pool: self.pool.clone(), actor: Actor { name: "command line".into(), ..Actor::default() } }
+    }
+
+    async fn authenticate(&self, kinds: &[CredentialKind], secret: &Secret, ip: IpAddr) -> Result<Option<Scope>> {
+        let found = sqlx::query!(
+            r#"SELECT id, kind, role, api, tenant, source, label, parent, account,
+                      (SELECT email FROM accounts WHERE id = account) AS email,
+                      (SELECT id FROM credentials WHERE id = own.parent AND kind = 'token') AS parent_token,
+                      coalesce(last_used_at < now() - interval '1 minute', true) AS "is_rested!"
+               FROM credentials own WHERE secret_hash = $1 AND coalesce(expires_at > now(), true)"#,
+            secret.hash(),
+        );
+        let found = found.fetch_optional(&self.pool).await?;
+        let Some(row) = found.filter(|row| kinds.contains(&row.kind)) else { return Ok(None) };
+        // To the minute, so that a busy sender does not write a row for each request.
+        if row.is_rested {
+            sqlx::query!("UPDATE credentials SET last_used_at = now() WHERE id = $1", row.id)
+                .execute(&self.pool)
+                .await?;
+        }
+        let grant = Grant { role: row.role, api: row.api, tenant: row.tenant, source: row.source };
+        let actor = Actor {
+            name: Actor::name_of(&grant, row.email, row.parent.unwrap_or(row.id), row.label),
+            ip: Some(ip),
+            account: row.account,
+            token: if row.kind == CredentialKind::Token { Some(row.id) } else { row.parent_token },
+        };
+        Ok(Some(Scope { grant, kind: row.kind, credential: row.id, actor }))
+    }
+}

@@ -1,0 +1,80 @@
+//! The addresses at which an IP limit refused a tenant's requests, as the tenant may see them.
+
+use headroom_engine::{Cause, Period, Time};
+use serde::Serialize;
+
+use super::TenantReader;
+use super::own_hits::shown;
+use crate::{Network, Result};
+
+const MOST: i64 = 200;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct RefusedNetwork {
+    /// The address of one of the tenant's servers, or else only the range that it is in.
+    #[schema(value_type = String)]
+    pub network: Network,
+    pub is_own_server: bool,
+    /// Whether it is a proxy's, which stands in for everyone behind it.
+    pub is_proxy: bool,
+    pub asn: Option<i64>,
+    /// The tenant's requests that were refused there.
+    pub refused: i64,
+    /// Its end users among them.
+    pub users: i64,
+    /// Requests from the address in the minutes of those refusals, the tenant's and everyone else's.
+    pub own_requests: i64,
+    pub other_requests: i64,
+    /// That of the most refusals.
+    pub cause: Option<Cause>,
+    pub last_hit: Time,
+}
+
+impl TenantReader {
+    /// The 200 with the most refusals, one for each address even where two are shown as the same range.
+    pub async fn refused_networks(&self, period: Period) -> Result<Vec<RefusedNetwork>> {
+        let rows = sqlx::query!(
+            r#"SELECT network AS "network!", refused AS "refused!", users AS "users!", cause, last_hit AS "last_hit!",
+                      is_server_of($1, $2, network, masklen(network), last_hit) AS "is_own_server!",
+                      is_proxy AS "is_proxy!", coalesce(own, 0) AS "own!", coalesce(requests, 0) AS "requests!", asn
+               FROM (
+                   SELECT subject::inet AS network, count(*) AS refused, max(ts) AS last_hit,
+                          count(DISTINCT journey) FILTER (WHERE journey_tenant = $2) AS users,
+                          mode() WITHIN GROUP (ORDER BY cause) AS cause,
+                          coalesce(bool_or('proxy_address' = ANY(factors)), false) AS is_proxy,
+                          array_agg(DISTINCT date_bin('1 minute', ts, 'epoch')) AS minutes
+                   FROM hits
+                   WHERE api = $1 AND coalesce(tenant, affected_tenant, claimed_tenant) = $2 AND affected_tenant = $2
+                     AND coalesce(claimed_tenant, $2) = $2 AND ts >= $3 AND ts < $4 AND subject IS NOT NULL
+                   GROUP BY subject ORDER BY refused DESC, last_hit DESC LIMIT $5
+               ) worst, LATERAL (
+                   SELECT sum(requests)::bigint AS requests, max(asn) AS asn,
+                          sum((SELECT requests FROM unnest(shares) WHERE tenant = $2))::bigint AS own
+                   FROM addresses
+                   WHERE api = $1 AND network = worst.network AND grain = 'minute' AND start = ANY(minutes)
+               ) traffic
+               ORDER BY refused DESC, last_hit DESC"#,
+            self.api(),
+            self.id(),
+            period.from,
+            period.to,
+            MOST,
+        );
+        Ok(Vec::from_iter(rows.fetch_all(&self.pool).await?.into_iter().map(|row| {
+            // A journey that began long before is tied to its tenant in hits alone.
+            let own_requests = row.own.max(row.refused);
+            RefusedNetwork {
+                network: shown(row.network, row.is_own_server),
+                is_own_server: row.is_own_server,
+                is_proxy: row.is_proxy,
+                asn: row.asn,
+                refused: row.refused,
+                users: row.users,
+                own_requests,
+                other_requests: (row.requests - own_requests).max(0),
+                cause: row.cause,
+                last_hit: row.last_hit,
+            }
+        })))
+    }
+}

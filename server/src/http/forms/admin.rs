@@ -1,0 +1,99 @@
+use axum::body::Body;
+use axum::extract::{FromRequest, Multipart, Request, State};
+use axum::response::Response;
+use headroom_formats::tenant_names;
+use headroom_store::{Error, Grant, Result, Role};
+use serde::Deserialize;
+
+use super::{Done, FormPage, Id, Submission, filled};
+use crate::http::Server;
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub(super) enum AccountsForm {
+    Add { email: String, role: Role },
+    SetRole { id: Id, role: Role },
+    Reset { id: Id },
+    Remove { id: Id },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub(super) enum TokensForm {
+    Create { label: String, role: Role, api: String, tenant: String, source: String },
+    Revoke { id: Id },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub(super) enum EmbeddingForm {
+    Allow { origin: String },
+    Remove { id: String },
+}
+
+pub(super) async fn accounts(Submission(page, form): Submission<AccountsForm>) -> Response {
+    let done = async {
+        let admin = page.admin()?;
+        let invitation = match form {
+            AccountsForm::Add { email, role } => admin.add_account(&email, role).await?,
+            AccountsForm::Reset { id: Id(id) } => admin.reset_account(id).await?,
+            AccountsForm::SetRole { id: Id(id), role } => return admin.set_role(id, role).await.map(|()| Done::Saved),
+            AccountsForm::Remove { id: Id(id) } => return admin.remove_account(id).await.map(|()| Done::Saved),
+        };
+        Ok(Done::Revealed {
+            what: "invitation",
+            secret: page.server.settings.url.sign_in(&invitation.secret).as_str().into(),
+        })
+    };
+    let done = done.await;
+    page.answer(done).await
+}
+
+pub(super) async fn tokens(Submission(page, form): Submission<TokensForm>) -> Response {
+    let done = async {
+        match form {
+            TokensForm::Create { label, role, api, tenant, source } => {
+                let [api, tenant, source] = [api, tenant, source].map(|field| filled(&field).map(String::from));
+                let token = page.admin()?.create_token(&Grant { role, api, tenant, source }, filled(&label)).await?;
+                Ok(Done::Revealed { what: "token", secret: token.secret })
+            }
+            TokensForm::Revoke { id: Id(id) } => page.admin()?.revoke(id).await.map(|()| Done::Saved),
+        }
+    };
+    let done = done.await;
+    page.answer(done).await
+}
+
+pub(super) async fn embedding(Submission(page, form): Submission<EmbeddingForm>) -> Response {
+    let done = async {
+        match form {
+            EmbeddingForm::Allow { origin } => page.admin()?.allow_origin(&origin).await.map(drop),
+            EmbeddingForm::Remove { id: origin } => page.admin()?.remove_origin(&origin).await,
+        }
+    };
+    let done = done.await;
+    page.answer(done.map(|()| Done::Saved)).await
+}
+
+pub(super) async fn names(State(server): State<Server>, request: Request) -> Response {
+    let (parts, body) = request.into_parts();
+    let page = FormPage { server, parts };
+    let done = load_names(&page, body).await;
+    page.answer(done).await
+}
+
+async fn load_names(page: &FormPage, body: Body) -> Result<Done> {
+    let form = Multipart::from_request(Request::from_parts(page.parts.clone(), body), &()).await;
+    let (mut form, mut api, mut names) =
+        (form.map_err(|why| Error::Invalid(why.body_text()))?, String::new(), Vec::new());
+    let broken = |why: axum::extract::multipart::MultipartError| Error::Invalid(why.body_text());
+    while let Some(field) = form.next_field().await.map_err(broken)? {
+        if field.name() == Some("api") {
+            api = field.text().await.map_err(broken)?;
+        } else {
+            names =
+                tenant_names(&field.bytes().await.map_err(broken)?).map_err(|why| Error::Invalid(why.to_string()))?;
+        }
+    }
+    page.server.store.tenant_desk(page.scope()?, &api).await?.set_names(&names).await.map(|()| Done::Saved)
+}

@@ -1,0 +1,141 @@
+//! Forms. Each posts to its own page, which is shown again if it has something to say.
+
+mod account;
+mod admin;
+mod tenant_access;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{DefaultBodyLimit, FromRequest, RawForm, Request, State};
+use axum::handler::Handler;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::post;
+use headroom_app::request::{Outcome, Pasted, Typed};
+use headroom_app::status_of;
+use headroom_store::{Admin, Error, Scope, Secret, Session};
+use serde::de::DeserializeOwned;
+
+use super::pages::{self, MAX_PASTE_BYTES};
+use super::{Problem, Server, sign_in};
+
+pub const MAX_NAMES_BYTES: usize = 16 << 20;
+
+/// A form, and the page that it was posted to.
+pub struct Submission<Form>(pub FormPage, pub Form);
+
+pub struct FormPage {
+    pub server: Server,
+    pub parts: Parts,
+}
+
+pub enum Done {
+    Saved,
+    /// The page must show it now, since it is not stored.
+    Revealed {
+        what: &'static str,
+        secret: Secret,
+    },
+    SignedIn {
+        session: Session,
+        to: String,
+    },
+}
+
+pub fn routes() -> Router<Server> {
+    let paste = || post(paste.layer(DefaultBodyLimit::max(MAX_PASTE_BYTES)));
+    Router::new()
+        .route("/search", paste())
+        .route("/portal/{api}/look-up", paste())
+        .route("/account", post(account::account))
+        .route("/apis/{api}/tenant-access", post(tenant_access::tenant_access))
+        .route("/admin/accounts", post(admin::accounts))
+        .route("/admin/tokens", post(admin::tokens))
+        .route("/admin/embedding", post(admin::embedding))
+        .route("/admin/names", post(admin::names.layer(DefaultBodyLimit::max(MAX_NAMES_BYTES))))
+}
+
+/// A ticket is posted, because it may hold a secret that must not reach a URL or a log.
+async fn paste(Submission(page, pasted): Submission<Pasted>) -> Response {
+    page.show(pasted).await
+}
+
+impl<Form: DeserializeOwned> FromRequest<Server> for Submission<Form> {
+    type Rejection = Response;
+
+    async fn from_request(request: Request, server: &Server) -> Result<Self, Response> {
+        let (parts, body) = request.into_parts();
+        let raw = RawForm::from_request(Request::from_parts(parts.clone(), body), &()).await;
+        let mut page = FormPage { server: server.clone(), parts };
+        let bytes = match raw {
+            Ok(RawForm(bytes)) => bytes,
+            Err(rejection) => return Err(page.refuse(Problem::new(rejection.status(), rejection.body_text())).await),
+        };
+        let Ok(form) = serde_urlencoded::from_bytes(&bytes) else {
+            return Err(page.refuse(Problem::new(StatusCode::BAD_REQUEST, "the form lacks a field")).await);
+        };
+        let mut typed: Vec<(String, String)> = serde_urlencoded::from_bytes(&bytes).unwrap_or_default();
+        typed.retain(|(name, _)| !name.ends_with("password") && name != "secret");
+        page.parts.extensions.insert(Typed(typed));
+        Ok(Self(page, form))
+    }
+}
+
+impl FormPage {
+    pub fn scope(&self) -> headroom_store::Result<&Scope> {
+        self.parts.extensions.get().ok_or(Error::Forbidden)
+    }
+
+    pub fn admin(&self) -> headroom_store::Result<Admin> {
+        self.server.store.admin(self.scope()?)
+    }
+
+    pub async fn answer(mut self, done: headroom_store::Result<Done>) -> Response {
+        match done {
+            Ok(Done::Saved) => {
+                let query = self.parts.uri.query().map(|query| format!("{query}&")).unwrap_or_default();
+                Redirect::to(&format!("{}?{query}saved", self.parts.uri.path())).into_response()
+            }
+            Ok(Done::Revealed { what, secret }) => {
+                self.parts.extensions.remove::<Typed>();
+                self.show(Outcome::Revealed { what, secret }).await
+            }
+            Ok(Done::SignedIn { session, to }) => sign_in::signed_in(&self.server, &self.parts.headers, &session, &to),
+            Err(ref error @ Error::Objection(why)) => {
+                (status_of(error), self.show(Outcome::Objection(why)).await).into_response()
+            }
+            Err(Error::Invalid(why)) => {
+                (StatusCode::BAD_REQUEST, self.show(Outcome::Unreadable(why)).await).into_response()
+            }
+            Err(error) => self.refuse(error.into()).await,
+        }
+    }
+
+    async fn show(mut self, note: impl Clone + Send + Sync + 'static) -> Response {
+        self.parts.extensions.insert(note);
+        pages::render(State(self.server), Request::from_parts(self.parts, Body::empty())).await
+    }
+
+    async fn refuse(self, problem: Problem) -> Response {
+        pages::refuse(self.server, Request::from_parts(self.parts, Body::empty()), problem).await
+    }
+}
+
+/// A row's id. The fields of a tagged form reach serde as text.
+#[derive(serde::Deserialize)]
+#[serde(try_from = "String")]
+struct Id(i64);
+
+impl TryFrom<String> for Id {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse().map(Self)
+    }
+}
+
+/// A form sends its empty fields too.
+fn filled(field: &str) -> Option<&str> {
+    Some(field.trim()).filter(|field| !field.is_empty())
+}

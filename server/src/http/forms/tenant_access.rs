@@ -1,0 +1,43 @@
+use axum::response::Response;
+use headroom_store::{Filter, Last, Objection, Validity, required};
+use serde::Deserialize;
+
+use super::{Done, Id, Submission, filled};
+use crate::http::api::{ApiPath, Named};
+use crate::http::sign_in::Parameters;
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub(super) enum AccessForm {
+    ViewAs,
+    Link { label: String, lifetime: String },
+    Revoke { id: Id },
+    Name { name: String },
+}
+
+pub(super) async fn tenant_access(
+    Named(ApiPath { api }): Named<ApiPath>,
+    Submission(page, form): Submission<AccessForm>,
+) -> Response {
+    let done = async {
+        let (store, scope) = (&page.server.store, page.scope()?);
+        let tenant = required("tenant", Filter::from_query(page.parts.uri.query().unwrap_or_default())?.tenant)?;
+        let desk = store.tenant_desk(scope, &api).await?;
+        match form {
+            AccessForm::ViewAs => {
+                let session = store.view_as(scope, &api, &tenant).await?;
+                Ok(Done::SignedIn { to: Parameters::default().landing(&session), session })
+            }
+            AccessForm::Link { label, lifetime } => {
+                let Last(lifetime) = lifetime.parse().map_err(|_| Objection::LinkLifetime)?;
+                let link = desk.create_link(&tenant, Validity { lifetime, is_reusable: true }, filled(&label)).await?;
+                let url = page.server.settings.url.portal(&api, &tenant, &link.secret, &Filter::default());
+                Ok(Done::Revealed { what: "link", secret: url.as_str().into() })
+            }
+            AccessForm::Revoke { id: Id(id) } => desk.revoke_link(&tenant, id).await.map(|()| Done::Saved),
+            AccessForm::Name { name } => desk.set_names(&[(tenant, name)]).await.map(|()| Done::Saved),
+        }
+    };
+    let done = done.await;
+    page.answer(done).await
+}
