@@ -39,8 +39,14 @@ freshness = Latest event { $ago } ago
 freshness-now = Latest event just now
 freshness-none = No event yet
 freshness-future = Latest event dated { $time }, in the future
-freshness-behind = { $minutes } minutes of data await analysis
-freshness-failing = { $minutes } minutes of data could not be analysed; the server's log says why
+freshness-behind = { $minutes ->
+        [one] One minute of data awaits
+       *[other] { $minutes } minutes of data await
+    } analysis
+freshness-failing = { $minutes ->
+        [one] One minute
+       *[other] { $minutes } minutes
+    } of data could not be analysed; the server's log says why
 partial-feed = Some of this period shows only refusals. Usage there is a lower bound, and many verdicts stay ambiguous.
 
 period = Period

@@ -44,7 +44,10 @@ search-find = Find episodes
 searched = What was searched
 searched-typed = “{ $typed }”, as the id of a refused request, a tenant, a key, a busy address, a journey and an idempotency key. Journeys and idempotency keys without a hit are found in the last day of data.
 searched-words = Each of the ticket's { $words } words, as the id of a refused request, a tenant, a key, a busy address, and the journey or idempotency key of a hit.
-searched-since = { $hits } hits since { $time }
+searched-since = { $hits ->
+        [one] One hit
+       *[other] { $hits } hits
+    } since { $time }
 
 ## Overview
 
@@ -89,7 +92,10 @@ episodes-all = { $count ->
     } { $when }. An episode is a run of 429s on one limit and subject.
 episodes-newest = These are the newest { $count } episodes { $when }. An episode is a run of 429s on one limit and subject.
 episodes-older = These are { $count } older episodes { $when }.
-tenants-answer = { $near } of { $tenants } tenants went above 80% of a limit { $when }.
+tenants-answer = { $near } of { $tenants ->
+        [one] one tenant
+       *[other] { $tenants } tenants
+    } went above 80% of a limit { $when }.
 addresses-answer = { $refused ->
         [0] No address was
         [one] One address was
@@ -217,8 +223,14 @@ journey-interrupted = This journey was refused { $hits ->
         [lost] has not been seen to finish
        *[unknown] the feed does not show whether it finished
     }.
-journey-finished = This journey finished without interruption: { $requests } requests in { $length }.
-journey-unfinished = No 429 interrupted this journey, and the log does not show it finishing: { $requests } requests in { $length }.
+journey-finished = This journey finished without interruption: { $requests ->
+        [one] one request
+       *[other] { $requests } requests
+    } in { $length }.
+journey-unfinished = No 429 interrupted this journey, and the log does not show it finishing: { $requests ->
+        [one] one request
+       *[other] { $requests } requests
+    } in { $length }.
 key-answer = This key was sent { $uses ->
         [one] once
        *[other] { $uses } times
@@ -231,8 +243,14 @@ timeline-cut = This timeline is long, so it shows its start and the part around 
 
 ## Limits
 
-policy-fixed = This API has { $limits } limits. They are the same for every tenant, and change only with a deploy.
-policy-adjustable = This API has { $limits } limits. Their values are defaults, which its operator can change.
+policy-fixed = This API has { $limits ->
+        [one] one limit. It is the same for every tenant, and changes
+       *[other] { $limits } limits. They are the same for every tenant, and change
+    } only with a deploy.
+policy-adjustable = This API has { $limits ->
+        [one] one limit. Its value is a default
+       *[other] { $limits } limits. Their values are defaults
+    }, which its operator can change.
 policy-limits = Rate limits
 policy-limits-note = In the order that they are checked. Windows follow the clock.
 before-auth = Checked before authentication

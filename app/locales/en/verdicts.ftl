@@ -68,14 +68,20 @@ factor-speculative_init = Unused starts
 factor-boundary_burst = Burst across an edge
 factor-proxy_address = Proxy address
 
-evidence-auth_lockout = { $failures } failed authentications blocked the address, and { $refused } more calls were refused in that window.
+evidence-auth_lockout = { $failures } failed authentications blocked the address, and { $refused ->
+        [one] one more call was
+       *[other] { $refused } more calls were
+    } refused in that window.
 evidence-bad_key = { $failures } of the { $admitted } requests let through failed authentication.
 evidence-polling = { $reads } of { $requests } requests were status reads, against { $allowance }.
 evidence-shared_ip = { $users } end users on one address made { $requests } requests, against { $allowance }.
 evidence-shared_key = { $callers } callers made { $requests } requests with one key, against { $allowance }; the busiest made { $busiest }.
 evidence-volume = { $requests } requests came, against { $allowance }.
 evidence-unseen = The feed does not show the requests that spent the window.
-evidence-early_retries = { $repeats } refused requests were sent again before the reset.
+evidence-early_retries = { $repeats ->
+        [one] One refused request was
+       *[other] { $repeats } refused requests were
+    } sent again before the reset.
 evidence-futile_retries = { $repeats } requests repeated a 4xx that cannot succeed.
 evidence-speculative_init = { $unused } of { $starts } journeys never got past their start.
 evidence-boundary_burst = { $admitted } requests passed in one window's length across its edge, with a limit of { $max }.
