@@ -24,6 +24,8 @@ CREATE TABLE blocks (
     id bigint GENERATED ALWAYS AS IDENTITY,
     -- The time of its earliest event.
     since timestamptz NOT NULL,
+    -- A hash of the name of the source that all its events are from.
+    source bigint NOT NULL,
     events bigint NOT NULL,
     parquet bytea NOT NULL,
     PRIMARY KEY (api, minute, id)

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 
 use crate::harness::{Client, Installation, Server, at, case, gzip, headroom, json_lines, ndjson, simulated};
 
-const DERIVED: [&str; 8] =
-    ["hits", "hit_counts", "usage", "addresses", "volume", "tallies", "episodes", "episode_parts"];
+const DERIVED: [&str; 9] =
+    ["hits", "hit_counts", "usage", "addresses", "volume", "tallies", "feeds", "episodes", "episode_parts"];
 
 /// Every derived row of an API, without the API's name.
-async fn derived_rows(installation: &Installation, api: &str) -> Vec<String> {
+pub async fn derived_rows(installation: &Installation, api: &str) -> Vec<String> {
     let tables = DERIVED
         .map(|table| format!("SELECT '{table} ' || (to_jsonb(t) - 'api')::text FROM {table} t WHERE api = '{api}'"));
     installation.sql(&format!("{} ORDER BY 1", tables.join(" UNION ALL "))).await

@@ -88,15 +88,16 @@ async fn what_is_past_a_cap_or_unreadable_is_refused_and_stores_nothing() {
     let server = Server::start(&installation);
     let token = installation.token(&["admin"]);
     let admin = server.client(&token);
-    let bomb = zstd::encode_all(GOOD.as_bytes().chain(std::io::repeat(b'\n').take(129 * MIB as u64)), 0).unwrap();
+    let bomb = zstd::encode_all(format!("{GOOD}\n{}", (" ".repeat(MIB / 2) + "\n").repeat(258)).as_bytes(), 0).unwrap();
+
     for (body, status, detail) in [
         (
             format!("{GOOD}\n{}", "x".repeat(MIB + 1)).into_bytes(),
             StatusCode::PAYLOAD_TOO_LARGE,
             "line 2 is longer than 1 MiB",
         ),
-        (bomb, StatusCode::PAYLOAD_TOO_LARGE, "the inflated body is larger than 128 MiB"),
-        (gzip(GOOD.as_bytes())[..30].to_vec(), StatusCode::BAD_REQUEST, "the body cannot be inflated"),
+        (bomb, StatusCode::PAYLOAD_TOO_LARGE, "once inflated, is larger than 128 MiB"),
+        (gzip(GOOD.as_bytes())[..30].to_vec(), StatusCode::BAD_REQUEST, "the body cannot be read"),
         (b"hello".to_vec(), StatusCode::BAD_REQUEST, "line 1: not a JSON object"),
         (Vec::new(), StatusCode::BAD_REQUEST, "the body is empty"),
     ] {
@@ -109,7 +110,7 @@ async fn what_is_past_a_cap_or_unreadable_is_refused_and_stores_nothing() {
     write!(
         socket,
         "POST /ingest/verify HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\nContent-Length: {}\r\n\r\n",
-        64 * MIB + 1
+        1024 * MIB + 1
     )
     .unwrap();
     let mut status_line = [0; 12];

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
-use headroom_engine::{Basis, Cause, Factor, Kind};
+use headroom_engine::{Basis, Cause, Factor, Kind, Lack};
 use headroom_store::{Action, Objection, Role};
 use regex::Regex;
 use strum::VariantArray;
@@ -54,6 +54,8 @@ fn every_variant_that_is_put_into_words_has_them() {
             ids::<Cause>("cause"),
             ids::<Factor>("factor"),
             ids::<Kind>("kind"),
+            ids::<Lack>("lack"),
+            ids::<Lack>("cost"),
             ids::<Objection>("objection"),
             ids::<Role>("role"),
         ]

@@ -13,4 +13,5 @@ mod json_api;
 mod links;
 mod reporter;
 mod rules;
+mod sources;
 mod worker;

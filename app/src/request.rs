@@ -16,6 +16,13 @@ pub struct Pasted {
     pub q: String,
 }
 
+/// Sample lines were posted, to be read by this source and not stored.
+#[derive(Clone, Deserialize)]
+pub struct Trial {
+    pub source: String,
+    pub lines: String,
+}
+
 /// What came of a form.
 #[derive(Clone)]
 pub enum Outcome {

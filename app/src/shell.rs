@@ -78,6 +78,8 @@ pub fn App() -> impl IntoView {
         "/apis/:api/tenant-access" => api_page(Section::Tenants, pages::tenant_access),
         "/apis/:api/addresses" => api_page(Section::Addresses, pages::addresses),
         "/apis/:api/address" => api_page(Section::Addresses, pages::address),
+        "/apis/:api/sources" => api_page(Section::Sources, pages::sources),
+        "/apis/:api/source" => api_page(Section::Sources, pages::source),
         "/apis/:api/policy" => api_page(Section::Policy, pages::policy),
         "/admin/accounts" => admin_page(AdminSection::Accounts, admin::accounts),
         "/admin/tokens" => admin_page(AdminSection::Tokens, admin::tokens),

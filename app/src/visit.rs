@@ -12,7 +12,7 @@ use leptos_router::hooks::use_params_map;
 use crate::components::{Content, Section, api_layout};
 use crate::links::Links;
 use crate::pages;
-use crate::request::{Chosen, Embedders, Outcome, Pasted, Refusal, Typed, is_in_portal};
+use crate::request::{Chosen, Embedders, Outcome, Pasted, Refusal, Trial, Typed, is_in_portal};
 use crate::text::{Language, Voice};
 
 const DEFAULT_LAST: Last = Last(HOUR);
@@ -115,6 +115,10 @@ impl Visit {
 
     pub fn pasted(&self) -> Option<&str> {
         self.request.extensions.get().map(|Pasted { q }| q.as_str())
+    }
+
+    pub fn trial(&self) -> Option<&Trial> {
+        self.request.extensions.get()
     }
 
     pub fn refusal(&self) -> Option<StatusCode> {

@@ -104,8 +104,10 @@ async fn no_page_or_export_of_the_portal_shows_a_neighbour() {
         let mut queue = VecDeque::from([format!("/portal/{api}?{PERIOD}"), format!("/portal/{api}/revision")]);
         let mut seen = BTreeMap::new();
         while let Some(path) = queue.pop_front() {
-            // Other periods hold none of the traffic, and other languages are left to one page each.
-            let is_more_of_the_same = path.contains("last=") || (path.contains("lang=") && path.contains("hit="));
+            // Other periods hold none of the traffic, and most hits are alike.
+            let hits_seen = seen.keys().filter(|path: &&String| path.contains("hit=")).count();
+            let is_more_of_the_same =
+                path.contains("last=") || (path.contains("hit=") && (path.contains("lang=") || hits_seen > 30));
             if !seen.contains_key(&path) && !is_more_of_the_same {
                 let response = browser.get(&path).await;
                 assert_eq!(response.status(), StatusCode::OK, "{path}");
@@ -130,7 +132,7 @@ async fn asking_for_a_neighbours_things_is_like_asking_for_nobodys() {
     let neighbours = Neighbours::start();
     let Neighbours { installation, server, .. } = &neighbours;
     let staff = server.client(&installation.token(&["support"]));
-    let nonce = Regex::new(r#"nonce[-=]"?[\w-]+|"date": "[^"]+"|now_ms[^}]+|(\d+ \w+)+ ago"#).unwrap();
+    let nonce = Regex::new(r#"(nonce|crossorigin)[-=]"?[\w-]+|"date": "[^"]+"|now_ms[^}]+|(\d+ \w+)+ ago"#).unwrap();
     for api in ["verify", "messaging"] {
         let token = installation.token(&["tenant", "--api", api, "--tenant", "nosy"]);
         let (nosy, victim) = (server.client(&token), neighbours.enter(api, "victim").await);
@@ -185,14 +187,12 @@ async fn a_tenant_sees_its_share_of_a_masked_address_and_none_of_its_neighbours_
     let victim = server.client(&installation.token(&["tenant", "--api", "verify", "--tenant", "victim"]));
     let networks = victim.json(&format!("/api/v1/verify/tenants/victim/networks?{PERIOD}")).await["items"].clone();
     let fields = ["network", "is_own_server", "refused", "own_requests", "other_requests"];
-    assert_eq!(json!(fields.map(|field| &networks[0][field])), json!(["100.64.0.0/24", false, 3, 53, 53]));
+    assert_eq!(json!(fields.map(|field| &networks[0][field])), json!(["100.64.0.0/24", false, 2, 53, 53]));
 
-    // Two uploads, its probe from the shared address, and the probe that its own limit refused.
+    // The probe that its own limit refused, and two uploads. The probes that `ip` refused are each one tenant's
+    // request on the other's journey, so neither sees them.
     let hits = victim.all("/api/v1/verify/hits?page_size=3").await;
-    assert_eq!(
-        hits.iter().map(|hit| hit["limit"].as_str().unwrap()).collect_vec(),
-        ["tenant-status", "ip", "ip", "ip"]
-    );
+    assert_eq!(hits.iter().map(|hit| hit["limit"].as_str().unwrap()).collect_vec(), ["tenant-status", "ip", "ip"]);
     assert_eq!(
         victim.all(&format!("/api/v1/verify/hits?ip={SHARED_ADDRESS}")).await.len(),
         0,

@@ -45,9 +45,11 @@ impl Row {
             "tenant" | "neighbour" if allows("tenants") => Outcome::Admitted,
             "neighbour" if allows("tenant") => Outcome::Hidden,
             "support" | "ops" | "admin" if allows("staff") => Outcome::Admitted,
+            "admin" if allows("unconfined") => Outcome::Admitted,
+            "admin of another API" if allows("unconfined") => Outcome::Forbidden,
             "admin of another API" => match self.expects("admin") {
                 Outcome::Admitted if self.route.contains("{api}") => Outcome::Hidden,
-                Outcome::Admitted if self.route.starts_with("/admin") => Outcome::Forbidden,
+
                 same => same,
             },
             _ if allows(caller) => Outcome::Admitted,

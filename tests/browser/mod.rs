@@ -4,4 +4,5 @@ mod admin;
 pub mod chromium;
 mod pages;
 mod portal;
+mod sources;
 mod tickets;

@@ -17,15 +17,7 @@ async fn an_empty_installation_shows_how_to_send_an_event_and_then_shows_it() {
     tab.sees("No API is registered yet").await;
     tab.check_page().await;
     let commands: Vec<String> = tab.run("[...document.querySelectorAll('pre')].map(step => step.innerText)").await;
-    let shell = |commands: &[String]| {
-        let (mut shell, headroom) = (std::process::Command::new("bash"), installation.command());
-        shell
-            .envs(headroom.get_envs().filter_map(|(name, value)| Some((name, value?))))
-            .env_remove("DATABASE_URL")
-            .env("no_proxy", "*");
-        let script = format!("headroom() {{ {:?} \"$@\"; }}\n{}", headroom.get_program(), commands.join("\n"));
-        crate::harness::Output::of(shell.args(["-ec", &script]), b"").success()
-    };
+    let shell = |commands: &[String]| installation.shell(&commands.join("\n"));
 
     shell(&commands[..1]);
     tab.go(&format!("{}/apis/verify", server.url)).await;

@@ -71,6 +71,14 @@ impl Installation {
         Output::of(self.command().args(arguments), stdin.as_ref())
     }
 
+    /// Runs commands as a page or the manual gives them.
+    pub fn shell(&self, script: &str) -> String {
+        let (mut shell, headroom) = (Command::new("bash"), self.command());
+        shell.envs(headroom.get_envs().filter_map(|(name, value)| Some((name, value?)))).env_remove("DATABASE_URL");
+        let script = format!("headroom() {{ {:?} \"$@\"; }}\n{script}", headroom.get_program());
+        Output::of(shell.env("no_proxy", "*").args(["-ec", &script]), b"").success()
+    }
+
     pub fn import(&self, api: &str, events: impl AsRef<[u8]>) {
         self.run(&["import", "--api", api, "-"], events).success();
     }

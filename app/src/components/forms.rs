@@ -47,6 +47,31 @@ pub fn Field(
     .into_any()
 }
 
+/// A field of several lines, for text that a machine wrote.
+#[component]
+pub fn CodeField(
+    name: &'static str,
+    label: String,
+    #[prop(default = None, into)] value: Option<String>,
+) -> impl IntoView {
+    // As a child, the text would get hydration markers, which a textarea shows.
+    let text = html_escape::encode_text(&Visit::current().typed(name).or(value).unwrap_or_default()).into_owned();
+    view! { <label class="is-wide">{label} <textarea class="code" name=name rows="6" required spellcheck="false" wrap="off" inner_html=text></textarea></label> }.into_any()
+}
+
+/// A form that posts one CSV file to its own page.
+#[component]
+pub fn UploadForm(submit: String, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+    view! {
+        <form class="fields" method="post" action=Visit::current().own_address() enctype="multipart/form-data">
+            {children.map(|children| children())}
+            <label>{t!("names-file")} <input type="file" name="file" accept=".csv,.tsv,.txt" required /></label>
+            <button class="button is-primary">{submit}</button>
+        </form>
+    }
+    .into_any()
+}
+
 /// Each option is a value and its words.
 #[component]
 pub fn Choice(

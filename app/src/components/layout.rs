@@ -23,6 +23,7 @@ pub enum Section {
     Hits,
     Tenants,
     Addresses,
+    Sources,
     Policy,
 }
 
@@ -119,6 +120,6 @@ pub fn live_status(apis: &[String], revision: i64) -> AnyView {
 /// What keeps the pages from being current, if anything does.
 pub fn backlog(status: &Status) -> Option<String> {
     let failing = (status.failing_minutes > 0).then(|| t!("freshness-failing", minutes = status.failing_minutes));
-    // A live feed always has a minute or two waiting.
-    failing.or_else(|| (status.pending_minutes > 3).then(|| t!("freshness-behind", minutes = status.pending_minutes)))
+    // A live feed always has a few minutes waiting.
+    failing.or_else(|| (status.pending_minutes > 4).then(|| t!("freshness-behind", minutes = status.pending_minutes)))
 }

@@ -16,11 +16,11 @@ mod reply;
 mod request_table;
 
 pub use advice::AdviceList;
-pub use charts::{Coverage, HeatMap, HitsChart, PeakChart, RunningCount};
+pub use charts::{Coverage, HeatMap, HitsChart, PeakChart, RunningCount, VolumeChart};
 pub use content::{Content, freshness, live_switch, small_print};
 pub use credential_table::CredentialTable;
 pub use episode_list::EpisodeList;
-pub use forms::{Choice, Confirm, Field, PostForm, outcome, role_options};
+pub use forms::{Choice, CodeField, Confirm, Field, PostForm, UploadForm, outcome, role_options};
 pub use hit_table::HitTable;
 pub use labels::{Meter, Subject, TenantLinks, hit_label, label, limit_label, refuser_label, scope_class};
 pub use layout::{Languages, Layout, Section, api_layout, backlog, live_status, tab};

@@ -9,7 +9,7 @@ use crate::causes::{self, Census};
 use crate::links::{Stories, suspects};
 use crate::verdict::Judgement;
 use crate::{
-    AddressUse, Around, Episode, Figures, Findings, Grain, Hit, HitCount, JourneyIndex, JourneyOutcome, KeyIndex,
+    AddressUse, Around, Episode, Feed, Figures, Findings, Grain, Hit, HitCount, JourneyIndex, JourneyOutcome, KeyIndex,
     Lookups, Minute, Role, Suspect, Tally, Usage, Volume, addresses, usage,
 };
 
@@ -29,6 +29,7 @@ pub struct Draft {
     usage: Vec<Usage>,
     addresses: Vec<AddressUse>,
     tallies: Vec<Tally>,
+    feeds: Vec<Feed>,
 }
 
 #[derive(Debug)]
@@ -42,7 +43,8 @@ impl Draft {
     /// Gives nothing for a minute without events.
     pub fn new(around: Around) -> Option<Self> {
         let Around { policy, minute, current, .. } = around;
-        let last_event = current.last()?.ts;
+        // A minute whose every report went to a neighbour's request still has rows to replace.
+        let last_event = current.last().or(around.reports.last())?.ts;
         let judgement = Judgement::of(around);
         let (rate_limited, windows) = rate_limited(&judgement);
         Some(Self {
@@ -64,6 +66,7 @@ impl Draft {
             usage: usage::measure(&judgement),
             addresses: addresses::busiest(&judgement),
             tallies: Tally::of(&policy.api, minute, current),
+            feeds: Feed::of(&judgement),
         })
     }
 
@@ -95,6 +98,7 @@ impl Draft {
             usage: self.usage,
             addresses: self.addresses,
             tallies: self.tallies,
+            feeds: self.feeds,
             lookups,
         }
     }

@@ -67,7 +67,18 @@ pub struct Place {
     pub line: u64,
 }
 
-impl Event<'_> {
+/// Sets each optional field of one event to `how` of it and another's.
+macro_rules! combine {
+    ($event:ident, $other:ident, $how:ident) => {
+        combine!($event, $other, $how:
+            ip method tenant key journey error retry_after limit idempotency_key body_hash replayed
+            content_type duration_ms request_bytes user_agent asn country
+        )
+    };
+    ($event:ident, $other:ident, $how:ident: $($field:ident)*) => { $($event.$field = $event.$field.$how($other.$field);)* };
+}
+
+impl<'a> Event<'a> {
     pub const fn is_success(&self) -> bool {
         matches!(self.status, 200..300)
     }
@@ -100,8 +111,8 @@ impl Event<'_> {
         }
     }
 
-    pub(crate) fn identity(&self) -> (Time, Option<&str>, Option<IpAddr>, Option<&str>, &str, u16) {
-        (self.ts, self.id, self.ip, self.method, self.path, self.status)
+    pub(crate) fn identity(&self) -> impl Ord + use<'a> {
+        (self.ts, self.id, self.ip, self.method, self.path, self.status, self.origin.source)
     }
 
     /// Tells requests of one instant apart, in the same way whatever else has arrived.
@@ -117,15 +128,14 @@ impl Event<'_> {
         xxh3_64(parts.map(u64::to_le_bytes).as_flattened()).cast_signed()
     }
 
-    /// Adds what another report of this request knows. Taking the greater of each field lets a
-    /// value beat its absence, and gives one result in whatever order the reports came.
+    /// Adds what the same source said of this request another time. Taking the greater of each field
+    /// lets a value beat its absence, and gives one result in whatever order the reports came.
     pub(crate) fn merge(&mut self, other: &Self) {
-        macro_rules! keep_greater {
-            ($($field:ident)*) => { $(self.$field = self.$field.max(other.$field);)* };
-        }
-        keep_greater!(
-            tenant key journey error retry_after limit idempotency_key body_hash replayed
-            content_type duration_ms request_bytes user_agent asn country
-        );
+        combine!(self, other, max);
+    }
+
+    /// Adds what only another source knows of it.
+    pub(crate) fn fill_in(&mut self, other: &Self) {
+        combine!(self, other, or);
     }
 }

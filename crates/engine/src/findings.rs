@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{AddressUse, Cause, Episode, Grain, Hit, Kind, Lookups, Minute, Per, Request, Time, Usage};
+use crate::{AddressUse, Cause, Episode, Feed, Grain, Hit, Kind, Lookups, Minute, Per, Request, Time, Usage};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Findings {
@@ -16,6 +16,7 @@ pub struct Findings {
     pub usage: Vec<Usage>,
     pub addresses: Vec<AddressUse>,
     pub tallies: Vec<Tally>,
+    pub feeds: Vec<Feed>,
     pub lookups: Lookups,
 }
 

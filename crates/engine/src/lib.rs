@@ -11,11 +11,13 @@ mod analysis;
 mod causes;
 mod episode;
 mod event;
+mod feed;
 mod findings;
 mod hit;
 mod limiter;
 mod links;
 mod origin;
+mod pairing;
 mod policy;
 mod proof;
 mod request_line;
@@ -34,11 +36,13 @@ pub use analysis::Draft;
 pub use causes::{Cause, Factor, Figures};
 pub use episode::{EPISODE_GAP, Episode};
 pub use event::{Event, Place};
+pub use feed::{Feed, Lack};
 pub use findings::{Findings, HitCount, Tally, Volume};
 pub use hit::{Difference, Hit, HitRef, JourneyOutcome, Kind};
 pub use limiter::{Limiter, Refused};
 pub use links::{FirstUse, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, KeyStep, Lookups, Pattern, Suspect};
 pub use origin::{Coverage, Identity, Origin, SourceId};
+pub use pairing::PAIRING_GAP;
 pub use policy::{
     Answer, Binding, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, Policy, PolicyError, Role, Route, Step,
     Versions,

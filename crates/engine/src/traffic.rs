@@ -2,11 +2,13 @@
 
 use std::ops::Deref;
 
+use crate::pairing::{PAIRING_GAP, paired};
 use crate::{Event, LimitId, Micros, Minute, Period, Policy, Role, Route, SECOND, Time};
 
 /// How much of the next minute an analysis reads. A log's clock may be off, so a request stamped
 /// just after a minute can belong to it.
 const LOOKAHEAD: Micros = 2 * SECOND;
+const _: () = assert!(LOOKAHEAD <= PAIRING_GAP);
 
 /// An event and the route that it took.
 #[derive(Debug, Clone, Copy)]
@@ -51,20 +53,16 @@ impl<'a> Deref for Request<'a> {
 /// The distinct requests of one minute, in an order that does not depend on how they arrived.
 #[derive(Debug)]
 pub struct Traffic<'a> {
-    requests: Vec<Request<'a>>,
+    reports: Vec<Request<'a>>,
+    /// Set if several sources may have reported one request.
+    paired: Option<Vec<Request<'a>>>,
 }
 
 impl<'a> Traffic<'a> {
     pub fn new(policy: &'a Policy, events: impl IntoIterator<Item = Event<'a>>, expected: usize) -> Self {
         let mut requests = Vec::with_capacity(expected);
         events.into_iter().for_each(|event| requests.push(policy.route(event)));
-        // Requests are large and logs are nearly sorted, so avoid moving what is in place.
-        if !requests.is_sorted_by_key(|request| request.ts) {
-            requests.sort_by_cached_key(|request| request.ts);
-        }
-        for instant in requests.chunk_by_mut(|a, b| a.ts == b.ts) {
-            instant.sort_unstable_by(|a, b| a.identity().cmp(&b.identity()).then_with(|| a.event.cmp(b)));
-        }
+        sort(&mut requests);
         requests.dedup_by(|repeat, kept| {
             let is_same = kept.is_same_request(repeat);
             if is_same {
@@ -72,11 +70,35 @@ impl<'a> Traffic<'a> {
             }
             is_same
         });
-        Self { requests }
+        Self { reports: requests, paired: None }
+    }
+
+    /// Takes the events of `minute` and of the [`PAIRING_GAP`] on each side of it.
+    pub fn of_several_sources(policy: &'a Policy, minute: Minute, events: impl IntoIterator<Item = Event<'a>>) -> Self {
+        let Self { mut reports, .. } = Self::new(policy, events, 0);
+        let mut requests = paired(minute, reports.iter().copied());
+        sort(&mut requests);
+        reports.retain(|report| report.ts.minute() == minute);
+        Self { reports, paired: Some(requests) }
     }
 
     pub fn requests(&self) -> &[Request<'a>] {
-        &self.requests
+        self.paired.as_ref().unwrap_or(&self.reports)
+    }
+
+    /// What each source said, without repeats.
+    pub fn reports(&self) -> &[Request<'a>] {
+        &self.reports
+    }
+}
+
+fn sort(requests: &mut [Request]) {
+    // Requests are large and logs are nearly sorted, so avoid moving what is in place.
+    if !requests.is_sorted_by_key(|request| request.ts) {
+        requests.sort_by_cached_key(|request| request.ts);
+    }
+    for instant in requests.chunk_by_mut(|a, b| a.ts == b.ts) {
+        instant.sort_unstable_by(|a, b| a.identity().cmp(&b.identity()).then_with(|| a.event.cmp(b)));
     }
 }
 
@@ -88,14 +110,16 @@ pub struct Around<'a> {
     pub previous: &'a [Request<'a>],
     pub current: &'a [Request<'a>],
     pub next: &'a [Request<'a>],
+    /// The current minute as each source reported it.
+    pub reports: &'a [Request<'a>],
 }
 
 impl<'a> Around<'a> {
-    /// The minutes whose analysis reads an event at `time`. Those of its minute's earliest event
-    /// include those of all the others.
+    /// The minutes whose analysis reads an event at `time`, or one that it may pair with. Those of its
+    /// minute's earliest event include those of all the others.
     pub fn minutes_reading(time: Time) -> impl Iterator<Item = Minute> {
-        let first = (time - LOOKAHEAD).minute();
-        (0..=time.minute().since(first) + 1).map(move |step| first.plus(step))
+        let first = (time - PAIRING_GAP).minute();
+        (0..=time.minute().since(first) + 2).map(move |step| first.plus(step))
     }
 
     pub(crate) fn period(&self) -> Period {

@@ -7,7 +7,7 @@ use headroom_engine::{Event, Place};
 use memchr::{memchr, memchr_iter};
 
 use crate::decoders::{Heading, Reader, Request, Signal};
-use crate::{Ignored, Reason, Source, Tally};
+use crate::{Ignored, Reason, Source, Tally, likely_format};
 
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// An OTLP request is one line, or has none, however many records it holds.
@@ -61,6 +61,11 @@ impl Chunk {
             Content::Unreadable(reason) => lines.for_each(|(line, bytes)| tally.skip(line, (*reason).into(), || bytes)),
         }
         tally
+    }
+
+    /// The preset that it seems to be in.
+    pub fn likely_format(&self) -> Option<&'static str> {
+        likely_format(&self.bytes)
     }
 
     fn read_lines(&self, heading: Option<&Heading>, tally: &mut Tally, mut take: impl FnMut(&Event)) {

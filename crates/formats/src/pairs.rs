@@ -57,6 +57,9 @@ pub(crate) fn read_pairs(
         let [first, second] = wanted.map(|column| text_in(row.cells().nth(column).ok_or("a column is missing")?));
         take(Pair { cells: [first?, second?], has_heading: heading.is_some() })
     };
+    if head().next().is_none() {
+        return Err(TableError { line: 1, message: "the file is empty" });
+    }
     let mut rows = lines.skip_while(|(line, _)| *line <= heading_line);
     rows.try_for_each(|(line, row)| read(row).map_err(|message| TableError { line, message }))
 }

@@ -145,6 +145,11 @@ impl Tally {
         self.rejected.values().map(|rejected| rejected.count).sum()
     }
 
+    /// Records that were read, whether or not they are events. A heading alone shows nothing.
+    pub fn understood(&self) -> u64 {
+        self.accepted + self.ignored() - self.ignored.get(&Ignored::Heading).unwrap_or(&0)
+    }
+
     pub fn ignored(&self) -> u64 {
         self.ignored.values().sum()
     }

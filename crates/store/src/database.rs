@@ -5,6 +5,7 @@ use std::time::Duration;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{AssertSqlSafe, ConnectOptions, PgPool};
 
+use crate::sources::ParsedSources;
 use crate::{Error, Result};
 
 const MAX_CONNECTIONS: u32 = 16;
@@ -19,6 +20,7 @@ pub struct Server(PgConnectOptions);
 #[derive(Debug, Clone)]
 pub struct Store {
     pub(crate) pool: PgPool,
+    pub(crate) sources: ParsedSources,
 }
 
 impl Server {
@@ -72,7 +74,7 @@ impl Server {
         // A pool would retry until its timeout, and then hide the cause.
         sqlx::migrate!("../../migrations").run(&mut self.0.connect().await?).await?;
         let pool = PgPoolOptions::new().max_connections(MAX_CONNECTIONS).acquire_timeout(WAIT_FOR_CONNECTION);
-        Ok(Store { pool: pool.connect_lazy_with(self.0) })
+        Ok(Store { pool: pool.connect_lazy_with(self.0), sources: ParsedSources::default() })
     }
 }
 

@@ -21,6 +21,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn invalid(why: impl ToString) -> Self {
+        Self::Invalid(why.to_string())
+    }
+
     pub(crate) fn no_api(name: &str) -> Self {
         Self::NotFound(format!("no API is named `{name}`; register one with `headroom policy apply`"))
     }
@@ -62,6 +66,7 @@ internal!(
     arrow_schema::ArrowError,
     getrandom::Error,
     headroom_engine::PolicyError,
+    headroom_formats::SourceError,
     parquet::errors::ParquetError,
     postcard::Error,
     sqlx::migrate::MigrateError,

@@ -54,6 +54,7 @@ filter! {
     journey: String,
     idempotency_key: String,
     limit: String,
+    source: String,
     /// The address, tenant or key that a limit counted.
     subject: String,
     /// `ip`, `tenant` or `key`.

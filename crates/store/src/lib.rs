@@ -11,6 +11,7 @@ mod filter;
 mod marks;
 mod policies;
 pub mod read;
+mod sources;
 
 pub use access::{
     Account, Action, Admin, AuditEntry, AuditQuery, Credential, CredentialKind, Grant, Identity, Issued, LINK_LIFETIME,
@@ -22,6 +23,7 @@ pub use database::{Server, Store};
 pub use error::{Error, Result};
 pub use filter::{Filter, Group, Last, Network, required};
 pub use policies::Applied;
+pub use sources::Inlet;
 
 use headroom_engine::Time;
 

@@ -1,10 +1,11 @@
 //! Registers APIs and the versions of their policies.
 
 use headroom_engine::{Minute, Policy, Time, Versions};
+use headroom_formats::Source;
 use sqlx::PgExecutor;
 
 use crate::access::Deed;
-use crate::{Action, Admin, Error, Result, Store, marks, now};
+use crate::{Action, Admin, Error, Result, Store, marks, now, sources};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Applied {
@@ -30,6 +31,7 @@ impl Admin {
         {
             return Ok(Applied::Unchanged);
         }
+        sources::require(&mut tx, api, &Source::native().name).await?;
         let from = effective.map(Minute::start);
         sqlx::query!(
             "INSERT INTO policies (api, effective, toml) VALUES ($1, $2, $3)

@@ -17,7 +17,7 @@ pub enum TokenCommand {
     Create {
         #[command(flatten)]
         grant: GrantArgs,
-        /// The feed that an ingest token sends [default: native]
+        /// What an ingest token sends: one of the API's sources, or a preset [default: native]
         #[arg(long)]
         source: Option<String>,
     },

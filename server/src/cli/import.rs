@@ -1,12 +1,15 @@
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use headroom_app::text::Voice;
-use headroom_store::{Store, Turn};
+use headroom_formats::Source;
+use headroom_store::{Error, Store, Turn};
 use tokio::sync::mpsc;
 
 use super::database::Database;
 use super::input::{Input, progress_bar};
+use super::source;
 
 /// Chunks that may be decoded ahead of the database.
 const READ_AHEAD: usize = 16;
@@ -15,8 +18,12 @@ const READ_AHEAD: usize = 16;
 pub struct Import {
     #[arg(long)]
     api: String,
-    #[command(flatten)]
-    input: Input,
+    #[arg(long, default_value = "native")]
+    #[arg(help = format!("One of the API's sources, a source file (TOML), an nginx log_format string, or a preset: {}", source::presets()))]
+    format: String,
+    /// Plain, gzip or zstd; `-` is standard input
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
 }
 
 impl Import {
@@ -25,8 +32,10 @@ impl Import {
     }
 
     async fn import(self, store: &Store) -> Result<()> {
-        let Self { api, input } = self;
+        let Self { api, format, files } = self;
         store.require_api(&api).await?;
+        let input = Input { format: source_for(store, &api, &format).await?, files };
+        let source = input.format.name.clone();
         let started = Instant::now();
 
         let (sender, mut receiver) = mpsc::channel(READ_AHEAD);
@@ -39,11 +48,24 @@ impl Import {
         }
         // What was read before a file broke off is still worth analysing.
         let read = read.await?;
-        analyse_pending(store, &api, *read.as_ref().unwrap_or(&0)).await?;
+        analyse_pending(store, &api, read.as_ref().map_or(0, |tally| tally.accepted)).await?;
+        let tally = read?;
+        store.note_rejections(&api, &source, &tally).await?;
 
-        let events = Voice::default().number(read? as i64);
+        let events = Voice::default().number(tally.accepted as i64);
         println!("Read and analysed {events} events for {api} in {:.1} s.", started.elapsed().as_secs_f64());
         Ok(())
+    }
+}
+
+async fn source_for(store: &Store, api: &str, format: &str) -> Result<Source> {
+    match store.inlet(api, format).await {
+        Err(Error::NotFound(_)) => {
+            let source = source::load(format)?;
+            store.operator().adopt_source(api, &source).await?;
+            Ok(source)
+        }
+        registered => Ok(registered?.source),
     }
 }
 

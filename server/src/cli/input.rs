@@ -1,26 +1,28 @@
 //! Reads log files into events, with a progress bar, and reports the lines that it skipped.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
-use headroom_formats::{Chunk, Chunks, Ignored, KeyTable, SAMPLE_BYTES, Source, Tally, inflated, likely_format};
+use anyhow::{Context, Result, bail};
+use headroom_formats::{Chunk, Chunks, Ignored, SAMPLE_BYTES, Source, Tally, inflated, likely_format};
 use headroom_store::{Batch, Block};
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
+use super::source;
+
 const LINES_SHOWN: usize = 10;
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Input {
-    #[arg(long, default_value = "native", value_parser = |format: &str| load_source(format).map_err(|error| format!("{error:#}")))]
-    #[arg(help = format!("A source file (TOML), an nginx log_format string, or a preset: {}", presets()))]
-    format: Source,
+    #[arg(long, default_value = "native", value_parser = |format: &str| source::load(format).map_err(|error| format!("{error:#}")))]
+    #[arg(help = format!("A source file (TOML), an nginx log_format string, or a preset: {}", source::presets()))]
+    pub format: Source,
     /// Plain, gzip or zstd; `-` is standard input
     #[arg(required = true)]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
 }
 
 /// What came of reading some chunks.
@@ -32,15 +34,15 @@ struct Outcome {
 }
 
 impl Input {
-    /// Gives every chunk to `decode`, in the order of the files. Returns how many events there were.
-    pub fn read_in_order(&self, mut decode: impl FnMut(Chunk) -> Result<Tally>) -> Result<u64> {
+    /// Gives every chunk to `decode`, in the order of the files.
+    pub fn read_in_order(&self, mut decode: impl FnMut(Chunk) -> Result<Tally>) -> Result<Tally> {
         self.each_file(&ProgressBar::hidden(), |mut chunks| {
             chunks.try_fold(Outcome::default(), |all, chunk| Ok(all.plus(Outcome::of(chunk, &mut decode)?)))
         })
     }
 
-    /// Gives every event to `take` as blocks, from several threads. Returns how many there were.
-    pub fn read_blocks(&self, take: impl Fn(Vec<Block>) -> Result<()> + Sync) -> Result<u64> {
+    /// Gives every event to `take` as blocks, from several threads.
+    pub fn read_blocks(&self, take: impl Fn(Vec<Block>) -> Result<()> + Sync) -> Result<Tally> {
         let encode = |chunk: Chunk| {
             let mut batch = Batch::default();
             let tally = chunk.decode(|event| batch.add(event));
@@ -58,7 +60,7 @@ impl Input {
         &self,
         progress: &ProgressBar,
         mut read: impl FnMut(Chunks<Box<dyn Read + Send>>) -> Result<Outcome>,
-    ) -> Result<u64> {
+    ) -> Result<Tally> {
         // A mistyped name should fail before any work is done.
         let sizes = self
             .files
@@ -83,7 +85,7 @@ impl Input {
             bail!("no event could be read as `{}`; {advice}", self.format.name);
         }
         advice.inspect(|advice| eprintln!("{advice}"));
-        Ok(all.accepted)
+        Ok(all)
     }
 
     /// Names a better format for a file that this one mostly failed to read.
@@ -106,29 +108,6 @@ impl Outcome {
         self.tally.merge(other.tally);
         Self { cut_short: self.cut_short.or(other.cut_short), ..self }
     }
-}
-
-/// A preset by its name, a source file with the key table that it names, or an nginx `log_format`.
-pub fn load_source(format: &str) -> Result<Source> {
-    if let Some(preset) = Source::preset(format) {
-        return Ok(preset);
-    }
-    let path = Path::new(format);
-    if format.contains('$') && !path.exists() {
-        return Source::of_log_format(format).map_err(|error| anyhow!(error.message));
-    }
-    let text = fs::read_to_string(path)
-        .with_context(|| format!("`{format}` is neither a preset ({}) nor a readable file", presets()))?;
-    let source: Source = text.parse().context(format.to_owned())?;
-    let Some(table) = source.key_table_file.as_ref().map(|table| path.with_file_name("").join(table)) else {
-        return Ok(source);
-    };
-    let read = || anyhow::Ok(KeyTable::from_csv(&fs::read(&table)?)?);
-    Ok(source.with_key_table(read().with_context(|| format!("the key table {}", table.display()))?))
-}
-
-fn presets() -> String {
-    Source::preset_names().join(", ")
 }
 
 fn why_nothing(tally: &Tally) -> &'static str {

@@ -14,6 +14,7 @@ mod policy;
 mod portal;
 mod serve;
 mod simulate;
+mod source;
 mod summary;
 
 use std::fmt::Display;
@@ -39,6 +40,9 @@ pub enum Command {
     /// Register an API or change its policy
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
+    /// Register a feed of events, or load its key table
+    #[command(subcommand)]
+    Source(source::SourceCommand),
     /// Create, list or revoke bearer tokens
     #[command(subcommand)]
     Token(credentials::TokenCommand),
@@ -70,6 +74,7 @@ impl Command {
             Self::Demo(demo) => demo.run().await,
             Self::Serve(serve) => serve.run().await,
             Self::Policy(policy) => policy.run().await,
+            Self::Source(source) => source.run().await,
             Self::Token(token) => token.run().await,
             Self::Link(link) => link.run().await,
             Self::Account(account) => account.run().await,

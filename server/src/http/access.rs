@@ -34,7 +34,18 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /portal/{api}/enter",
         ],
     ),
-    (Audience::Senders, &["POST /ingest/{api}"]),
+    (
+        Audience::Senders,
+        &[
+            "POST /ingest/{api}",
+            "POST /ingest/{api}/v1/logs",
+            "POST /ingest/{api}/v1/traces",
+            "POST /ingest/{api}/v1/metrics",
+            "POST /v1/logs",
+            "POST /v1/traces",
+            "POST /v1/metrics",
+        ],
+    ),
     (
         Audience::Readers,
         &[
@@ -73,6 +84,7 @@ const TABLE: &[(Audience, &[&str])] = &[
         &[
             "POST /api/v1/search",
             "GET /api/v1/{api}/status",
+            "GET /api/v1/{api}/sources",
             "GET /api/v1/{api}/hits/{ref}",
             "GET /api/v1/{api}/hits/{ref}/reply",
             "GET /api/v1/{api}/episodes",
@@ -105,6 +117,9 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /apis/{api}/journey",
             "GET /apis/{api}/idempotency-key",
             "GET /apis/{api}/policy",
+            "GET /apis/{api}/sources",
+            "POST /apis/{api}/sources",
+            "GET /apis/{api}/source",
         ],
     ),
     (Audience::Helpers, &["GET /apis/{api}/tenant-access", "POST /apis/{api}/tenant-access"]),
@@ -120,6 +135,8 @@ const TABLE: &[(Audience, &[&str])] = &[
     (
         Audience::Admins,
         &[
+            "PUT /api/v1/{api}/sources/{source}/keys",
+            "POST /apis/{api}/source",
             "GET /admin/accounts",
             "POST /admin/accounts",
             "GET /admin/tokens",

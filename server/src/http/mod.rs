@@ -29,7 +29,7 @@ pub use problem::Problem;
 pub use public_url::PublicUrl;
 pub use settings::Settings;
 
-use crate::ingest::Ingest;
+use crate::ingest::{Ingest, otlp};
 use cookies::Cookies;
 
 #[derive(Clone)]
@@ -61,6 +61,7 @@ pub fn router(store: Store, settings: Settings) -> Router {
         .merge(oidc::routes())
         .merge(forms::routes())
         .merge(api::routes())
+        .merge(otlp::routes())
         .merge(pages::routes())
         .route_layer(middleware::from_fn_with_state(server.clone(), guard::guard))
         .fallback(pages::not_found)

@@ -43,6 +43,10 @@ impl Problem {
         Self { extensions: serde_json::to_value(more).ok().map(Box::new), ..self }
     }
 
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
+
     pub fn status(&self) -> StatusCode {
         StatusCode::from_u16(self.status).unwrap_or_default()
     }

@@ -2,33 +2,26 @@
 
 mod body;
 mod committer;
-
-use std::sync::Arc;
-use std::time::Duration;
+mod decoding;
+pub mod otlp;
 
 use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use headroom_formats::{Chunks, Reason, Source, Tally};
-use headroom_store::{Batch, Block, Scope, Store};
+use headroom_formats::Signal;
+use headroom_store::{Scope, Store};
 use serde::Serialize;
-use tokio::sync::Semaphore;
 
 use crate::http::{Problem, Server};
 use committer::Committer;
-
-/// A post with fewer events than this shares a block and a commit with others.
-const SMALL_POST_EVENTS: u64 = 100;
-/// Senders give up at about ten seconds, and would then send the batch again.
-const WAIT_FOR_DECODER: Duration = Duration::from_secs(5);
+use decoding::{Decoded, decode};
 
 #[derive(Clone)]
 pub struct Ingest {
+    store: Store,
     committer: Committer,
-    memory: body::Budget,
-    /// Each may inflate a body, so their number bounds memory as well as CPU.
-    decoders: Arc<Semaphore>,
+    budget: body::Budget,
 }
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
@@ -45,19 +38,45 @@ struct LineError {
     reason: String,
 }
 
-#[derive(Default)]
-struct Decoded {
-    blocks: Vec<Block>,
-    /// What is too little to make a block of.
-    rest: Batch,
-    tally: Tally,
-}
-
 impl Ingest {
     pub fn start(store: Store) -> Self {
-        let decoders = Arc::new(Semaphore::new(rayon::current_num_threads().max(2)));
-        Self { committer: Committer::start(store), memory: body::Budget::default(), decoders }
+        Self { committer: Committer::start(store.clone()), store, budget: body::Budget::default() }
     }
+
+    /// With a `signal`, the body is an OTLP request.
+    async fn take(&self, api: String, source: &str, signal: Option<Signal>, body: Body) -> Result<Receipt, Problem> {
+        let inlet = self.store.inlet(&api, source).await?;
+        let (received, reader) = (self.budget.receive(body).await?, inlet.source.clone());
+        let decoding = tokio::task::spawn_blocking(move || decode(received, &reader, signal));
+        let Decoded { blocks, rest, tally, newest, likely_format } = decoding.await.map_err(Problem::internal)??;
+        // Notes come first: once the events are committed, no failure may make the sender repeat them.
+        self.store.note_rejections(&api, source, &tally).await?;
+        self.store.note_post(&inlet, newest).await?;
+
+        let errors =
+            tally.first_rejections().into_iter().map(|(line, reason)| LineError { line, reason: reason.to_string() });
+        let receipt = Receipt { accepted: tally.accepted, rejected: tally.rejected(), errors: errors.collect() };
+        // A sender's test of its destination, or a batch of subrequests, is understood and holds no event.
+        let is_understood = tally.understood() > 0 || (signal.is_some() && receipt.rejected == 0);
+        match (receipt.accepted, &blocks[..]) {
+            (0, _) if is_understood => {}
+            (0, _) => return Err(nothing_read(&receipt, source, likely_format)),
+            (_, []) => self.committer.commit(api, rest).await?,
+            _ => self.store.append(&api, &blocks).await?,
+        }
+        Ok(receipt)
+    }
+}
+
+fn nothing_read(receipt: &Receipt, source: &str, likely_format: Option<&str>) -> Problem {
+    let first = receipt
+        .errors
+        .first()
+        .map_or("the body is empty".into(), |first| format!("line {}: {}", first.line, first.reason));
+    let advice = likely_format
+        .map(|likely| format!("; it looks like `{likely}`, which needs a token made with `--source {likely}`"));
+    let detail = format!("no line could be read as `{source}`; {first}{}", advice.unwrap_or_default());
+    Problem::new(StatusCode::BAD_REQUEST, detail).with(receipt)
 }
 
 /// Send events
@@ -77,58 +96,10 @@ impl Ingest {
     ),
 )]
 pub async fn ingest(
-    State(Server { store, ingest, .. }): State<Server>,
+    State(server): State<Server>,
     Extension(scope): Extension<Scope>,
     Path(api): Path<String>,
     body: Body,
 ) -> Result<Json<Receipt>, Problem> {
-    // A token for one API was checked against it when it was made.
-    if scope.api().is_none() {
-        store.require_api(&api).await?;
-    }
-    let source = scope.source().and_then(Source::preset).unwrap_or_else(Source::native);
-    let format = source.name.clone();
-    let received = ingest.memory.receive(body).await?;
-    let turn = tokio::time::timeout(WAIT_FOR_DECODER, ingest.decoders.acquire_owned())
-        .await
-        .map_err(|_| Problem::overloaded())?;
-    let Decoded { blocks, rest, tally } = tokio::task::spawn_blocking(move || {
-        let _turn = turn;
-        decode(&received.inflate()?, &source)
-    })
-    .await
-    .map_err(Problem::internal)??;
-
-    let errors = Vec::from_iter(
-        tally.first_rejections().into_iter().map(|(line, reason)| LineError { line, reason: reason.to_string() }),
-    );
-    let receipt = Receipt { accepted: tally.accepted, rejected: tally.rejected(), errors };
-    if receipt.accepted == 0 {
-        let first = receipt
-            .errors
-            .first()
-            .map_or("the body is empty".into(), |first| format!("line {}: {}", first.line, first.reason));
-        return Err(Problem::new(StatusCode::BAD_REQUEST, format!("no line could be read as `{format}`; {first}"))
-            .with(&receipt));
-    }
-    if blocks.is_empty() {
-        ingest.committer.commit(api, rest).await?;
-    } else {
-        store.append(&api, &blocks).await?;
-    }
-    Ok(Json(receipt))
-}
-
-fn decode(body: &[u8], source: &Source) -> Result<Decoded, Problem> {
-    let mut all = Decoded::default();
-    for chunk in Chunks::of_batch(body, source, getrandom::u64().map_err(Problem::internal)?) {
-        all.tally.merge(chunk.map_err(Problem::internal)?.decode(|event| all.rest.add(event)));
-        if let Some((reason, _, lines)) = all.tally.by_reason().find(|(reason, ..)| *reason == Reason::TooLong) {
-            return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("line {} is {reason}", lines[0])));
-        }
-        if all.tally.accepted >= SMALL_POST_EVENTS {
-            all.blocks.extend(Batch::encode([std::mem::take(&mut all.rest)])?);
-        }
-    }
-    Ok(all)
+    Ok(Json(server.ingest.take(api, scope.source().unwrap_or("native"), None, body).await?))
 }

@@ -114,6 +114,17 @@ pub fn PeakChart(
     )
 }
 
+/// Each entry is a start, and the events from then to the next.
+#[component]
+pub fn VolumeChart(coverage: Coverage, volume: Vec<(Time, i64)>) -> impl IntoView {
+    let column = |events| Column {
+        segments: vec![("of-undecided".into(), events)],
+        tip: vec![t!("events-count", events = events)],
+    };
+    let columns = volume.into_iter().map(|(start, events)| (start, column(events))).collect();
+    draw(&coverage, columns, None, Vec::new(), t!("source-volume"), t!("chart-no-traffic"))
+}
+
 fn draw(
     coverage: &Coverage,
     mut columns: BTreeMap<Time, Column>,

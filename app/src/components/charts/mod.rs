@@ -5,6 +5,6 @@ mod frame;
 mod heat_map;
 mod running_count;
 
-pub use columns::{Coverage, HitsChart, PeakChart};
+pub use columns::{Coverage, HitsChart, PeakChart, VolumeChart};
 pub use heat_map::HeatMap;
 pub use running_count::RunningCount;

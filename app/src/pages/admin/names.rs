@@ -1,7 +1,7 @@
 use headroom_store::{Admin, Result};
 use leptos::prelude::*;
 
-use crate::components::{Choice, Panel};
+use crate::components::{Choice, Panel, UploadForm};
 use crate::visit::Visit;
 
 pub async fn names(visit: Visit, _: Admin) -> Result<AnyView> {
@@ -9,11 +9,7 @@ pub async fn names(visit: Visit, _: Admin) -> Result<AnyView> {
     Ok(view! {
         <div class="pair">
             <Panel title=t!("names-load") note=t!("names-load-note")>
-                <form class="fields" method="post" action="/admin/names" enctype="multipart/form-data">
-                    <Choice name="api" label=t!("column-api") options=apis />
-                    <label>{t!("names-file")} <input type="file" name="file" accept=".csv,.tsv,.txt" required /></label>
-                    <button class="button is-primary">{t!("names-load")}</button>
-                </form>
+                <UploadForm submit=t!("names-load")><Choice name="api" label=t!("column-api") options=apis /></UploadForm>
             </Panel>
             <Panel title=t!("names-layout") note=t!("names-layout-note")>
                 <div class="advice"><pre>"tenant,name\nacme,Acme Ltda\nglobex,\"Globex, Inc.\""</pre></div>

@@ -35,6 +35,8 @@ pub enum Action {
     TokenCreated,
     Revoked,
     PolicyApplied,
+    SourceApplied,
+    KeysLoaded,
     AccountAdded,
     RoleChanged,
     PasswordSet,

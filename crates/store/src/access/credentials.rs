@@ -1,13 +1,14 @@
 //! Makes, lists and revokes tokens and links.
 
 use headroom_engine::{DAY, HOUR, Micros, Time};
+use headroom_formats::Source;
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
 use super::grant::check_name;
 use super::scope::Actor;
 use super::{Action, Admin, Deed, Grant, Objection, Role, Secret};
-use crate::{Error, Result, policies};
+use crate::{Error, Result, policies, sources};
 
 pub const LINK_LIFETIME: Micros = 24 * HOUR;
 const MAX_LINK_LIFETIME: Micros = 90 * DAY;
@@ -90,8 +91,11 @@ impl<'a> Draft<'a> {
     pub async fn issue(self, tx: &mut PgConnection, actor: &Actor) -> Result<Issued> {
         self.grant.check()?;
         self.label.map(check_name).transpose()?;
-        if let Some(api) = &self.grant.api {
-            policies::require_api(&mut *tx, api).await?;
+        match (&self.grant.api, &self.grant.source) {
+            (Some(api), Some(source)) => sources::require(tx, api, source).await?,
+            (Some(api), None) => policies::require_api(&mut *tx, api).await?,
+            (None, Some(source)) => Objection::SourceNeedsApi.unless(Source::preset(source).is_some())?,
+            (None, None) => {}
         }
         let issued = self.insert(&mut *tx, actor).await?;
         let action = if self.kind == CredentialKind::Token { Action::TokenCreated } else { Action::LinkCreated };

@@ -22,6 +22,7 @@ pub enum Objection {
     TenantNeeded,
     TenantUnwanted,
     SourceUnwanted,
+    SourceNeedsApi,
     CannotSignIn,
     LinkLifetime,
 }

@@ -13,6 +13,7 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]
         sqlx::query!(
             "WITH hit_counts AS (DELETE FROM hit_counts WHERE api = $1 AND grain = $2 AND start = ANY($3)),
                   usage AS (DELETE FROM usage WHERE api = $1 AND grain = $2 AND start = ANY($3)),
+                  feeds AS (DELETE FROM feeds WHERE api = $1 AND grain = $2 AND start = ANY($3)),
                   addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = $2 AND start = ANY($3))
              DELETE FROM volume WHERE api = $1 AND grain = $2 AND start = ANY($3)",
             api,
@@ -23,6 +24,12 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]
         .await?;
         sqlx::query!(
             "WITH span AS (SELECT * FROM unnest($4::timestamptz[], $5::timestamptz[]) AS span (since, until)),
+             new_feeds AS (
+                 INSERT INTO feeds
+                 SELECT $1, $2, since, source, lack, sum(events), sum(open_verdicts)
+                 FROM span JOIN feeds ON api = $1 AND grain = $3 AND start >= since AND start < until
+                 GROUP BY since, source, lack
+             ),
              new_hit_counts AS (
                  INSERT INTO hit_counts
                  SELECT $1, $2, since, sums.* FROM span, LATERAL (

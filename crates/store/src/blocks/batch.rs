@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use arrow_select::concat::concat_batches;
-use headroom_engine::{Event, Minute, Time};
+use headroom_engine::{Event, Minute, SourceId, Time};
 use itertools::Itertools;
 
 use super::columns::{Columns, SCHEMA};
@@ -13,29 +13,37 @@ use crate::Result;
 /// Events on their way into blocks. It copies their text, so each can be dropped once it is added.
 #[derive(Debug, Default)]
 pub struct Batch {
-    /// Each minute's earliest time, and its events.
-    minutes: BTreeMap<Minute, (Time, Columns)>,
+    /// The earliest time and the events of each minute and source.
+    parts: BTreeMap<(Minute, SourceId), (Time, Columns)>,
 }
 
 impl Batch {
     pub fn add(&mut self, event: &Event) {
-        let (since, columns) = self.minutes.entry(event.ts.minute()).or_insert_with(|| (event.ts, Columns::default()));
+        let (since, columns) = self
+            .parts
+            .entry((event.ts.minute(), event.origin.source))
+            .or_insert_with(|| (event.ts, Columns::default()));
         *since = event.ts.min(*since);
         columns.push(event);
     }
 
-    /// One block for each minute that the batches fall in.
+    /// One block for each minute and source in the batches.
     pub fn encode(batches: impl IntoIterator<Item = Self>) -> Result<Vec<Block>> {
-        let parts =
-            batches.into_iter().flat_map(|batch| batch.minutes.into_values()).sorted_by_key(|(since, _)| *since);
-        let minutes = parts.chunk_by(|(since, _)| since.minute());
-        let encode = |(_, parts): (Minute, itertools::Group<_, _, _>)| {
-            let (times, parts): (Vec<Time>, Vec<Columns>) = parts.unzip();
+        let parts = batches.into_iter().flat_map(|batch| batch.parts).sorted_by_key(|(key, (since, _))| (*key, *since));
+        let alike = parts.chunk_by(|(key, _)| *key);
+        let encode = |((_, source), parts): (_, itertools::Group<_, _, _>)| {
+            let (times, parts): (Vec<Time>, Vec<Columns>) = parts.map(|(_, part)| part).unzip();
             let columns =
                 concat_batches(&SCHEMA, &parts.into_iter().map(Columns::finish).collect::<Result<Vec<_>>>()?)?;
-            Ok(Block { id: 0, since: times[0], events: columns.num_rows() as i64, parquet: codec::encode(&columns)? })
+            Ok(Block {
+                id: 0,
+                since: times[0],
+                source,
+                events: columns.num_rows() as i64,
+                parquet: codec::encode(&columns)?,
+            })
         };
-        minutes.into_iter().map(encode).collect()
+        alike.into_iter().map(encode).collect()
     }
 }
 
@@ -49,7 +57,7 @@ impl<'a> FromIterator<Event<'a>> for Batch {
 
 #[cfg(test)]
 mod tests {
-    use headroom_engine::{Coverage, Identity, Origin, Place, SourceId};
+    use headroom_engine::{Coverage, Identity, Origin, Place};
 
     use super::*;
 
@@ -86,7 +94,8 @@ mod tests {
         };
         let bare =
             Event { ts: full.ts + 1, ip: "203.0.113.7".parse().ok(), path: "/", status: 200, ..Event::default() };
-        for written in [vec![full, bare], vec![bare, full], vec![bare]] {
+        let sparse = Event { origin: Origin { source: full.origin.source, ..bare.origin }, ..bare };
+        for written in [vec![full, sparse], vec![sparse, full], vec![bare]] {
             let block = Batch::encode([written.iter().copied().collect()]).unwrap().remove(0);
             let columns = codec::decode(block.parquet).unwrap();
             assert_eq!(columns.iter().flat_map(super::super::columns::to_events).collect_vec(), written);

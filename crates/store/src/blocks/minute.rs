@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use headroom_engine::{Around, Minute, Policy, Request, Traffic};
+use headroom_engine::{Around, Minute, PAIRING_GAP, Policy, Request, Traffic};
 use itertools::Itertools;
 
 use super::{Batch, Block, BlocksByMinute, Merged, codec, columns};
@@ -27,11 +27,20 @@ pub(crate) struct LoadedMinute {
 
 impl LoadedMinute {
     pub fn new(policy: &Arc<Policy>, minute: Minute, blocks: &BlocksByMinute) -> Result<Self> {
-        let blocks = blocks.get(&minute).into_iter().flatten();
-        let columns = blocks.map(|block| codec::decode(block.parquet.clone())).flatten_ok().try_collect()?;
+        let reach = minute.period().widened(PAIRING_GAP);
+        let near = blocks
+            .range(minute.plus(-1)..=minute.plus(1))
+            .flat_map(|(_, blocks)| blocks)
+            .filter(|block| block.since < reach.to);
+        let has_one_source = near.clone().map(|block| block.source).all_equal();
+        let wanted = near.filter(|block| block.minute() == minute || !has_one_source);
+        let columns = wanted.map(|block| codec::decode(block.parquet.clone())).flatten_ok().try_collect()?;
         let decoded = Decoded::new((policy.clone(), columns), |(policy, columns)| {
-            let expected = columns.iter().map(RecordBatch::num_rows).sum();
-            Traffic::new(policy, columns.iter().flat_map(columns::to_events), expected)
+            let events = columns.iter().flat_map(columns::to_events);
+            match has_one_source {
+                true => Traffic::new(policy, events, columns.iter().map(RecordBatch::num_rows).sum()),
+                false => Traffic::of_several_sources(policy, minute, events.filter(|event| reach.contains(event.ts))),
+            }
         });
         Ok(Self { minute, decoded })
     }
@@ -48,21 +57,26 @@ impl LoadedMinute {
         self.decoded.borrow_dependent().requests()
     }
 
+    fn reports(&self) -> &[Request<'_>] {
+        self.decoded.borrow_dependent().reports()
+    }
+
     fn policy(&self) -> &Arc<Policy> {
         &self.decoded.borrow_owner().0
     }
 
-    /// Rewrites `blocks` as one if a quarter of their bytes are overhead or repeated events. Going by
+    /// Rewrites `blocks` if a quarter of their bytes are overhead or repeated events. Going by
     /// share keeps the cost of merging a live minute in proportion to its size.
     pub fn merge_if_wasteful(&self, blocks: &[Block]) -> Result<Option<Merged>> {
         let bytes: usize = blocks.iter().map(|block| block.parquet.len()).sum();
         let events: usize = blocks.iter().map(|block| block.events as usize).sum();
-        let repeated_bytes = bytes * (events - self.requests().len()) / events;
-        if 4 * (repeated_bytes + (blocks.len() - 1) * BLOCK_OVERHEAD_BYTES) < bytes {
+        let repeated_bytes = bytes * (events - self.reports().len()) / events;
+        let spare_blocks = blocks.len() - blocks.iter().map(|block| block.source).unique().count();
+        if 4 * (repeated_bytes + spare_blocks * BLOCK_OVERHEAD_BYTES) < bytes {
             return Ok(None);
         }
-        let mut merged = Batch::encode([self.requests().iter().map(|request| **request).collect()])?;
-        Ok(merged.pop().map(|block| Merged { replaced: blocks.iter().map(|block| block.id).collect(), block }))
+        let merged = Batch::encode([self.reports().iter().map(|report| **report).collect()])?;
+        Ok(Some(Merged { replaced: blocks.iter().map(|block| block.id).collect(), blocks: merged }))
     }
 }
 
@@ -73,5 +87,6 @@ pub(crate) fn around([previous, current, next]: [&LoadedMinute; 3]) -> Around<'_
         previous: previous.requests(),
         current: current.requests(),
         next: next.requests(),
+        reports: current.reports(),
     }
 }

@@ -8,7 +8,7 @@ mod minute;
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use headroom_engine::{Around, Minute, Time};
+use headroom_engine::{Around, Minute, SourceId, Time};
 use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
 
@@ -23,20 +23,25 @@ pub struct Block {
     id: i64,
     /// The time of its earliest event. All are in this time's minute.
     since: Time,
+    source: SourceId,
     pub(crate) events: i64,
     parquet: Bytes,
 }
 
 pub(crate) type BlocksByMinute = BTreeMap<Minute, Vec<Block>>;
 
-/// One block to stand in for all of a minute's.
+/// One block for each source, to stand in for all of a minute's.
 #[derive(Debug)]
 pub(crate) struct Merged {
     replaced: Vec<i64>,
-    block: Block,
+    blocks: Vec<Block>,
 }
 
 impl Block {
+    pub const fn bytes(&self) -> usize {
+        self.parquet.len()
+    }
+
     pub(crate) fn minute(&self) -> Minute {
         self.since.minute()
     }
@@ -55,30 +60,39 @@ async fn insert(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], pending: &
         blocks.iter().map(|block| (block.minute(), block.since, block.events, &block.parquet[..])).multiunzip();
     sqlx::query!(
         "WITH marked AS (INSERT INTO marks SELECT $1, unnest($5::timestamptz[]))
-         INSERT INTO blocks (api, minute, since, events, parquet)
-         SELECT $1, * FROM unnest($2::timestamptz[], $6::timestamptz[], $3::bigint[], $4::bytea[])",
+         INSERT INTO blocks (api, minute, since, source, events, parquet)
+         SELECT $1, * FROM unnest($2::timestamptz[], $6::timestamptz[], $7::bigint[], $3::bigint[], $4::bytea[])",
         api,
         minutes as _,
         &events,
         parquet as _,
         pending as _,
         times as _,
+        &Vec::from_iter(blocks.iter().map(|block| i64::from(block.source.0))),
     )
     .execute(db)
     .await?;
     Ok(())
 }
 
+/// Where there is more than one source, the neighbouring minutes come too, since a request's reports may straddle two.
 pub(crate) async fn fetch(db: impl PgExecutor<'_>, api: &str, minutes: &[Minute]) -> Result<BlocksByMinute> {
+    let with_neighbours = minutes.iter().flat_map(|minute| minute.with_neighbours()).sorted().dedup().collect_vec();
     let rows = sqlx::query!(
-        "SELECT id, since, events, parquet FROM blocks WHERE api = $1 AND minute = ANY($2)",
+        "SELECT id, since, source, events, parquet FROM blocks
+         WHERE api = $1 AND minute = ANY((
+             SELECT CASE WHEN min(source) = max(source) THEN $2::timestamptz[] ELSE $3 END
+             FROM blocks WHERE api = $1 AND minute = ANY($3)
+         )::timestamptz[])",
         api,
         minutes as _,
+        with_neighbours as _,
     );
     let blocks = rows.fetch_all(db).await?.into_iter();
     Ok(by_minute(blocks.map(|row| Block {
         id: row.id,
         since: row.since,
+        source: SourceId(row.source as u32),
         events: row.events,
         parquet: row.parquet.into(),
     })))
@@ -90,7 +104,9 @@ pub(crate) fn by_minute(blocks: impl Iterator<Item = Block>) -> BlocksByMinute {
 }
 
 pub(crate) async fn replace(tx: &mut PgConnection, api: &str, merged: Vec<Merged>) -> Result<()> {
-    let (replaced, blocks): (Vec<_>, Vec<_>) = merged.into_iter().map(|merged| (merged.replaced, merged.block)).unzip();
+    let (replaced, blocks): (Vec<_>, Vec<_>) =
+        merged.into_iter().map(|merged| (merged.replaced, merged.blocks)).unzip();
+    let blocks = blocks.concat();
     let minutes = Vec::from_iter(blocks.iter().map(Block::minute));
     sqlx::query!(
         "DELETE FROM blocks WHERE api = $1 AND minute = ANY($2) AND id = ANY($3)",

@@ -8,6 +8,7 @@ mod hits;
 mod overview;
 mod portal;
 mod search;
+mod sources;
 mod tenant_desk;
 mod tenants;
 mod timelines;
@@ -38,6 +39,8 @@ pub fn routes() -> Router<Server> {
         .routes(routes!(search::search))
         .routes(routes!(overview::status))
         .routes(routes!(overview::policy))
+        .routes(routes!(sources::list))
+        .routes(routes!(sources::load_keys))
         .routes(routes!(hits::list))
         .routes(routes!(hits::export))
         .routes(routes!(hits::one))

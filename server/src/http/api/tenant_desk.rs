@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Answer;
 use super::extract::{ApiPath, Desk, JsonBody, Named, TenantPath, body_within};
-use crate::http::forms::MAX_NAMES_BYTES;
+use crate::http::forms::MAX_TABLE_BYTES;
 use crate::http::{Problem, Server};
 
 #[derive(Default, Deserialize, utoipa::ToSchema)]
@@ -105,8 +105,7 @@ pub async fn set_name(
 /// Load display names from CSV of `tenant,name`, up to 16 MiB. Other tenants keep theirs
 #[utoipa::path(post, path = "/api/v1/{api}/tenant-names", params(ApiPath), request_body(content = String, content_type = "text/csv"), responses((status = 200, body = Loaded)))]
 pub async fn load_names(Desk(desk): Desk, body: Body) -> Answer<Loaded> {
-    let names =
-        tenant_names(&body_within(body, MAX_NAMES_BYTES).await?).map_err(|why| Error::Invalid(why.to_string()))?;
+    let names = tenant_names(&body_within(body, MAX_TABLE_BYTES).await?).map_err(Error::invalid)?;
     desk.set_names(&names).await?;
     Ok(Json(Loaded { names: names.len() }))
 }

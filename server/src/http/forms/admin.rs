@@ -1,12 +1,9 @@
-use axum::body::Body;
-use axum::extract::{FromRequest, Multipart, Request, State};
 use axum::response::Response;
 use headroom_formats::tenant_names;
-use headroom_store::{Error, Grant, Result, Role};
+use headroom_store::{Error, Grant, Role};
 use serde::Deserialize;
 
-use super::{Done, FormPage, Id, Submission, filled};
-use crate::http::Server;
+use super::{Done, Id, Submission, Upload, filled};
 
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
@@ -75,25 +72,11 @@ pub(super) async fn embedding(Submission(page, form): Submission<EmbeddingForm>)
     page.answer(done.map(|()| Done::Saved)).await
 }
 
-pub(super) async fn names(State(server): State<Server>, request: Request) -> Response {
-    let (parts, body) = request.into_parts();
-    let page = FormPage { server, parts };
-    let done = load_names(&page, body).await;
-    page.answer(done).await
-}
-
-async fn load_names(page: &FormPage, body: Body) -> Result<Done> {
-    let form = Multipart::from_request(Request::from_parts(page.parts.clone(), body), &()).await;
-    let (mut form, mut api, mut names) =
-        (form.map_err(|why| Error::Invalid(why.body_text()))?, String::new(), Vec::new());
-    let broken = |why: axum::extract::multipart::MultipartError| Error::Invalid(why.body_text());
-    while let Some(field) = form.next_field().await.map_err(broken)? {
-        if field.name() == Some("api") {
-            api = field.text().await.map_err(broken)?;
-        } else {
-            names =
-                tenant_names(&field.bytes().await.map_err(broken)?).map_err(|why| Error::Invalid(why.to_string()))?;
-        }
-    }
-    page.server.store.tenant_desk(page.scope()?, &api).await?.set_names(&names).await.map(|()| Done::Saved)
+pub(super) async fn names(Upload(page, fields): Upload) -> Response {
+    let done = async {
+        let names = tenant_names(fields.bytes("file")).map_err(Error::invalid)?;
+        page.server.store.tenant_desk(page.scope()?, &fields.text("api")).await?.set_names(&names).await
+    };
+    let done = done.await;
+    page.answer(done.map(|()| Done::Saved)).await
 }

@@ -2,7 +2,9 @@
 
 mod account;
 mod admin;
+mod sources;
 mod tenant_access;
+mod upload;
 
 use axum::Router;
 use axum::body::Body;
@@ -19,8 +21,9 @@ use serde::de::DeserializeOwned;
 
 use super::pages::{self, MAX_PASTE_BYTES};
 use super::{Problem, Server, sign_in};
+use upload::Upload;
 
-pub const MAX_NAMES_BYTES: usize = 16 << 20;
+pub const MAX_TABLE_BYTES: usize = 16 << 20;
 
 /// A form, and the page that it was posted to.
 pub struct Submission<Form>(pub FormPage, pub Form);
@@ -50,10 +53,12 @@ pub fn routes() -> Router<Server> {
         .route("/portal/{api}/look-up", paste())
         .route("/account", post(account::account))
         .route("/apis/{api}/tenant-access", post(tenant_access::tenant_access))
+        .route("/apis/{api}/sources", post(sources::sources.layer(DefaultBodyLimit::max(MAX_PASTE_BYTES))))
+        .route("/apis/{api}/source", post(sources::key_table.layer(DefaultBodyLimit::max(MAX_TABLE_BYTES))))
         .route("/admin/accounts", post(admin::accounts))
         .route("/admin/tokens", post(admin::tokens))
         .route("/admin/embedding", post(admin::embedding))
-        .route("/admin/names", post(admin::names.layer(DefaultBodyLimit::max(MAX_NAMES_BYTES))))
+        .route("/admin/names", post(admin::names.layer(DefaultBodyLimit::max(MAX_TABLE_BYTES))))
 }
 
 /// A ticket is posted, because it may hold a secret that must not reach a URL or a log.

@@ -1,0 +1,100 @@
+//! Where do this API's events come from, and is anything wrong with them?
+
+mod one;
+mod senders;
+mod trial;
+
+use headroom_engine::{Lack, MILLISECOND, SECOND, Time};
+use headroom_store::read::SourceHealth;
+use headroom_store::{Filter, Result, now};
+use itertools::{Itertools, chain};
+use leptos::prelude::*;
+
+pub use one::source;
+
+use crate::components::{CodeField, Content, Panel, PostForm, Table, count, outcome};
+use crate::links::Links;
+use crate::text::Voice;
+use crate::visit::{ApiVisit, Visit};
+
+const EXAMPLE: &str = "name = \"edge\"\nformat = \"cloudflare\"\n\n[fields]\ntenant = \"RequestHeaders.x-tenant-id\"\n";
+const COLUMNS: &[(&str, &str)] = &[
+    ("column-source", ""),
+    ("column-events", "number"),
+    ("column-last-post", "roomy"),
+    ("column-lag", "number wide"),
+    ("column-unmatched", "number wide"),
+    ("column-rejected", "number"),
+    ("column-missing", "roomy"),
+];
+
+pub async fn sources(ApiVisit { reader, filter, period, .. }: ApiVisit) -> Result<Content> {
+    let sources = reader.sources(period).await?;
+    let active = sources.iter().filter(|source| source.events > 0).count();
+    let (events, rejected) =
+        sources.iter().fold((0, 0), |(events, rejected), each| (events + each.events, rejected + each.rejected()));
+    let answer = chain!(
+        [t!("sources-answer", sources = active, events = events, when = Voice::current().when(&filter))],
+        (rejected > 0).then(|| t!("sources-rejected", lines = rejected)),
+    )
+    .join(" ");
+
+    let trial = trial::trial(&reader, &sources).await?;
+    let edited = match &filter.source {
+        Some(name) => reader.source(name).await?.text,
+        None => EXAMPLE.into(),
+    };
+    let apply = Visit::current().scope()?.is_admin().then(|| {
+        view! {
+            <Panel title=t!("source-apply") note=t!("source-apply-note")>
+                <PostForm action="apply">
+                    <CodeField name="file" label=t!("source-file") value=edited />
+                    <button class="button" id="apply">{t!("save")}</button>
+                </PostForm>
+            </Panel>
+        }
+    });
+    let rows = sources.iter().map(row).collect();
+    let body = view! { {outcome()} <div class="panel"><Table columns=COLUMNS rows empty=String::new() /></div> {trial} {apply} };
+    Ok(Content::new(t!("section-sources"), answer, body))
+}
+
+fn row(source: &SourceHealth) -> AnyView {
+    let href = Links::current().to("source", Filter { source: Some(source.name.clone()), ..Filter::default() });
+    let missing = source
+        .lacks
+        .iter()
+        .filter(|total| total.lack != Lack::Route)
+        .map(|total| t!(format!("lack-{}", total.lack)))
+        .join(", ");
+    view! {
+        <tr class="row">
+            <td class="prose"><a class="row-link" href=href>{source.name.clone()}</a> <div class="note">{terms(source)}</div></td>
+            {count(source.events, "number")}
+            <td class="roomy">{last_post(source)}</td>
+            <td class="number wide">{lag(source)}</td>
+            <td class="number wide">{unmatched(source)}</td>
+            {count(source.rejected(), "number")}
+            <td class="roomy prose muted">{missing}</td>
+        </tr>
+    }
+    .into_any()
+}
+
+/// Its format, and what it can be trusted for.
+fn terms(SourceHealth { format, identity, coverage, .. }: &SourceHealth) -> String {
+    format!("{format} · {} · {}", t!(format!("coverage-{coverage}")), t!(format!("identity-{identity}")))
+}
+
+fn last_post(source: &SourceHealth) -> String {
+    let ago = |time: Time| t!("ago", length = Voice::current().length((now() - time).max(SECOND) / SECOND * SECOND));
+    source.last_received.map_or_else(|| t!("never"), ago)
+}
+
+fn lag(source: &SourceHealth) -> String {
+    source.lag_ms.map_or_else(|| "–".into(), |lag| Voice::current().length(lag.max(0) * MILLISECOND))
+}
+
+fn unmatched(source: &SourceHealth) -> String {
+    if source.events == 0 { "–".into() } else { Voice::current().share(source.unmatched(), source.events) }
+}

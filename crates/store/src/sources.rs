@@ -1,0 +1,192 @@
+//! Registers an API's sources, hands them to ingest, and notes how their deliveries went.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use headroom_engine::{MILLISECOND, Time};
+use headroom_formats::{KeyTable, Source, Tally};
+use sqlx::{PgConnection, PgExecutor};
+
+use crate::access::Deed;
+use crate::{Action, Admin, Error, Result, Store, now, policies};
+
+pub(crate) const REJECTION_DAYS: i32 = 7;
+
+/// Each source at the revision last seen, since parsing one and its key table takes longer than a post.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct ParsedSources(Arc<Mutex<HashMap<(String, String), (i64, Source)>>>);
+
+/// A source as it stands now, for one delivery.
+#[derive(Debug, Clone)]
+pub struct Inlet {
+    pub source: Source,
+    api: String,
+    /// A busy sender must not write a row for each post.
+    is_noted_lately: bool,
+}
+
+impl Store {
+    /// A preset becomes one of the API's sources by being used.
+    pub async fn inlet(&self, api: &str, name: &str) -> Result<Inlet> {
+        let state = async || {
+            let state = sqlx::query!(
+                r#"SELECT revision, coalesce(last_received > now() - interval '1 s', false) AS "is_noted_lately!"
+                   FROM sources WHERE api = $1 AND name = $2"#,
+                api,
+                name,
+            );
+            state.fetch_optional(&self.pool).await
+        };
+        let state = match state().await? {
+            Some(state) => state,
+            None => {
+                require(&mut *self.pool.acquire().await?, api, name).await?;
+                state().await?.ok_or_else(|| no_source(api, name))?
+            }
+        };
+        let key = (api.to_owned(), name.to_owned());
+        let parsed = || self.sources.0.lock().expect("nothing panics while holding it");
+        let known = parsed().get(&key).filter(|(revision, _)| *revision == state.revision).cloned();
+        let source = match known {
+            Some((_, source)) => source,
+            None => load(&self.pool, api, name).await?.ok_or_else(|| no_source(api, name))?,
+        };
+        parsed().insert(key, (state.revision, source.clone()));
+        Ok(Inlet { source, api: api.into(), is_noted_lately: state.is_noted_lately })
+    }
+
+    /// `newest` is the time of the latest event in the post.
+    pub async fn note_post(&self, inlet: &Inlet, newest: Option<Time>) -> Result<()> {
+        if !inlet.is_noted_lately {
+            sqlx::query!(
+                "UPDATE sources SET last_received = now(), lag_ms = coalesce($3, lag_ms) WHERE api = $1 AND name = $2",
+                inlet.api,
+                inlet.source.name,
+                newest.map(|newest| (now() - newest) / MILLISECOND),
+            )
+            .execute(&self.pool)
+            .await?;
+        }
+        Ok(())
+    }
+
+    pub async fn note_rejections(&self, api: &str, source: &str, tally: &Tally) -> Result<()> {
+        for (reason, lines, _) in tally.by_reason() {
+            sqlx::query!(
+                "WITH forgotten AS (DELETE FROM rejections WHERE api = $1 AND source = $2 AND day <= current_date - $6::int)
+                 INSERT INTO rejections VALUES ($1, $2, current_date, $3, $4, now(), $5)
+                 ON CONFLICT (api, source, day, reason)
+                 DO UPDATE SET lines = rejections.lines + $4, last_seen = now(), samples = $5",
+                api,
+                source,
+                reason.to_string(),
+                lines.cast_signed(),
+                &Vec::from_iter(tally.samples(reason).iter().map(|sample| sample.text.clone())),
+                REJECTION_DAYS,
+            )
+            .execute(&self.pool)
+            .await?;
+        }
+        Ok(())
+    }
+}
+
+impl Admin {
+    /// It holds for events that arrive from now on. Without a key table of its own, it keeps the one that it had.
+    pub async fn apply_source(&self, api: &str, source: &Source) -> Result<()> {
+        let mut tx = self.pool.begin().await?;
+        policies::require_api(&mut *tx, api).await?;
+        let is_preset = Source::preset(&source.name).is_some_and(|preset| preset.text == source.text);
+        sqlx::query!(
+            "INSERT INTO sources (api, name, toml) VALUES ($1, $2, $3)
+             ON CONFLICT (api, name) DO UPDATE SET toml = $3, revision = sources.revision + 1",
+            api,
+            source.name,
+            (!is_preset).then_some(&source.text),
+        )
+        .execute(&mut *tx)
+        .await?;
+        if source.key_table().iter().len() > 0 {
+            replace_keys(&mut tx, api, &source.name, source.key_table()).await?;
+        }
+        Deed::new(Action::SourceApplied, &source.name).in_api(api).record(&mut *tx, &self.actor).await?;
+        Ok(tx.commit().await?)
+    }
+
+    /// Registers a source that an import brought along, unless its name is taken.
+    pub async fn adopt_source(&self, api: &str, source: &Source) -> Result<()> {
+        let is_known = sqlx::query_scalar!("SELECT 1 FROM sources WHERE api = $1 AND name = $2", api, source.name);
+        match is_known.fetch_optional(&self.pool).await? {
+            Some(_) => Ok(()),
+            None => self.apply_source(api, source).await,
+        }
+    }
+
+    pub async fn set_key_table(&self, api: &str, name: &str, table: &KeyTable) -> Result<()> {
+        let mut tx = self.pool.begin().await?;
+        require(&mut tx, api, name).await?;
+        replace_keys(&mut tx, api, name, table).await?;
+        let detail = format!("{name}: {}", table.iter().len());
+        Deed::new(Action::KeysLoaded, detail).in_api(api).record(&mut *tx, &self.actor).await?;
+        Ok(tx.commit().await?)
+    }
+}
+
+/// Registers the preset of that name if the API has no such source.
+pub(crate) async fn require(tx: &mut PgConnection, api: &str, name: &str) -> Result<()> {
+    policies::require_api(&mut *tx, api).await?;
+    let exists = sqlx::query_scalar!(
+        r#"WITH preset AS (INSERT INTO sources (api, name) SELECT $1, $2 WHERE $3 ON CONFLICT DO NOTHING)
+           SELECT $3 OR EXISTS (SELECT FROM sources WHERE api = $1 AND name = $2) AS "exists!""#,
+        api,
+        name,
+        Source::preset(name).is_some(),
+    );
+    exists.fetch_one(tx).await?.then_some(()).ok_or_else(|| no_source(api, name))
+}
+
+/// With its key table.
+pub(crate) async fn load(db: impl PgExecutor<'_>, api: &str, name: &str) -> Result<Option<Source>> {
+    let row = sqlx::query!(
+        "SELECT toml, fingerprints, tenants FROM sources, LATERAL (
+             SELECT array_agg(fingerprint) AS fingerprints, array_agg(tenant) AS tenants
+             FROM source_keys WHERE api = $1 AND source = $2
+         ) keys
+         WHERE api = $1 AND name = $2",
+        api,
+        name,
+    );
+    let Some(row) = row.fetch_optional(db).await? else { return Ok(None) };
+    let keys = row.fingerprints.into_iter().flatten().zip(row.tenants.into_iter().flatten());
+    Ok(Some(parse(api, name, row.toml)?.with_key_table(keys.collect())))
+}
+
+pub(crate) fn parse(api: &str, name: &str, toml: Option<String>) -> Result<Source> {
+    toml.map_or_else(|| Source::preset(name).ok_or_else(|| no_source(api, name)), |toml| Ok(toml.parse()?))
+}
+
+async fn replace_keys(tx: &mut PgConnection, api: &str, name: &str, table: &KeyTable) -> Result<()> {
+    let (fingerprints, tenants): (Vec<_>, Vec<_>) = table.iter().unzip();
+    // This comes first, so that two uploads take turns.
+    sqlx::query!("UPDATE sources SET revision = revision + 1 WHERE api = $1 AND name = $2", api, name)
+        .execute(&mut *tx)
+        .await?;
+    sqlx::query!("DELETE FROM source_keys WHERE api = $1 AND source = $2", api, name).execute(&mut *tx).await?;
+    sqlx::query!(
+        "INSERT INTO source_keys SELECT $1, $2, * FROM unnest($3::text[], $4::text[])",
+        api,
+        name,
+        fingerprints as _,
+        tenants as _
+    )
+    .execute(tx)
+    .await?;
+    Ok(())
+}
+
+pub(crate) fn no_source(api: &str, name: &str) -> Error {
+    let presets = Vec::from_iter(Source::preset_names()).join(", ");
+    Error::NotFound(format!(
+        "`{name}` is neither a source of {api} nor a preset ({presets}); register it with `headroom source apply`"
+    ))
+}
