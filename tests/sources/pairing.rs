@@ -1,6 +1,7 @@
 //! Two sources that saw one request make one event.
 
 use headroom_engine::{MILLISECOND, SECOND, Time};
+use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -62,7 +63,7 @@ async fn halves_of_each_request_give_what_the_whole_log_does_in_any_order() {
         }
         outcomes.push(derived_rows(&site.installation, "verify").await);
     }
-    assert!(outcomes[0] == outcomes[1], "the order of arrival changed the result");
+    assert_eq!(outcomes[0].iter().zip_longest(&outcomes[1]).find(|pair| pair.clone().left() != pair.clone().right()), None);
 }
 
 #[tokio::test]

@@ -40,7 +40,7 @@ source-cost = { $verdicts ->
         [one] One 429 has
        *[other] { $verdicts } 429s have
     } no verdict, with “{ $field }” missing.
-source-volume = Events over time
+events-over-time = Events over time
 source-lacks = What its events lack
 source-lacks-note = An open verdict is a 429 that could be given no limit, even with what other sources add.
 no-lacks = Nothing that the analysis could use is missing.

@@ -40,7 +40,7 @@ source-cost = { $verdicts ->
         [one] Un 429 está
        *[other] { $verdicts } respuestas 429 están
     } sin veredicto, y falta “{ $field }”.
-source-volume = Eventos a lo largo del tiempo
+events-over-time = Eventos a lo largo del tiempo
 source-lacks = Qué les falta a sus eventos
 source-lacks-note = Un veredicto abierto es un 429 al que no se pudo asignar un límite, ni con los datos de otras fuentes.
 no-lacks = No falta nada que el análisis pueda usar.

@@ -40,7 +40,7 @@ source-cost = { $verdicts ->
         [1] Um 429 está
        *[other] { $verdicts } respostas 429 estão
     } sem veredicto, e falta “{ $field }”.
-source-volume = Eventos ao longo do tempo
+events-over-time = Eventos ao longo do tempo
 source-lacks = O que falta nos eventos
 source-lacks-note = Um veredicto em aberto é um 429 ao qual não se pôde atribuir um limite, mesmo com os dados de outras fontes.
 no-lacks = Não falta nada que a análise possa usar.

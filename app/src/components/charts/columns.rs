@@ -122,7 +122,7 @@ pub fn VolumeChart(coverage: Coverage, volume: Vec<(Time, i64)>) -> impl IntoVie
         tip: vec![t!("events-count", events = events)],
     };
     let columns = volume.into_iter().map(|(start, events)| (start, column(events))).collect();
-    draw(&coverage, columns, None, Vec::new(), t!("source-volume"), t!("chart-no-traffic"))
+    draw(&coverage, columns, None, Vec::new(), t!("events-over-time"), t!("chart-no-traffic"))
 }
 
 fn draw(
