@@ -12,6 +12,7 @@ CREATE TYPE factor AS ENUM ('early_retries', 'futile_retries', 'speculative_init
 
 CREATE TYPE figures AS (
     max bigint,
+    earlier bigint,
     requests bigint,
     admitted bigint,
     refused bigint,
@@ -213,3 +214,24 @@ ALTER TABLE links
     ALTER journeys SET STORAGE EXTERNAL,
     ALTER keys SET STORAGE EXTERNAL,
     ALTER lookups SET STORAGE EXTERNAL;
+
+-- A minute in which a limit allowed more, or less, than the policy says.
+CREATE TABLE drift (
+    api text COLLATE "C" NOT NULL,
+    since timestamptz NOT NULL,
+    last_seen timestamptz NOT NULL,
+    limit_name text NOT NULL,
+    max bigint NOT NULL,
+    observed bigint NOT NULL,
+    is_steady boolean NOT NULL,
+    subject text NOT NULL
+);
+CREATE INDEX ON drift (api, since);
+
+-- Where the counters of sliding, bucket and long limits stood at the end of each minute.
+CREATE TABLE carries (
+    api text COLLATE "C" NOT NULL,
+    minute timestamptz NOT NULL,
+    state bytea NOT NULL,
+    PRIMARY KEY (api, minute)
+);

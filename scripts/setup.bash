@@ -70,6 +70,19 @@ need_browser() {
     [ -d tests/node_modules ] || npm ci --prefix tests --no-audit --no-fund >&2
 }
 
+# Installing Debian's package would start a service on port 80, so it is only unpacked, where the tests look for it.
+need_nginx() {
+    local unpacked=$PWD/target/nginx
+    if has nginx || [ -x "$unpacked/usr/sbin/nginx" ]; then return; fi
+    if ! has apt-get; then
+        install_packages nginx nginx nginx
+        return
+    fi
+    as_root apt-get update -qq >&2
+    mkdir -p "$unpacked"
+    (cd "$unpacked" && apt-get download -qq nginx && dpkg-deb --extract nginx_*.deb .) >&2
+}
+
 # Starts a Postgres with stock settings in the empty folder $1, and sets THROWAWAY_URL.
 start_throwaway_postgres() {
     if [ "$(id -u)" = 0 ]; then chown nobody "$1"; fi

@@ -34,7 +34,7 @@ fn every_message_in_the_code_is_in_english() {
 
 #[test]
 fn what_a_reply_is_made_of_is_translated_with_the_same_variables() {
-    for file in ["replies.ftl", "remedies.ftl", "words.ftl"] {
+    for file in ["replies.ftl", "remedies.ftl", "words.ftl", "limiters.ftl"] {
         let read = |language| fs::read_to_string(project_file(&format!("app/locales/{language}/{file}"))).unwrap();
         for language in ["pt-BR", "es"] {
             assert_eq!(messages(&read(language)), messages(&read("en")), "{language}/{file}");

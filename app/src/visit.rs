@@ -94,7 +94,7 @@ impl ApiVisit {
     /// What addresses' peaks are measured against.
     pub fn address_max(&self) -> Option<i64> {
         let policy = self.reader.policy_during(self.period);
-        policy.address_limit().map(|id| policy.limits[id].max)
+        policy.address_limit().map(|id| policy.limits[id].capacity)
     }
 }
 

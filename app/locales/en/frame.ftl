@@ -44,7 +44,7 @@ freshness-none = No event yet
 freshness-future = Latest event dated { $time }, in the future
 freshness-behind = { $minutes } minutes of data await analysis
 freshness-failing = { $minutes } minutes of data could not be analysed; the server's log says why
-partial-feed = Some of this period shows only refusals. Usage there is a lower bound, and many verdicts stay ambiguous.
+partial-feed = Some of this period shows only refusals, or a sample. Usage there is a lower bound, and many verdicts stay ambiguous.
 
 period = Period
 period-custom = Custom
@@ -158,7 +158,7 @@ chart-this-request = This request: { $count }
 legend-peak = Peak window
 legend-excess = Over the limit
 legend-no-data = No data
-legend-partial = Refusals only
+legend-partial = Refusals only, or a sample
 
 reply-title = Reply
 reply-title-to = Reply to { $tenant }

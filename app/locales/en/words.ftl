@@ -15,11 +15,6 @@ day = { $day } { $month ->
        *[12] Dec
     }
 seconds-and-tenths = { $seconds }.{ $tenths } s
-each-window = { $seconds ->
-        [1] a second
-        [60] a minute
-       *[other] every { $seconds } seconds
-    }
 allowance = { $max } { $max ->
         [one] request
        *[other] requests

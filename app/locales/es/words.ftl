@@ -13,11 +13,6 @@ day = { $day } { $month ->
        *[12] dic
     }
 seconds-and-tenths = { $seconds },{ $tenths } s
-each-window = { $seconds ->
-        [1] por segundo
-        [60] por minuto
-       *[other] cada { $seconds } segundos
-    }
 allowance = { $max } { $max ->
         [1] solicitud
        *[other] solicitudes

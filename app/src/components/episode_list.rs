@@ -43,7 +43,7 @@ fn item(episode: Episode, policy: &Policy, tenant: Option<&str>) -> AnyView {
                     {factors.collect_view()}
                 </p>
                 <p class="who">{limit_label(&limit, scope)} <Subject scope name=subject tenant=owner /> {hurt}</p>
-                <p class="note">{voice.cause_evidence(policy.limit(&limit), cause, &figures)} {remedy}</p>
+                <p class="note">{voice.cause_evidence(applied, cause, &figures)} {remedy}</p>
             </div>
             <div class="when">
                 <strong>{t!("hits-count", hits = hits)}</strong>

@@ -2,6 +2,7 @@
 
 mod advice;
 mod charts;
+mod drift;
 mod episode_list;
 mod hit_table;
 mod labels;
@@ -14,6 +15,7 @@ mod request_table;
 
 pub use advice::AdviceList;
 pub use charts::{Coverage, HitsChart, PeakChart, RunningCount};
+pub use drift::drift_alerts;
 pub use episode_list::EpisodeList;
 pub use hit_table::HitTable;
 pub use labels::{Meter, Subject, TenantLinks, hit_label, label, limit_label, scope_class};

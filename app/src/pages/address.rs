@@ -57,7 +57,7 @@ pub async fn address(visit: ApiVisit) -> Result<Content> {
         let note = t!("allowance-per", allowance = voice.allowance(&limit), per = "ip");
         view! {
             <Panel title=limit.name.clone() note more=(links.hits(own.clone()), t!("all-hits"))>
-                <PeakChart coverage=Coverage::new(buckets, &volume) peaks limit=limit.name scope=Per::Ip max=limit.max />
+                <PeakChart coverage=Coverage::new(reader, buckets, &volume) peaks limit=limit.name scope=Per::Ip max=limit.capacity />
             </Panel>
         }
         .into_any()

@@ -59,7 +59,7 @@ async fn card(visit: &Visit, api: &str) -> Result<(AnyView, i64)> {
         reader.hits_over_time(buckets, None)
     )?;
     let summary = if status.events == 0 { t!("home-no-events") } else { answer(&totals, &volume, &filter) };
-    let (coverage, policy) = (Coverage::new(buckets, &volume), reader.policy_during(period).clone());
+    let (coverage, policy) = (Coverage::new(&reader, buckets, &volume), reader.policy_during(period).clone());
     let href = Links::new(api, &Filter::default()).to("", Filter::default());
     let card = view! {
         <section class="panel row">

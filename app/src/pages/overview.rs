@@ -10,7 +10,7 @@ use leptos::prelude::*;
 
 use super::getting_started::GettingStarted;
 use crate::components::{
-    AddressTable, Content, Coverage, EpisodeList, HitsChart, Panel, TenantTable, label, scope_class,
+    AddressTable, Content, Coverage, EpisodeList, HitsChart, Panel, TenantTable, drift_alerts, label, scope_class,
 };
 use crate::links::Links;
 use crate::text::Voice;
@@ -28,22 +28,24 @@ pub async fn overview(visit: ApiVisit) -> Result<Content> {
     }
     let (buckets, latest) =
         (Buckets::over(*period), Filter { page_size: Some(EPISODES), ..Filter::default() }.during(*period));
-    let (volume, totals, hits, mut tenants, addresses, episodes) = tokio::try_join!(
+    let (volume, totals, hits, mut tenants, addresses, episodes, drift) = tokio::try_join!(
         reader.volume(buckets),
         reader.hit_totals(*period, None),
         reader.hits_over_time(buckets, None),
         reader.tenants_by_pressure(&latest),
         reader.addresses(*period, None, RANKED as i64),
         reader.episodes(&latest),
+        reader.drift(*period),
     )?;
     tenants.truncate(RANKED);
     let answer = answer(&totals, &volume, filter);
     let partial =
         volume.iter().any(|bucket| bucket.is_partial).then(|| view! { <p class="alert">{t!("partial-feed")}</p> });
     let more = |page, id| (Links::current().to(page, Filter::default()), t!(id));
-    let (coverage, max, charted) = (Coverage::new(buckets, &volume), visit.address_max(), policy.clone());
+    let (coverage, max, charted) = (Coverage::new(reader, buckets, &volume), visit.address_max(), policy.clone());
     let body = view! {
         {partial}
+        {drift_alerts(&drift)}
         {split(&totals, &policy)}
         <Panel title=t!("hits-over-time") note=t!("drag-to-zoom") more=more("hits", "all-hits")>
             <HitsChart coverage hits policy=charted />

@@ -1,15 +1,17 @@
 //! What are this API's limits?
 
 use headroom_engine::{Cap, Ceiling, Policy};
+use headroom_store::read::Reader;
 use headroom_store::{Result, now};
 use leptos::prelude::*;
 
-use crate::components::{Content, Panel, Table, count, limit_label};
+use crate::components::{Content, Panel, Table, count, drift_alerts, limit_label};
 use crate::text::Voice;
 use crate::visit::ApiVisit;
 
 const LIMIT_COLUMNS: &[(&str, &str)] =
     &[("column-limit", ""), ("column-allows", ""), ("column-routes", "wide"), ("column-counts", "wide")];
+const OVERRIDE_COLUMNS: &[(&str, &str)] = &[("column-limit", ""), ("column-for", ""), ("column-allows", "")];
 const FLOW_COLUMNS: &[(&str, &str)] = &[
     ("column-flow", ""),
     ("column-requests", "number"),
@@ -19,9 +21,29 @@ const FLOW_COLUMNS: &[(&str, &str)] = &[
 const CAP_COLUMNS: &[(&str, &str)] = &[("column-cap", ""), ("column-most", "number")];
 
 pub async fn policy(visit: ApiVisit) -> Result<Content> {
-    let policy = visit.reader.policy_at(visit.filter.at.unwrap_or_else(now));
+    let (reader, at) = (&visit.reader, visit.filter.at.unwrap_or_else(now));
+    let (policy, drift) = (reader.policy_at(at), reader.drift_by(at).await?);
     let answer = t!(if policy.fixed { "policy-fixed" } else { "policy-adjustable" }, limits = policy.limits.len());
-    Ok(Content::new(t!("section-policy"), answer, policy_tables(policy)).timeless())
+    let body = view! { {drift_alerts(&drift)} {policy_tables(policy)} {overrides(reader, policy)} };
+    Ok(Content::new(t!("section-policy"), answer, body).timeless())
+}
+
+/// Those that the reader may see.
+pub fn overrides(reader: &Reader, policy: &Policy) -> Option<AnyView> {
+    let voice = Voice::current();
+    let rows = policy.limits.iter().flat_map(|limit| reader.overrides(limit)).map(|(per, name, limit)| {
+        view! {
+            <tr>
+                <td>{limit_label(&limit.name, limit.per)}</td>
+                <td class="prose">{voice.subject(per, Some(name))}</td>
+                <td class="prose">{t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string())}</td>
+            </tr>
+        }
+        .into_any()
+    });
+    let rows = Some(Vec::from_iter(rows)).filter(|rows| !rows.is_empty())?;
+    let table = view! { <Table columns=OVERRIDE_COLUMNS rows empty=String::new() /> };
+    Some(view! { <Panel title=t!("policy-overrides")>{table}</Panel> }.into_any())
 }
 
 pub fn policy_tables(policy: &Policy) -> AnyView {
@@ -33,6 +55,7 @@ pub fn policy_tables(policy: &Policy) -> AnyView {
                 <td>{limit_label(&limit.name, limit.per)}</td>
                 <td class="prose">
                     {t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string())}
+                    <div class="note">{t!(format!("algorithm-{}", limit.algorithm))}</div>
                     <div class="note">{t!(if limit.before_auth { "before-auth" } else { "after-auth" })}</div>
                 </td>
                 <td class="wide code">{routes.collect_view()}</td>

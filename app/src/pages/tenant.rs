@@ -33,7 +33,7 @@ pub async fn tenant(visit: ApiVisit) -> Result<Content> {
     )?;
     hits.retain(|bucket| bucket.scope == Some(Per::Ip));
     let (links, coverage, policy) =
-        (Links::current(), Coverage::new(buckets, &volume), reader.policy_during(*period).clone());
+        (Links::current(), Coverage::new(reader, buckets, &volume), reader.policy_during(*period).clone());
 
     let claimed = (case.claimed_hits > 0).then(|| {
         let href = links.hits(Filter { claimed: Some(tenant.into()), ..Filter::default() });

@@ -30,8 +30,9 @@ pub fn usage_panels(
     let (used, idle): (Vec<_>, Vec<_>) = limits.iter().partition(|usage| usage.total.requests > 0);
     let panels = used.iter().map(|usage| {
         let peaks = peaks.iter().filter(|bucket| bucket.limit == usage.limit).map(|bucket| (bucket.start, bucket.peak, bucket.refused));
-        let chart = view! { <PeakChart coverage=coverage.clone() peaks=peaks.collect() limit=usage.limit.clone() scope=usage.scope max=usage.max /> };
-        panel(usage, chart.into_any(), policy, tenant, key)
+        let max = key.and_then(|key| usage.of_key(key)).map_or(usage.max, |part| part.max);
+        let chart = view! { <PeakChart coverage=coverage.clone() peaks=peaks.collect() limit=usage.limit.clone() scope=usage.scope max /> };
+        panel(usage, max, chart.into_any(), policy, tenant, key)
     });
     let idle = Vec::from_iter(idle.iter().map(|usage| usage.limit.clone()));
     let idle = match (idle.is_empty(), used.is_empty()) {
@@ -50,24 +51,24 @@ pub fn usage_panels(
     .into_any()
 }
 
-fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: &str, key: Option<&str>) -> AnyView {
+fn panel(usage: &LimitUsage, max: i64, chart: AnyView, policy: &Policy, tenant: &str, key: Option<&str>) -> AnyView {
     let voice = Voice::current();
-    let of_key = |key| {
-        usage.keys.iter().find(|part| part.key.as_deref() == Some(key)).map(|part| part.measures).unwrap_or_default()
-    };
+    let of_key = |key| usage.of_key(key).map(|part| part.measures).unwrap_or_default();
     let Measures { requests, refused, peak, windows_near, blocked_ms } =
         key.filter(|_| !usage.keys.is_empty()).map_or(usage.total, of_key);
+    let shown_key = key.filter(|key| usage.of_key(key).is_some()).or_else(|| usage.keys.first()?.key.as_deref());
     let allowance = policy
         .limit(&usage.limit)
+        .map(|limit| limit.for_caller(Some(tenant), shown_key))
         .map(|limit| t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string()));
     view! {
         <section class="panel">
             <header>
                 <div><h3>{limit_label(&usage.limit, usage.scope)}</h3> <p class="note">{allowance}</p></div>
-                <Meter peak max=usage.max />
+                <Meter peak max />
             </header>
             <div class="stats">
-                <Stat label=t!("column-peak") value=voice.number(peak) note=t!("of-max", max = usage.max) />
+                <Stat label=t!("column-peak") value=voice.number(peak) note=t!("of-max", max = max) />
                 <Stat label=t!("column-refused") value=voice.number(refused) note=t!("of-max", max = requests) />
                 <Stat label=t!("column-blocked") value=voice.length(blocked_ms * MILLISECOND) />
                 <Stat label=t!("windows-near", pct = NEAR_LIMIT_PCT) value=voice.number(windows_near) />
@@ -81,7 +82,7 @@ fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: &str, key:
 
 fn keys(usage: &LimitUsage, tenant: &str, chosen: Option<&str>) -> AnyView {
     let (voice, links) = (Voice::current(), Links::current());
-    let rows = usage.keys.iter().take(MOST_KEYS).map(|KeyUsage { key, measures }| {
+    let rows = usage.keys.iter().take(MOST_KEYS).map(|KeyUsage { key, max, measures }| {
         let name = match key {
             Some(key) => {
                 view! { <a class="row-link code" href=links.key(tenant, Some(key))>{key.clone()}</a> }.into_any()
@@ -91,7 +92,7 @@ fn keys(usage: &LimitUsage, tenant: &str, chosen: Option<&str>) -> AnyView {
         view! {
             <tr class:row=key.is_some() class:is-marked=chosen.is_some() && key.as_deref() == chosen>
                 <td class="name">{name}</td>
-                <td><Meter peak=measures.peak max=usage.max /></td>
+                <td><Meter peak=measures.peak max=*max /></td>
                 {count(measures.requests, "number wide")} {count(measures.refused, "number")}
                 <td class="number wide">{voice.length(measures.blocked_ms * MILLISECOND)}</td>
             </tr>

@@ -1,4 +1,4 @@
-use headroom_engine::{Cause, Factor, Figures, Pattern, Policy};
+use headroom_engine::{Cause, Factor, Figures, Limit, Pattern, Policy};
 use serde::Serialize;
 
 use crate::text::Voice;
@@ -16,14 +16,14 @@ impl Advice {
     pub(super) fn on_window(
         voice: Voice,
         policy: &Policy,
-        limit: &str,
+        limit: Option<&Limit>,
         cause: Option<Cause>,
         factors: &[Factor],
         figures: &Figures,
     ) -> Vec<Self> {
         let on_cause = Self {
             title: cause.map_or_else(|| say!(voice, "cause-unseen"), |cause| say!(voice, format!("cause-{cause}"))),
-            evidence: voice.cause_evidence(policy.limit(limit), cause, figures),
+            evidence: voice.cause_evidence(limit, cause, figures),
             remedies: cause.map(|cause| voice.remedies(policy, cause)).unwrap_or_default(),
         };
         let on_factors = factors.iter().map(|&factor| Self {

@@ -35,9 +35,10 @@ impl EpisodeCase {
             _ => Vec::new(),
         };
         let (who, length) = (voice.subject(*scope, Some(subject)), voice.length(*last_hit - *first_hit));
+        let policy = reader.policy_at(*first_hit);
         Ok(Self {
             summary: say!(voice, "episode-summary", limit = limit, hits = *hits, who = who, length = length),
-            advice: Advice::on_window(voice, reader.policy_at(*first_hit), limit, *cause, factors, figures),
+            advice: Advice::on_window(voice, policy, episode.limit_in(policy), *cause, factors, figures),
             shares,
             possibly_affected,
             example: episode.example(),
@@ -56,9 +57,8 @@ impl EpisodeCase {
     pub async fn reply(&self, reader: &StaffReader, tenant: Option<&str>, voice: Voice) -> Result<Reply> {
         let Self { episode, .. } = self;
         let policy = reader.policy_at(episode.example_ts);
-        let limit = policy
-            .limit(&episode.limit)
-            .ok_or_else(|| Error::NotFound("the policy no longer has this limit".into()))?;
+        let limit =
+            episode.limit_in(policy).ok_or_else(|| Error::NotFound("the policy no longer has this limit".into()))?;
         let share = self.share(tenant);
         let (from, to, zone) = (voice.second(episode.first_hit), voice.second(episode.last_hit), voice.zone.name());
         let proof = reader.proof(self.example).await?;

@@ -38,7 +38,7 @@ impl HitCase {
             (None, Some(limit), Some(window)) if *limit == window.limit => Advice::on_window(
                 voice,
                 policy,
-                limit,
+                hit.limit_in(policy, limit),
                 hit.cause,
                 hit.factors.as_deref().unwrap_or_default(),
                 &window.figures,
@@ -74,7 +74,7 @@ impl HitCase {
         if let Some(pattern) = self.pattern {
             return Ok(Reply::on_idempotency(voice, opening, hit, pattern));
         }
-        let Some(limit) = hit.limit.as_deref().and_then(|limit| policy.limit(limit)) else {
+        let Some(limit) = hit.limit.as_deref().and_then(|limit| hit.limit_in(policy, limit)) else {
             return Ok(Reply::on_open_verdict(voice, opening, policy, hit));
         };
         let refusals = Refusals {

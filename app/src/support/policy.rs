@@ -1,4 +1,6 @@
-use headroom_engine::{Cap, Ceiling, Counts, Per, Policy, SECOND};
+use headroom_engine::{Algorithm, Cap, Ceiling, Counts, Drift, Limit, Per, SECOND, Time};
+use headroom_store::Result;
+use headroom_store::read::Reader;
 use serde::Serialize;
 
 /// A policy as callers of the API need to know it.
@@ -12,6 +14,8 @@ pub struct PolicySheet {
     caps: Vec<Cap>,
     ceilings: Vec<Ceiling>,
     assumptions: Vec<String>,
+    /// Where the API did not follow it in the last day of events. Null for a tenant.
+    drift: Option<Vec<Drift>>,
 }
 
 #[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
@@ -19,30 +23,59 @@ struct LimitSheet {
     name: String,
     per: Per,
     routes: Vec<String>,
+    algorithm: Algorithm,
     max: i64,
     window_secs: i64,
+    /// Set for a token bucket.
+    burst: Option<i64>,
     before_auth: bool,
     counts: Counts,
+    /// A tenant is given only its own.
+    overrides: Vec<OverrideSheet>,
+}
+
+#[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
+struct OverrideSheet {
+    /// Whether `name` is a tenant or a key.
+    per: Per,
+    name: String,
+    max: i64,
+    burst: Option<i64>,
 }
 
 impl PolicySheet {
-    pub fn of(policy: &Policy) -> Self {
+    pub async fn at(reader: &Reader, time: Time) -> Result<Self> {
+        let policy = reader.policy_at(time);
+        let drift = match reader.clone().into_staff() {
+            Ok(staff) => Some(staff.drift_by(time).await?),
+            Err(_) => None,
+        };
+        let burst = |limit: &Limit| (limit.algorithm == Algorithm::TokenBucket).then_some(limit.capacity);
         let limits = policy.limits.iter().map(|limit| LimitSheet {
             name: limit.name.clone(),
             per: limit.per,
             routes: policy.routes_of(limit).map(ToString::to_string).collect(),
+            algorithm: limit.algorithm,
             max: limit.max,
             window_secs: limit.window / SECOND,
+            burst: burst(limit),
             before_auth: limit.before_auth,
             counts: limit.counts,
+            overrides: Vec::from_iter(reader.overrides(limit).map(|(per, name, limit)| OverrideSheet {
+                per,
+                name: name.into(),
+                max: limit.max,
+                burst: burst(limit),
+            })),
         });
-        Self {
+        Ok(Self {
             api: policy.api.clone(),
             fixed: policy.fixed,
             limits: limits.collect(),
             caps: policy.caps.clone(),
             ceilings: policy.flows.iter().map(|flow| policy.ceiling(flow)).collect(),
             assumptions: policy.assumptions.clone(),
-        }
+            drift,
+        })
     }
 }

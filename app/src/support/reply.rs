@@ -3,7 +3,7 @@
 //! A reply is built from figures and never from names that other callers left in the window, so it
 //! cannot name another tenant. No message in the catalogues offers a higher limit.
 
-use headroom_engine::{Cause, Factor, Hit, Limit, MINUTE, Pattern, Per, Period, Policy, WindowProof};
+use headroom_engine::{Algorithm, Cause, Factor, Hit, Limit, MINUTE, Pattern, Per, Period, Policy, WindowProof};
 use headroom_store::Result;
 use headroom_store::read::Reader;
 use itertools::{Itertools, chain};
@@ -61,7 +61,7 @@ impl Reply {
 
     /// Says no more than the verdict knows.
     pub(super) fn on_open_verdict(voice: Voice, opening: String, policy: &Policy, hit: &Hit) -> Self {
-        let candidates = hit.candidates.iter().flatten().filter_map(|name| policy.limit(name));
+        let candidates = hit.candidates.iter().flatten().filter_map(|name| hit.limit_in(policy, name));
         let limits = Vec::from_iter(candidates.map(|limit| described(voice, limit)));
         let what = if limits.is_empty() {
             say!(voice, "reply-unexplained")
@@ -107,6 +107,8 @@ impl Refusals<'_> {
         let is_address = self.limit.per == Per::Ip;
         // End users' addresses stay out of a reply. A tenant's own server is named, so that it can be found.
         let sent = self.own_requests().filter(|_| self.is_mostly_own() && self.cause != Some(Cause::SharedIp));
+        // Only a count that covers the whole window can be set against its `max`.
+        let sent = sent.filter(|_| self.window.is_some_and(|window| window.figures.earlier == 0));
         let sent = sent.zip(self.subject).map(|(requests, subject)| {
             say!(
                 voice,
@@ -126,13 +128,17 @@ impl Refusals<'_> {
         };
         let highest =
             usage.iter().filter(|limit| limit.total.requests > 0).max_by_key(|limit| limit.peak_pct()).map(|limit| {
-                let (peak, each) = (limit.total.peak, voice.each_window(limit.window_secs));
+                let (peak, max) = limit.tightest();
+                let each = match limit.algorithm {
+                    Algorithm::TokenBucket => say!(voice, "at-once"),
+                    _ => voice.each_window(limit.window_secs),
+                };
                 say!(
                     voice,
                     "reply-own-limits",
-                    share = voice.share(peak, limit.max),
+                    share = voice.share(peak, max),
                     peak = peak,
-                    max = limit.max,
+                    max = max,
                     each = each,
                     limit = &limit.limit
                 )

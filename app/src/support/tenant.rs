@@ -47,13 +47,10 @@ impl TenantCase {
         let (refusals, errors): (Vec<_>, Vec<_>) = self.hits.iter().partition(|total| total.kind == Kind::RateLimited);
         let sum = |totals: &[&HitTotal]| totals.iter().map(|total| total.hits).sum::<i64>();
         let highest = self.limits.iter().filter(|limit| limit.total.requests > 0).max_by_key(|limit| limit.peak_pct());
-        let own = match highest {
-            Some(limit) => say!(
-                voice,
-                "diagnosis-own-peak",
-                share = voice.share(limit.total.peak, limit.max),
-                limit = &limit.limit
-            ),
+        let own = match highest.map(|limit| (limit, limit.tightest())) {
+            Some((limit, (peak, max))) => {
+                say!(voice, "diagnosis-own-peak", share = voice.share(peak, max), limit = &limit.limit)
+            }
             None => say!(voice, "diagnosis-own-unused"),
         };
         let main = match refusals.first() {

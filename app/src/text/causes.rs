@@ -31,7 +31,9 @@ impl Voice {
                     allowance = allowance
                 )
             }
-            Some(Cause::Volume) => say!(self, "evidence-volume", requests = requests, allowance = allowance),
+            Some(Cause::Volume) => {
+                say!(self, "evidence-volume", requests = requests + figures.earlier, allowance = allowance)
+            }
             None => say!(self, "evidence-unseen"),
         }
     }

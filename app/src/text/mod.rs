@@ -13,6 +13,7 @@ macro_rules! t {
 }
 
 mod causes;
+mod limits;
 mod quantities;
 mod verdicts;
 

@@ -2,7 +2,7 @@
 
 use chrono::Datelike;
 use fluent_templates::fluent_bundle::FluentValue;
-use headroom_engine::{Counts, DAY, HOUR, Limit, MILLISECOND, MINUTE, Micros, Period, SECOND, Time};
+use headroom_engine::{DAY, HOUR, MILLISECOND, MINUTE, Micros, Period, SECOND, Time};
 use headroom_store::{Filter, Last};
 use itertools::Itertools;
 
@@ -97,17 +97,6 @@ impl Voice {
         } else {
             shown.map(|(count, name)| format!("{count} {name}")).join(" ")
         }
-    }
-
-    /// Such as "100 requests a minute".
-    pub fn allowance(self, limit: &Limit) -> String {
-        let id = if limit.counts == Counts::AuthFailures { "allowance-failures" } else { "allowance" };
-        say!(self, id, max = limit.max, each = self.each_window(limit.window / SECOND))
-    }
-
-    /// Such as "a minute".
-    pub fn each_window(self, seconds: i64) -> String {
-        say!(self, "each-window", seconds = seconds)
     }
 }
 

@@ -9,7 +9,7 @@ impl Voice {
     /// One plain sentence.
     pub(crate) fn verdict(self, policy: &Policy, hit: &Hit) -> String {
         let limit = hit.limit.as_deref();
-        match (hit.kind, limit.map(|name| (name, policy.limit(name))), &hit.candidates) {
+        match (hit.kind, limit.map(|name| (name, hit.limit_in(policy, name))), &hit.candidates) {
             (Kind::RateLimited, Some((name, Some(limit))), _) => {
                 let id = if limit.counts == Counts::AuthFailures { "verdict-lockout" } else { "verdict-limit" };
                 let who = self.subject(limit.per, hit.subject.as_deref());
@@ -42,6 +42,8 @@ impl Voice {
             (Basis::Deduced, _) if hit.kind == Kind::IdempotencyUnsupported => "grounds-multipart",
             (Basis::Deduced, _) if hit.kind != Kind::RateLimited => "grounds-earlier-use",
             (Basis::Deduced, Some(proof)) if proof.gates.len() == 1 => "grounds-only-limit",
+            (Basis::Deduced, Some(Proof { was_authenticated: Some(true), .. })) => "grounds-authenticated",
+            (Basis::Deduced, Some(Proof { was_authenticated: Some(false), .. })) => "grounds-unauthenticated",
             (Basis::Deduced, _) => "grounds-others-had-room",
             (Basis::Ambiguous, _) => "grounds-ambiguous",
             (Basis::Unexplained, _) if hit.route.is_none() => "grounds-no-route",

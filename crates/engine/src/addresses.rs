@@ -68,11 +68,8 @@ pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
             addresses.len() - 1
         });
         let (_, tally) = &mut addresses[position];
-        if let Some((id, limit)) = address_limit.filter(|(id, _)| request.limits().contains(id)) {
-            let gate = judged.gate(id, limit);
-            if gate.was_reached() {
-                tally.meter.record(limit, judged, gate, minute);
-            }
+        if let Some((id, _)) = address_limit.filter(|(id, _)| request.limits().contains(id)) {
+            tally.meter.record(judgement, id, judged);
         }
         if request.ts >= minute.start() {
             let refuser = judged.verdict.as_ref().and_then(|verdict| verdict.refuser());

@@ -1,16 +1,16 @@
 //! Analyses one minute in two steps: what its neighbours show, then what only other minutes know.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
 use crate::causes::{self, Census};
 use crate::links::{Stories, suspects};
-use crate::verdict::Judgement;
+use crate::verdict::{Candidate, Judgement};
 use crate::{
-    AddressUse, Around, Episode, Figures, Findings, Grain, Hit, HitCount, JourneyIndex, JourneyOutcome, KeyIndex,
-    Lookups, Minute, Role, Suspect, Tally, Usage, Volume, addresses, usage,
+    AddressUse, Algorithm, Around, Carry, Drift, Episode, Figures, Findings, Grain, Hit, HitCount, JourneyIndex,
+    JourneyOutcome, KeyIndex, Limit, Lookups, MINUTE, Minute, Request, Role, SECOND, Suspect, Tally, Time, Usage,
+    Volume, addresses, usage,
 };
 
 /// A minute's findings before its hits are linked to journeys and idempotency keys further away.
@@ -21,6 +21,7 @@ pub struct Draft {
     /// What this minute can tell others.
     pub journeys: JourneyIndex,
     pub keys: KeyIndex,
+    pub carry: Carry,
     /// Possible idempotency hits, waiting for the first use of their keys.
     pub suspects: Vec<Suspect>,
     volume: Volume,
@@ -29,6 +30,7 @@ pub struct Draft {
     usage: Vec<Usage>,
     addresses: Vec<AddressUse>,
     tallies: Vec<Tally>,
+    drift: Vec<Drift>,
 }
 
 #[derive(Debug)]
@@ -45,10 +47,12 @@ impl Draft {
         let last_event = current.last()?.ts;
         let judgement = Judgement::of(around);
         let (rate_limited, windows) = rate_limited(&judgement);
+        let (usage, addresses) = (usage::measure(&judgement), addresses::busiest(&judgement));
         Some(Self {
             minute,
             journeys: JourneyIndex::of(current),
             keys: KeyIndex::of(policy, current),
+            carry: Carry::after(&judgement),
             suspects: suspects(&around),
             volume: Volume {
                 api: policy.api.clone(),
@@ -56,13 +60,14 @@ impl Draft {
                 start: minute.start(),
                 events: current.len() as i64,
                 hits: 0,
-                partial_minutes: i64::from(!judgement.is_complete && !rate_limited.is_empty()),
+                partial_minutes: i64::from(judgement.is_partial()),
                 last_event,
             },
             rate_limited,
             windows,
-            usage: usage::measure(&judgement),
-            addresses: addresses::busiest(&judgement),
+            drift: Drift::of(&judgement, &usage, &addresses),
+            usage,
+            addresses,
             tallies: Tally::of(&policy.api, minute, current),
         })
     }
@@ -95,6 +100,7 @@ impl Draft {
             usage: self.usage,
             addresses: self.addresses,
             tallies: self.tallies,
+            drift: self.drift,
             lookups,
         }
     }
@@ -104,7 +110,7 @@ impl Draft {
 fn rate_limited(judgement: &Judgement) -> (Vec<Hit>, Vec<FullWindow>) {
     let Around { policy, minute, .. } = judgement.around;
     let census = Census::new(judgement);
-    let (mut hits, mut windows) = (Vec::new(), Vec::<FullWindow>::new());
+    let (mut hits, mut windows) = (Vec::new(), Vec::<(&Request, Candidate, Vec<usize>)>::new());
     let mut known = HashMap::default();
     for judged in judgement.during(minute.period()) {
         let (request, Some(verdict)) = (judged.request, &judged.verdict) else { continue };
@@ -115,20 +121,38 @@ fn rate_limited(judgement: &Judgement) -> (Vec<Hit>, Vec<FullWindow>) {
         }
         if let Some(refuser) = verdict.refuser() {
             let limit = &policy.limits[refuser.limit];
-            let subject = limit.subject(request);
-            let position = match known.entry((refuser.limit, subject, refuser.window)) {
-                Entry::Occupied(entry) => *entry.get(),
-                Entry::Vacant(entry) => {
-                    windows.push(FullWindow { figures: census.figures(request, refuser), hits: Vec::new() });
-                    *entry.insert(windows.len() - 1)
-                }
-            };
-            let window = &mut windows[position];
-            hit.cause = causes::cause(limit, subject, &window.figures);
-            hit.factors = Some(causes::factors(policy, limit, subject, &window.figures));
-            window.hits.push(hits.len());
+            let occasion = (refuser.limit, limit.subject(request), occasion(limit, request, refuser));
+            let position = *known.entry(occasion).or_insert_with(|| {
+                windows.push((request, refuser, Vec::new()));
+                windows.len() - 1
+            });
+            let (example, reading, positions) = &mut windows[position];
+            // A window that slides is described as the last of its refusals found it.
+            if reading.window != refuser.window {
+                (*example, *reading) = (request, refuser);
+            }
+            positions.push(hits.len());
         }
         hits.push(hit);
     }
+    let windows = Vec::from_iter(windows.into_iter().map(|(request, refuser, positions)| {
+        let (limit, figures) = (&policy.limits[refuser.limit], census.figures(request, refuser));
+        let subject = limit.subject(request);
+        let cause = causes::cause(limit, subject, &figures, judgement.is_complete);
+        let factors = causes::factors(policy, subject, &figures);
+        for &position in &positions {
+            (hits[position].cause, hits[position].factors) = (cause, Some(factors.clone()));
+        }
+        FullWindow { figures, hits: positions }
+    }));
     (hits, windows)
+}
+
+/// Refusals with one occasion share a cause. Where windows have no known edges, the clock's stand in.
+fn occasion(limit: &Limit, request: &Request, refuser: Candidate) -> Time {
+    match (limit.algorithm, refuser.reset_at) {
+        (Algorithm::Fixed, _) => refuser.window.to,
+        (Algorithm::FixedFromFirst, Some(reset)) => reset.floor(SECOND),
+        _ => request.ts.floor(limit.window.min(MINUTE)),
+    }
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::{Cause, Factor, Figures, Hit, HitRef, MINUTE, Micros, Per, Period, Time};
+use crate::{Cause, Factor, Figures, Hit, HitRef, Limit, MINUTE, Micros, Per, Period, Policy, Time};
 
 /// Hits closer together than this belong to one episode.
 pub const EPISODE_GAP: Micros = 2 * MINUTE;
@@ -86,6 +86,12 @@ impl Episode {
 
     fn counter(&self) -> (&str, &str) {
         (&self.limit, &self.subject)
+    }
+
+    /// Its limit, as it is for its subject.
+    pub fn limit_in<'a>(&self, policy: &'a Policy) -> Option<&'a Limit> {
+        let (tenant, key) = (self.tenants.iter().exactly_one().ok(), Some(self.subject.as_str()));
+        Some(policy.limit(&self.limit)?.for_caller(tenant.map(String::as_str), key))
     }
 
     pub const fn example(&self) -> HitRef {

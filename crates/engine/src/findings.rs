@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{AddressUse, Cause, Episode, Grain, Hit, Kind, Lookups, Minute, Per, Request, Time, Usage};
+use crate::{AddressUse, Cause, Drift, Episode, Grain, Hit, Kind, Lookups, Minute, Per, Request, Time, Usage};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Findings {
@@ -16,6 +16,7 @@ pub struct Findings {
     pub usage: Vec<Usage>,
     pub addresses: Vec<AddressUse>,
     pub tallies: Vec<Tally>,
+    pub drift: Vec<Drift>,
     pub lookups: Lookups,
 }
 
@@ -28,7 +29,7 @@ pub struct Volume {
     pub start: Time,
     pub events: i64,
     pub hits: i64,
-    /// Minutes that showed 429s and no allowed request, whose usage is therefore a lower bound.
+    /// Minutes that showed only 429s or a sample, whose usage is therefore a lower bound.
     pub partial_minutes: i64,
     pub last_event: Time,
 }

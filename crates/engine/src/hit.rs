@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::subject::Subject;
 use crate::verdict::{Judged, Verdict};
-use crate::{Basis, Cause, Factor, Per, Policy, Request, Time};
+use crate::{Basis, Cause, Factor, Limit, Per, Policy, Request, Time};
 
 word! {
     pub enum Kind as "kind" { RateLimited, IdempotencyConflict, IdempotencyInProgress, IdempotencyUnsupported }
@@ -57,7 +57,7 @@ pub struct Hit {
     pub basis: Basis,
     /// The limits that fit, when the basis is ambiguous.
     pub candidates: Option<Vec<String>>,
-    /// When the window really ended, whatever `retry_after` said.
+    /// When the limit really had room again, whatever `retry_after` said.
     pub reset_at: Option<Time>,
     pub retry_after: Option<i64>,
     /// The tenant whose budget the request spent.
@@ -141,10 +141,15 @@ impl Hit {
             subject: subject.map(|subject| subject.to_string()),
             candidates: (verdict.basis == Basis::Ambiguous)
                 .then(|| candidates.map(|limit| limit.name.clone()).collect()),
-            reset_at: verdict.candidates.iter().map(|candidate| candidate.window.to).all_equal_value().ok(),
+            reset_at: verdict.candidates.iter().map(|candidate| candidate.reset_at).all_equal_value().ok().flatten(),
             tenant: request.tenant.filter(|_| spent_tenants_budget).map(String::from),
             ..Self::new(policy, request, Kind::RateLimited, verdict.basis)
         }
+    }
+
+    /// One of the policy's limits, as it is for this hit's caller.
+    pub fn limit_in<'a>(&self, policy: &'a Policy, name: &str) -> Option<&'a Limit> {
+        Some(policy.limit(name)?.for_caller(self.claimed_tenant.as_deref(), self.key.as_deref()))
     }
 
     /// The tenant that was charged or, failing that, hurt.

@@ -8,10 +8,13 @@ mod word;
 
 mod addresses;
 mod analysis;
+mod carry;
 mod causes;
+mod drift;
 mod episode;
 mod event;
 mod findings;
+mod gauge;
 mod hit;
 mod limiter;
 mod links;
@@ -29,7 +32,9 @@ mod verdict;
 
 pub use addresses::AddressUse;
 pub use analysis::Draft;
+pub use carry::Carry;
 pub use causes::{Cause, Factor, Figures};
+pub use drift::Drift;
 pub use episode::{EPISODE_GAP, Episode};
 pub use event::{Event, Place};
 pub use findings::{Findings, HitCount, Tally, Volume};
@@ -38,7 +43,8 @@ pub use limiter::{Limiter, Refused};
 pub use links::{FirstUse, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, KeyStep, Lookups, Pattern, Suspect};
 pub use origin::{Coverage, Identity, Origin, SourceId};
 pub use policy::{
-    Answer, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, Policy, PolicyError, Role, Route, Step, Versions,
+    Algorithm, Answer, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, Policy, PolicyError, Role, Route, Step,
+    Versions,
 };
 pub use proof::{GateProof, Proof, Spender, WindowProof};
 pub use request_line::RequestLine;

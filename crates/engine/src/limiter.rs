@@ -1,16 +1,14 @@
 //! Enforces a policy as the watched API would. Simulations call it; real traffic never does.
 
-use std::hash::BuildHasher;
-
 use foldhash::HashMap;
-use foldhash::quality::FixedState;
 
+use crate::gauge::{Gauge, Spend, Stamp};
 use crate::{Counts, LimitId, Minute, Policy, Request, Time};
 
 #[derive(Debug, Default)]
 pub struct Limiter {
-    /// By limit, hash of the subject and end of the window.
-    counters: HashMap<(LimitId, u64, Time), i64>,
+    /// By limit and digest of the subject.
+    gauges: HashMap<(LimitId, u64), Gauge>,
     swept: Option<Minute>,
 }
 
@@ -24,30 +22,35 @@ impl Limiter {
     /// Takes a request, bearing the status that it would get if no limit fired, through its limits.
     /// Requests must come in order of time.
     pub fn admit(&mut self, policy: &Policy, request: &Request) -> Result<(), Refused> {
-        self.sweep(request.ts);
+        self.sweep(policy, request.ts);
+        let now = Stamp::exact(request.ts);
         let gates = request.limits().iter().filter_map(|&id| {
-            let limit = &policy.limits[id];
-            let subject = FixedState::default().hash_one(limit.subject(request));
-            let counter = (id, subject, limit.window_at(request.ts).to);
-            (!limit.is_spared(request)).then_some((limit, counter))
+            let limit = policy.limits[id].applied_to(request);
+            (!limit.is_spared(request)).then(|| (limit, (id, limit.subject(request).digest())))
         });
-        for (limit, counter @ (id, _, reset_at)) in gates.clone() {
-            let count = self.counters.entry(counter).or_default();
-            if *count >= limit.max {
+        for (limit, counter @ (id, _)) in gates.clone() {
+            let gauge = self.gauges.entry(counter).or_insert_with(|| Gauge::new(limit));
+            let is_full = gauge.count(limit, request.ts) >= limit.capacity;
+            if limit.counts == Counts::Attempts {
+                gauge.spend(limit, now, Spend::Reached);
+            }
+            if is_full {
+                let reset_at = gauge.reset(limit, request.ts).expect("exact times give an exact reset");
                 return Err(Refused { limit: id, reset_at });
             }
-            *count += i64::from(limit.counts == Counts::Attempts);
         }
         // These count by the answer, which is known only once every limit is passed.
-        for (limit, counter) in gates.filter(|(limit, _)| limit.counts != Counts::Attempts) {
-            *self.counters.entry(counter).or_default() += i64::from(limit.is_spent_by(request));
+        for (limit, counter) in
+            gates.filter(|(limit, _)| limit.counts != Counts::Attempts && limit.is_spent_by(request))
+        {
+            self.gauges.entry(counter).and_modify(|gauge| gauge.spend(limit, now, Spend::Reached));
         }
         Ok(())
     }
 
-    fn sweep(&mut self, now: Time) {
+    fn sweep(&mut self, policy: &Policy, now: Time) {
         if self.swept.replace(now.minute()) != Some(now.minute()) {
-            self.counters.retain(|(_, _, reset_at), _| *reset_at > now);
+            self.gauges.retain(|&(id, _), gauge| gauge.level(&policy.limits[id], Stamp::exact(now)).most > 0);
         }
     }
 }

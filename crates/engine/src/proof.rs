@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use crate::causes::Census;
 use crate::subject::Subject;
+use crate::usage::Running;
 use crate::verdict::{Candidate, Judged, Judgement};
-use crate::{Around, Figures, Gate, HitRef, MILLISECOND, Per, Period, Request, RequestLine, Time};
+use crate::{Around, Figures, Gate, HitRef, LimitId, MILLISECOND, Per, Period, Request, RequestLine, Time};
 
 const MAX_SPENDERS: usize = 6;
 const MAX_REQUESTS: usize = 700;
@@ -24,6 +25,8 @@ pub struct Proof {
     pub window: Option<WindowProof>,
     /// Whether the feed shows allowed requests around this time.
     pub is_complete: bool,
+    /// Whether authentication ran before the refusal, if the source shows that.
+    pub was_authenticated: Option<bool>,
     /// Whether other requests on its counters bear the same timestamp.
     pub is_tied: bool,
     /// How far ahead of the limiter's the log's clock appears to be.
@@ -49,7 +52,7 @@ pub struct WindowProof {
     pub limit: String,
     pub period: Period,
     pub figures: Figures,
-    /// The running count, thinned to a few hundred points.
+    /// The running count, thinned to a few hundred points. It starts no earlier than the minute before the request's.
     #[cfg_attr(feature = "openapi", schema(value_type = Vec<(String, i64)>))]
     pub counts: Vec<(Time, i64)>,
     pub by_route: Vec<Spender>,
@@ -78,10 +81,8 @@ impl Proof {
         let (request, verdict) = (judged.request, judged.verdict.as_ref()?);
 
         let reading = |id: usize| {
-            let clock_offset = judgement.clock_offset;
-            let window = around.policy.limits[id].window_at(request.ts - clock_offset);
             let candidate = verdict.candidates.iter().find(|candidate| candidate.limit == id);
-            candidate.copied().unwrap_or(Candidate { limit: id, window, clock_offset })
+            candidate.copied().unwrap_or(Candidate::new(around.policy, id, request.ts, judgement.clock.offset))
         };
         let gates = request.limits().iter().map(|&id| gate_proof(&judgement, judged, reading(id)));
         let shares_instant = |&id: &usize| judgement.reaching(id, request, Period::starting(hit.ts, 1)).count() > 1;
@@ -90,15 +91,16 @@ impl Proof {
             gates: gates.collect(),
             window: shown.map(|shown| window_proof(&judgement, request, shown)),
             is_complete: judgement.is_complete,
+            was_authenticated: judgement.was_authenticated(request),
             is_tied: request.limits().iter().any(shares_instant),
-            clock_offset_ms: shown.map_or(judgement.clock_offset, |shown| shown.clock_offset) / MILLISECOND,
+            clock_offset_ms: shown.map_or(judgement.clock.offset, |shown| shown.clock_offset) / MILLISECOND,
         })
     }
 }
 
 fn gate_proof<'a>(judgement: &Judgement<'a>, judged: &Judged<'a>, reading: Candidate) -> GateProof {
     let (id, request) = (reading.limit, judged.request);
-    let limit = &judgement.around.policy.limits[id];
+    let limit = judgement.limit_met(id, request);
     let subject = Some(limit.subject(request)).filter(|&subject| subject != Subject::Unknown);
     let outcome = judged.gate(id, limit);
     // A limit passes requests and then refuses them, whatever order close timestamps suggest.
@@ -112,16 +114,36 @@ fn gate_proof<'a>(judgement: &Judgement<'a>, judged: &Judged<'a>, reading: Candi
             _ => other.request.ts <= request.ts,
         }
     };
-    let reaching = judgement.reaching(id, request, reading.logged_window());
-    let count = reaching.filter(|other| limit.is_spent_by(other.request)).filter(came_first).count() as i64;
+    let count = if limit.is_carried() {
+        let (running, _) = running_counts(judgement, id, request, |other| std::ptr::from_ref(other) <= judged);
+        running.gauge.count(limit, request.ts)
+    } else {
+        let reaching = judgement.reaching(id, request, reading.logged_window());
+        reaching.filter(|other| limit.is_spent_by(other.request)).filter(came_first).count() as i64
+    };
     GateProof {
         limit: limit.name.clone(),
         scope: limit.per,
         subject: subject.map(|subject| subject.to_string()),
         outcome,
         count: subject.map(|_| count),
-        max: limit.max,
+        max: limit.capacity,
     }
+}
+
+/// Runs a carried counter over the requests that reached it, for as long as they are `wanted`.
+fn running_counts<'a>(
+    judgement: &Judgement<'a>,
+    id: LimitId,
+    refused: &Request<'a>,
+    is_wanted: impl Fn(&Judged<'a>) -> bool,
+) -> (Running, Vec<(Time, i64)>) {
+    let limit = judgement.limit_met(id, refused);
+    let mut running = Running::before(judgement.counters.get(id, refused), limit);
+    let reaching = judgement.reaching(id, refused, judgement.around.period()).take_while(|judged| is_wanted(judged));
+    let counts = reaching.map(|judged| (judged.request.ts, running.record(limit, judged.request, judged.reset(id))));
+    let counts = counts.collect();
+    (running, counts)
 }
 
 fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: Candidate) -> WindowProof {
@@ -130,8 +152,15 @@ fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: C
     let requests = Vec::from_iter(reaching.map(|judged| judged.request));
     let spent = Vec::from_iter(requests.iter().copied().filter(|request| limit.is_spent_by(request)));
 
-    let stride = spent.len().div_ceil(MAX_POINTS);
-    let counts = spent.iter().zip(1..).filter(|&(_, count)| count % stride == 0 || count == spent.len());
+    let window = reading.logged_window();
+    let counts = if limit.is_carried() {
+        let (_, counts) = running_counts(judgement, reading.limit, refused, |judged| judged.request.ts < window.to);
+        window.slice(&counts, |&(ts, _)| ts).to_vec()
+    } else {
+        spent.iter().map(|request| request.ts).zip(1..).collect()
+    };
+    let stride = counts.len().div_ceil(MAX_POINTS);
+    let thinned = counts.iter().zip(1..).filter(|&(_, place)| place % stride == 0 || place == counts.len());
     let ties = judgement.all.iter().map(|judged| judged.request).filter(|request| request.is_success());
     let tenants = HashMap::from_iter(ties.filter_map(|request| request.journey().zip(request.tenant)));
     let up_to_refusal = requests.partition_point(|request| request.ts <= refused.ts);
@@ -140,7 +169,7 @@ fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: C
         limit: limit.name.clone(),
         period: reading.window,
         figures: Census::new(judgement).figures(refused, reading),
-        counts: counts.map(|(request, count)| (request.ts - reading.clock_offset, count as i64)).collect(),
+        counts: thinned.map(|(&(ts, count), _)| (ts - reading.clock_offset, count)).collect(),
         by_route: spenders(&spent, Request::route_name),
         by_journey: spenders(&spent, Request::journey),
         by_tenant: spenders(&spent, |request| request.tenant.or_else(|| tenants.get(request.journey()?).copied())),

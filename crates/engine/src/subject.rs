@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::net::IpAddr;
 
 use ipnet::{IpNet, Ipv6Net};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Event;
 
@@ -30,6 +31,16 @@ impl<'a> Subject<'a> {
             Per::Key => event.key.map(Self::Name),
         };
         known.unwrap_or(Self::Unknown)
+    }
+
+    /// The same in every process, so it can be stored.
+    pub fn digest(self) -> u64 {
+        match self {
+            Self::Network(IpNet::V4(network)) => xxh3_64(&network.addr().octets()),
+            Self::Network(IpNet::V6(network)) => xxh3_64(&network.addr().octets()),
+            Self::Name(name) => xxh3_64(name.as_bytes()),
+            Self::Unknown => 0,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use crate::{Event, LimitId, Micros, Minute, Period, Policy, Role, Route, SECOND, Time};
+use crate::{Carry, Coverage, Event, LimitId, Micros, Minute, Period, Policy, Role, Route, SECOND, Time};
 
 /// How much of the next minute an analysis reads. A log's clock may be off, so a request stamped
 /// just after a minute can belong to it.
@@ -88,6 +88,8 @@ pub struct Around<'a> {
     pub previous: &'a [Request<'a>],
     pub current: &'a [Request<'a>],
     pub next: &'a [Request<'a>],
+    /// The state of the counters before `previous`.
+    pub carry: &'a Carry,
 }
 
 impl<'a> Around<'a> {
@@ -109,6 +111,22 @@ impl<'a> Around<'a> {
 
     /// Whether the feed shows allowed requests too. People post only their errors without saying so.
     pub(crate) fn is_complete(&self) -> bool {
-        self.requests().any(|request| request.status < 400 && !request.limits().is_empty())
+        self.requests().any(|request| {
+            request.status < 400 && !request.limits().is_empty() && request.origin.coverage == Coverage::Complete
+        })
+    }
+
+    /// Whether some of the minute comes from a source that says it leaves requests out.
+    pub(crate) fn is_declared_partial(&self) -> bool {
+        self.current.iter().any(|request| request.origin.coverage != Coverage::Complete)
+    }
+
+    /// Whether some carried limit has no past to go by.
+    pub(crate) fn is_starting(&self) -> bool {
+        self.policy.limits.iter().any(|limit| limit.is_carried() && self.carry.ledger(limit).is_none())
+    }
+
+    pub(crate) fn first_request(&self) -> Time {
+        self.requests().next().map_or(self.minute.start(), |request| request.ts)
     }
 }

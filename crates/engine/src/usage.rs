@@ -1,9 +1,11 @@
 //! Measures each tenant's requests against the limits that count by tenant or key.
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
-use crate::verdict::{Judged, Judgement};
-use crate::{Gate, Grain, Limit, LimitId, MILLISECOND, Micros, Minute, Per, Period, Time};
+use crate::gauge::{Gauge, Spend, Stamp};
+use crate::verdict::{Counter, Judged, Judgement};
+use crate::{Gate, Grain, Limit, LimitId, MILLISECOND, Micros, Per, Period, Request, Time};
 
 /// A window that goes above this share of its limit is near it.
 pub const NEAR_LIMIT_PCT: i64 = 80;
@@ -17,7 +19,7 @@ pub struct Usage {
     pub requests: i64,
     /// Those of them that it refused.
     pub refused: i64,
-    /// The most requests in one window.
+    /// The most requests in one window, or the most tokens missing from a bucket.
     pub peak: i64,
     pub windows_near: i64,
     /// From each window's first refusal to its reset.
@@ -36,6 +38,8 @@ pub(crate) struct Meter {
     window_end: Time,
     in_window: i64,
     blocked_until: Time,
+    /// Takes the place of the count in the window, for a carried limit.
+    running: Option<Box<Running>>,
     pub requests: i64,
     pub refused: i64,
     pub peak: i64,
@@ -43,31 +47,103 @@ pub(crate) struct Meter {
     blocked: Micros,
 }
 
+/// A carried limit's count for one subject, by the times as logged.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Running {
+    pub gauge: Gauge,
+    blocked_until: Micros,
+    /// A count that slides is near its limit at most once in a window's length.
+    near_until: Micros,
+}
+
+impl Running {
+    /// As it stood before the requests around the minute. A pool of unnamed subjects has no past of its own.
+    pub fn before(counter: Option<&Counter>, limit: &Limit) -> Self {
+        let standing = counter.filter(|counter| !counter.is_pooled()).and_then(|counter| counter.standing);
+        let fresh = || Self { gauge: Gauge::new(limit), blocked_until: 0, near_until: 0 };
+        standing.map_or_else(fresh, |standing| standing.usage.clone())
+    }
+
+    /// Takes a request that reached the limit, and gives the count.
+    pub fn record(&mut self, limit: &Limit, request: &Request, reset: Option<Time>) -> i64 {
+        if limit.is_spent_by(request) {
+            self.gauge.spend(limit, Stamp::exact(request.ts), Spend::Reached);
+        }
+        reset.into_iter().for_each(|reset| self.gauge.align(reset));
+        self.gauge.count(limit, request.ts)
+    }
+
+    pub fn settle(&mut self, limit: &Limit, now: Time) -> usize {
+        for until in [&mut self.blocked_until, &mut self.near_until] {
+            *until *= Micros::from(*until > now.micros());
+        }
+        self.gauge.settle(limit, now).max(usize::from(self.near_until > 0))
+    }
+
+    fn becomes_near(&mut self, limit: &Limit, ts: Time) -> bool {
+        let is_anew = limit.algorithm.has_edges() || ts.micros() >= self.near_until;
+        if is_anew && !limit.algorithm.has_edges() {
+            self.near_until = ts.micros() + limit.window;
+        }
+        is_anew
+    }
+}
+
 impl Meter {
     /// The requests that a meter must see to measure the minute.
     pub fn period(judgement: &Judgement) -> Period {
-        let minute = judgement.around.minute.period();
-        let starts = judgement.around.policy.limits.iter().map(|limit| limit.window_at(minute.from).from);
-        Period { from: starts.min().unwrap_or(minute.from), ..minute }
+        let (around, minute) = (&judgement.around, judgement.around.minute.period());
+        let start =
+            |limit: &Limit| if limit.is_carried() { around.period() } else { limit.window_at(minute.from) }.from;
+        Period { from: around.policy.limits.iter().map(start).min().unwrap_or(minute.from), ..minute }
     }
 
-    /// Takes a request that reached the limit.
-    pub fn record(&mut self, limit: &Limit, judged: &Judged, gate: Gate, minute: Minute) {
-        let ts = judged.request.ts;
-        if ts >= self.window_end {
-            (self.window_end, self.in_window) = (limit.window_at(ts).to, 0);
+    /// Where a carried counter stands at the end of the minute.
+    pub fn running_at_end(judgement: &Judgement, counter: &Counter) -> Running {
+        let (mut meter, end) = (Self::default(), judgement.around.minute.period().to);
+        let all = counter.positions.iter().map(|&position| &judgement.all[position]);
+        for judged in all.take_while(|judged| judged.request.ts < end && !counter.is_pooled()) {
+            meter.record(judgement, counter.id, judged);
         }
-        let is_spent = limit.is_spent_by(judged.request);
-        self.in_window += i64::from(is_spent);
-        let refuser = judged.verdict.as_ref().and_then(|verdict| verdict.refuser());
-        let reset = refuser.filter(|_| gate == Gate::Refused).map(|refuser| refuser.window.to);
+        match meter.running {
+            Some(running) => Running { blocked_until: meter.blocked_until.micros(), ..*running },
+            None => Running::before(Some(counter), counter.limit),
+        }
+    }
+
+    /// Takes a request on one of the limit's routes.
+    pub fn record<'a>(&mut self, judgement: &Judgement<'a>, id: LimitId, judged: &Judged<'a>) {
+        let (request, ts) = (judged.request, judged.request.ts);
+        let limit = judgement.around.policy.limits[id].applied_to(request);
+        let gate = judged.gate(id, limit);
+        if !gate.was_reached() {
+            return;
+        }
+        let reset = judged.reset(id);
+        let (is_spent, near) = (limit.is_spent_by(request), limit.capacity * NEAR_LIMIT_PCT / 100 + 1);
+        let is_near = if limit.is_carried() {
+            let running = self.running.get_or_insert_with(|| {
+                let running = Running::before(judgement.counters.get(id, request), limit);
+                self.blocked_until = Time::from_micros(running.blocked_until);
+                Box::new(running)
+            });
+            self.in_window = running.record(limit, request, reset);
+            let is_high = self.in_window == near || (self.in_window > near && !limit.algorithm.has_edges());
+            is_spent && is_high && running.becomes_near(limit, ts)
+        } else {
+            if ts >= self.window_end {
+                (self.window_end, self.in_window) = (limit.window_at(ts).to, 0);
+            }
+            self.in_window += i64::from(is_spent);
+            is_spent && self.in_window == near
+        };
         let blocked = reset.map_or(0, |reset| (reset - ts.max(self.blocked_until)).max(0));
         self.blocked_until = self.blocked_until.max(reset.unwrap_or_default());
-        if ts >= minute.start() {
+        if ts >= judgement.around.minute.start() {
             self.requests += 1;
             self.refused += i64::from(gate == Gate::Refused);
             self.peak = self.peak.max(self.in_window);
-            self.windows_near += i64::from(is_spent && self.in_window == limit.max * NEAR_LIMIT_PCT / 100 + 1);
+            self.windows_near += i64::from(is_near);
             self.blocked += blocked;
         }
     }
@@ -81,10 +157,9 @@ pub(crate) fn measure(judgement: &Judgement) -> Vec<Usage> {
         let Some(tenant) = request.tenant.filter(|_| !request.failed_authentication()) else { continue };
         for &id in request.limits() {
             let limit = &policy.limits[id];
-            let gate = judged.gate(id, limit);
-            if limit.per != Per::Ip && gate.was_reached() {
+            if limit.per != Per::Ip {
                 let key = request.key.filter(|_| limit.per == Per::Key);
-                meters.entry((tenant, id, key)).or_default().record(limit, judged, gate, minute);
+                meters.entry((tenant, id, key)).or_default().record(judgement, id, judged);
             }
         }
     }

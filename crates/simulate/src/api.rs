@@ -52,12 +52,12 @@ impl Api {
         if let Err(refused) = self.limiter.admit(&self.policy, &request) {
             let wait = match self.retry_after {
                 RetryAfter::WholeWindow => self.policy.limits[refused.limit].window,
-                RetryAfter::UntilReset => refused.reset_at - call.ts.floor(SECOND),
+                RetryAfter::UntilReset => refused.reset_at - call.ts,
             };
             let event = Event {
                 status: 429,
                 error: Some("rate_limited"),
-                retry_after: u32::try_from(wait / SECOND).ok(),
+                retry_after: u32::try_from((wait + SECOND - 1) / SECOND).ok(),
                 // A journey gets its id from the answer to its start.
                 journey: call.journey.filter(|_| request.role() != Some(Role::Start)),
                 duration_ms: Some(1),

@@ -39,8 +39,10 @@ impl Store {
         )
         .execute(&mut *tx)
         .await?;
+        // Their carries go too, because a policy that needs none would leave them standing.
         sqlx::query!(
-            "INSERT INTO marks SELECT DISTINCT api, minute FROM blocks WHERE api = $1 AND minute >= $2",
+            "WITH carries AS (DELETE FROM carries WHERE api = $1 AND minute >= $2)
+             INSERT INTO marks SELECT DISTINCT api, minute FROM blocks WHERE api = $1 AND minute >= $2",
             api,
             from
         )

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
 use headroom_app::text::Voice;
-use headroom_engine::{Episode, Findings, Policy};
+use headroom_engine::{Drift, Episode, Findings, Policy};
 use itertools::Itertools;
 
 const EPISODES_SHOWN: usize = 20;
@@ -13,6 +13,7 @@ const TENANTS_SHOWN: usize = 10;
 pub fn of(policy: &Policy, findings: &[Findings]) -> Result<String, fmt::Error> {
     let mut summary = Summary { text: String::new(), voice: Voice::default(), policy, findings };
     summary.totals()?;
+    summary.drift()?;
     summary.episodes()?;
     summary.tenants()?;
     // Names come from the log, and must not be able to drive the terminal.
@@ -35,7 +36,7 @@ impl Summary<'_> {
         let (from, to) = (voice.minute(first.minute.start()), voice.minute(last.minute.start()));
         writeln!(text, "{}: {events} events from {from} to {to} UTC", policy.api)?;
         if findings.iter().any(|found| found.volume.partial_minutes > 0) {
-            writeln!(text, "Some minutes show only refusals, so their counters cannot be replayed.")?;
+            writeln!(text, "Some minutes show only refusals or a sample, so their counters cannot be replayed.")?;
         }
 
         writeln!(text, "\nHits: {}", voice.number(hits.clone().count() as i64))?;
@@ -48,6 +49,15 @@ impl Summary<'_> {
                 (limit, _) => limit.map_or_else(|| kind.to_string(), String::from),
             };
             writeln!(text, "{:>10}  {what:<32} {basis}", voice.number(hits as i64))?;
+        }
+        Ok(())
+    }
+
+    fn drift(&mut self) -> fmt::Result {
+        let all = Drift::join(self.findings.iter().flat_map(|found| found.drift.clone()).collect());
+        for (rank, drift) in all.iter().enumerate() {
+            let heading = if rank == 0 { "\nDrift\n" } else { "" };
+            writeln!(self.text, "{heading}  {}", self.voice.drift(drift))?;
         }
         Ok(())
     }
@@ -71,7 +81,7 @@ impl Summary<'_> {
                 voice.second(episode.first_hit),
                 voice.number(*hits)
             )?;
-            writeln!(text, "      {}", voice.cause_evidence(policy.limit(limit), *cause, figures))?;
+            writeln!(text, "      {}", voice.cause_evidence(episode.limit_in(policy), *cause, figures))?;
             if tenants.iter().any(|tenant| tenant != subject) {
                 writeln!(text, "      Tenants: {}", tenants.iter().take(TENANTS_SHOWN).join(", "))?;
             }
@@ -82,7 +92,9 @@ impl Summary<'_> {
     fn tenants(&mut self) -> fmt::Result {
         let Self { text, policy, findings, .. } = self;
         let usage = findings.iter().flat_map(|found| &found.usage);
-        let peaks = usage.filter_map(|usage| Some((usage, policy.limit(&usage.limit)?.max)));
+        let peaks = usage.filter_map(|usage| {
+            Some((usage, policy.limit(&usage.limit)?.for_caller(Some(&usage.tenant), usage.key.as_deref()).capacity))
+        });
         let highest = peaks.sorted_by_key(|(usage, max)| (Reverse(100 * usage.peak / max), &usage.tenant));
         for (rank, (usage, max)) in highest.unique_by(|(usage, _)| &usage.tenant).take(TENANTS_SHOWN).enumerate() {
             let heading = if rank == 0 { "\nTenants closest to a limit\n" } else { "" };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use headroom_engine::{Kind, Per, Period, Policy, Time};
-use headroom_store::read::{Buckets, HitBucket, VolumeBucket};
+use headroom_store::read::{Buckets, HitBucket, Reader, VolumeBucket};
 use itertools::{Itertools, chain};
 use leptos::prelude::*;
 
@@ -18,16 +18,18 @@ const THINNEST_PX: f64 = 1.5;
 /// How many tints a scope's colour has, for telling its limits apart.
 const TINTS: usize = 3;
 
-/// For each bucket in which the API logged anything, whether the feed was partial.
+/// For each bucket in which the API logged anything, whether the feed was partial; and when the policy changed.
 #[derive(Debug, Clone)]
 pub struct Coverage {
     buckets: Buckets,
     is_partial: Arc<BTreeMap<Time, bool>>,
+    policy_changes: Vec<Time>,
 }
 
 impl Coverage {
-    pub fn new(buckets: Buckets, volume: &[VolumeBucket]) -> Self {
-        Self { buckets, is_partial: Arc::new(volume.iter().map(|bucket| (bucket.start, bucket.is_partial)).collect()) }
+    pub fn new(reader: &Reader, buckets: Buckets, volume: &[VolumeBucket]) -> Self {
+        let is_partial = Arc::new(volume.iter().map(|bucket| (bucket.start, bucket.is_partial)).collect());
+        Self { buckets, is_partial, policy_changes: reader.policy_changes(buckets.period) }
     }
 }
 
@@ -139,6 +141,12 @@ fn draw(
         .collect_view();
     legend.extend(periods.iter().filter_map(state).sorted().dedup().map(|(class, id)| label(class, t!(id))));
 
+    let changes = &coverage.policy_changes;
+    let markers = changes.iter().map(|&time| percent(scale.x(time)));
+    let markers =
+        markers.map(|x| view! { <line class="policy-change" x1=x.clone() x2=x y2=pixels(HEIGHT) /> }).collect_view();
+    legend.extend((!changes.is_empty()).then(|| label("is-policy-change", t!("legend-policy-change"))));
+
     let (mut bars, mut slots) = (Vec::new(), Vec::new());
     for period in &periods {
         let Column { segments, tip } = columns.remove(&period.from).unwrap_or_default();
@@ -150,7 +158,9 @@ fn draw(
             bars.push(view! { <rect class=class x=percent(x) y=pixels(base) width=percent(slot * FILL) height=pixels(height) /> });
         }
         let note = state(period).map(|(_, id)| t!(id)).or_else(|| tip.is_empty().then(|| idle.clone()));
-        let tip = chain!([voice.period(*period)], tip, note).join("\n");
+        let changed = period.slice(changes, |&time| time).iter();
+        let changed = changed.map(|&time| t!("chart-policy-change", time = voice.minute(time)));
+        let tip = chain!([voice.period(*period)], tip, note, changed).join("\n");
         slots.push(
             band(*period, "slot")
                 .attr("data-tip", tip)
@@ -161,7 +171,7 @@ fn draw(
     view! {
         <Frame scale label=name limit>
             <pattern id="hatch" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><line y2="6" /></pattern>
-            <g>{gaps}</g> <g class="bars">{bars}</g> <g>{slots}</g>
+            <g>{gaps}</g> <g class="bars">{bars}</g> <g>{markers}</g> <g>{slots}</g>
         </Frame>
         <p class="legend">{legend}</p>
     }

@@ -9,7 +9,7 @@ use crate::components::scope_class;
 #[component]
 pub fn RunningCount(window: WindowProof, scope: Per, marked: (Time, i64)) -> impl IntoView {
     let max = window.figures.max;
-    let highest = window.counts.last().map_or(0, |&(_, count)| count).max(max);
+    let highest = window.counts.iter().map(|&(_, count)| count).fold(max, i64::max);
     // The marker's label needs room above the line.
     let scale = Scale::new(window.period, highest + highest / 8);
     let x = |time| scale.x(time).clamp(0.0, 100.0);

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
+use crate::usage::Running;
 use crate::verdict::{Candidate, Judgement};
 use crate::{Gate, Micros, Period, Request, Role, SECOND, Time};
 
@@ -16,7 +17,10 @@ const TIME_TO_FIRST_STEP: Micros = 10 * SECOND;
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "figures"))]
 pub struct Figures {
+    /// The most that the limit takes at once.
     pub max: i64,
+    /// What still counted from before the two minutes that the other figures cover, in a longer window.
+    pub earlier: i64,
     pub requests: i64,
     /// Requests that passed this limit.
     pub admitted: i64,
@@ -54,10 +58,12 @@ impl<'j, 'a> Census<'j, 'a> {
     /// The figures of the window in which `refuser` turned `refused` away.
     pub fn figures(&self, refused: &Request<'a>, refuser: Candidate) -> Figures {
         let (id, window) = (refuser.limit, refuser.logged_window());
-        let limit = &self.judgement.around.policy.limits[id];
+        let limit = self.judgement.limit_met(id, refused);
         let around = &self.judgement.around;
         let judged_starts = Period { from: around.minute.start(), to: around.period().to - TIME_TO_FIRST_STEP };
-        let mut figures = Figures { max: limit.max, ..Figures::default() };
+        let earlier = (limit.is_carried() && window.from < around.period().from)
+            .then(|| Running::before(self.judgement.counters.get(id, refused), limit).gauge.count(limit, refused.ts));
+        let mut figures = Figures { max: limit.capacity, earlier: earlier.unwrap_or(0), ..Figures::default() };
         let mut users = HashSet::default();
         let mut callers = HashMap::<_, i64>::default();
         let mut failures = HashSet::default();
@@ -90,11 +96,12 @@ impl<'j, 'a> Census<'j, 'a> {
                 .filter(|judged| judged.gate(id, limit) == Gate::Passed && limit.is_spent_by(judged.request))
                 .count()
         };
+        let edges = [window.from, window.to].into_iter().filter(|_| limit.algorithm.has_edges());
         Figures {
             users: users.len() as i64,
             callers: callers.len() as i64,
             busiest_caller: callers.into_values().max().unwrap_or(0),
-            across_edge: admitted_around(window.from).max(admitted_around(window.to)) as i64,
+            across_edge: edges.map(admitted_around).max().unwrap_or(0) as i64,
             ..figures
         }
     }

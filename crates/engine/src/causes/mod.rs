@@ -26,12 +26,12 @@ word! {
 }
 
 /// The first cause that fits, or none if the feed does not show what spent the window.
-pub(crate) fn cause(limit: &Limit, subject: Subject, figures: &Figures) -> Option<Cause> {
+pub(crate) fn cause(limit: &Limit, subject: Subject, figures: &Figures, is_complete: bool) -> Option<Cause> {
     let mostly = |part: i64, whole: i64| 2 * part > whole;
     let named_scope = (subject != Subject::Unknown).then_some(limit.per);
     Some(match named_scope {
         _ if limit.counts == Counts::AuthFailures => Cause::AuthLockout,
-        _ if figures.admitted == 0 => return None,
+        _ if figures.admitted == 0 && !(is_complete && limit.is_carried()) => return None,
         Some(Per::Ip) if mostly(figures.auth_failures, figures.admitted) => Cause::BadKey,
         _ if mostly(figures.status_reads, figures.requests) => Cause::Polling,
         Some(Per::Ip) if figures.users > 1 => Cause::SharedIp,
@@ -40,7 +40,7 @@ pub(crate) fn cause(limit: &Limit, subject: Subject, figures: &Figures) -> Optio
     })
 }
 
-pub(crate) fn factors(policy: &Policy, limit: &Limit, subject: Subject, figures: &Figures) -> Vec<Factor> {
+pub(crate) fn factors(policy: &Policy, subject: Subject, figures: &Figures) -> Vec<Factor> {
     let is_habit = |repeats: i64, of: i64| repeats >= HABIT && 10 * repeats >= of;
     let is_proxy = matches!(subject, Subject::Network(network)
         if is_private(network.addr()) || policy.proxies.iter().any(|proxy| proxy.contains(&network)));
@@ -48,7 +48,7 @@ pub(crate) fn factors(policy: &Policy, limit: &Limit, subject: Subject, figures:
         (Factor::EarlyRetries, is_habit(figures.early_retries, figures.refused)),
         (Factor::FutileRetries, is_habit(figures.futile_retries, figures.admitted)),
         (Factor::SpeculativeInit, figures.starts >= ENOUGH_STARTS && 2 * figures.unused_starts > figures.starts),
-        (Factor::BoundaryBurst, 4 * figures.across_edge >= 7 * limit.max),
+        (Factor::BoundaryBurst, 4 * figures.across_edge >= 7 * figures.max),
         (Factor::ProxyAddress, is_proxy),
     ];
     signs.into_iter().filter_map(|(factor, is_present)| is_present.then_some(factor)).collect()

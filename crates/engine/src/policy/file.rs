@@ -8,9 +8,10 @@ use ipnet::IpNet;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::limit_table::LimitTable;
 use super::routes::Router;
-use super::{Answer, Cap, Counts, Flow, Idempotency, Limit, Policy, Role, Route, Step};
-use crate::{DAY, MINUTE, Micros, Per, SECOND};
+use super::{Answer, Cap, Flow, Idempotency, Limit, Policy, Role, Route, Step};
+use crate::{DAY, MINUTE, Micros, Per};
 
 const MAX_FLOW_STEPS: usize = 10_000;
 
@@ -22,10 +23,10 @@ pub struct PolicyError {
 }
 
 /// A mistake, and the byte of the file where it is.
-struct Mistake(usize, String);
+pub(super) struct Mistake(usize, String);
 
-type Checked<T> = Result<T, Mistake>;
-type Text = Spanned<String>;
+pub(super) type Checked<T> = Result<T, Mistake>;
+pub(super) type Text = Spanned<String>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -47,30 +48,6 @@ struct PolicyFile {
     assumptions: Vec<String>,
     #[serde(default)]
     proxies: Vec<IpNet>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct LimitTable {
-    name: Text,
-    per: Per,
-    routes: Spanned<Vec<Text>>,
-    max: Spanned<i64>,
-    window: Text,
-    #[serde(default)]
-    before_auth: bool,
-    #[serde(default, rename = "algorithm")]
-    _algorithm: Algorithm,
-    #[serde(default)]
-    counts: Counts,
-    ipv6_prefix: Option<Spanned<u8>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Algorithm {
-    #[default]
-    Fixed,
 }
 
 #[derive(Deserialize)]
@@ -143,7 +120,7 @@ impl PolicyFile {
                 routes[id].limits.push(limits.len());
                 routes[id].limits.dedup();
             }
-            limits.push(table.check()?);
+            limits.push(table.check(self.fixed)?);
         }
         let idempotency = self.idempotency.map(|table| table.check(&mut routes)).transpose()?;
         let flows = self.flows.into_iter().map(|flow| flow.check(&routes)).collect::<Checked<_>>()?;
@@ -160,30 +137,6 @@ impl PolicyFile {
             proxies: self.proxies,
             text: text.into(),
             router,
-        })
-    }
-}
-
-impl LimitTable {
-    fn check(self) -> Checked<Limit> {
-        if self.routes.get_ref().is_empty() {
-            return Err(mistake(&self.routes, "a limit needs at least one route"));
-        }
-        let ipv6_prefix = self.ipv6_prefix.as_ref().map(|bits| within(bits, 1..=128, "ipv6_prefix"));
-        let window = length(&self.window, SECOND..=MINUTE, "from 1s to 60s")?;
-        if window % SECOND != 0 {
-            return Err(mistake(&self.window, "a window is a whole number of seconds"));
-        }
-        Ok(Limit {
-            name: name(&self.name)?,
-            per: self.per,
-            routes: self.routes.get_ref().iter().map(Text::to_string).collect(),
-            max: within(&self.max, 1..=1_000_000_000, "max")?,
-            window,
-            // A limit can only see failed authentications if it stands before them.
-            before_auth: self.before_auth || self.counts == Counts::AuthFailures,
-            counts: self.counts,
-            ipv6_prefix: ipv6_prefix.transpose()?.unwrap_or(128),
         })
     }
 }
@@ -259,7 +212,7 @@ fn route_id(routes: &[Route], name: &Text) -> Checked<usize> {
 }
 
 /// Names appear in URLs and shell commands, where these characters need no quoting.
-fn name(text: &Text) -> Checked<String> {
+pub(super) fn name(text: &Text) -> Checked<String> {
     let name = text.get_ref();
     let is_plain = name.len() <= 64
         && name.starts_with(|first: char| first.is_ascii_alphanumeric())
@@ -268,7 +221,7 @@ fn name(text: &Text) -> Checked<String> {
     is_plain.then(|| name.clone()).ok_or_else(|| mistake(text, problem()))
 }
 
-fn length(text: &Text, allowed: RangeInclusive<Micros>, in_words: &str) -> Checked<Micros> {
+pub(super) fn length(text: &Text, allowed: RangeInclusive<Micros>, in_words: &str) -> Checked<Micros> {
     humantime::parse_duration(text.get_ref())
         .ok()
         .and_then(|length| Micros::try_from(length.as_micros()).ok())
@@ -276,7 +229,7 @@ fn length(text: &Text, allowed: RangeInclusive<Micros>, in_words: &str) -> Check
         .ok_or_else(|| mistake(text, format!("`{text}` is not a length of time {in_words}")))
 }
 
-fn within<T>(value: &Spanned<T>, allowed: RangeInclusive<T>, key: &str) -> Checked<T>
+pub(super) fn within<T>(value: &Spanned<T>, allowed: RangeInclusive<T>, key: &str) -> Checked<T>
 where
     T: Copy + PartialOrd + std::fmt::Display,
 {
@@ -284,6 +237,6 @@ where
     Some(*value.get_ref()).filter(|value| allowed.contains(value)).ok_or_else(|| mistake(value, problem()))
 }
 
-fn mistake<T>(at: &Spanned<T>, message: impl ToString) -> Mistake {
+pub(super) fn mistake<T>(at: &Spanned<T>, message: impl ToString) -> Mistake {
     Mistake(at.span().start, message.to_string())
 }

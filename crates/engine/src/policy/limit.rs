@@ -1,9 +1,11 @@
 //! One rate limit: its windows, its subject and what spends it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::subject::Subject;
-use crate::{Event, Micros, Per, Period, Time};
+use crate::{Event, MINUTE, Micros, Per, Period, Time};
 
 /// A limit's position in its policy, so a lower one is checked earlier.
 pub type LimitId = usize;
@@ -13,11 +15,34 @@ pub struct Limit {
     pub name: String,
     pub per: Per,
     pub routes: Vec<String>,
+    pub algorithm: Algorithm,
     pub max: i64,
     pub window: Micros,
+    /// The most that it takes at once: a token bucket's `burst`, and otherwise `max`.
+    pub capacity: i64,
     pub before_auth: bool,
     pub counts: Counts,
     pub ipv6_prefix: u8,
+    /// The limit as it is for some tenants and keys. A tenant may be shown only its own.
+    pub overrides: BTreeMap<Per, BTreeMap<String, Limit>>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub enum Algorithm {
+    /// Windows aligned to the Unix clock.
+    #[default]
+    Fixed,
+    /// A window opens with the first request after the last one ended.
+    FixedFromFirst,
+    /// Each request counts for one window's length.
+    SlidingLog,
+    /// The clock window's count, plus the share of the one before that a sliding window would still cover.
+    SlidingCounter,
+    /// Refills `max` tokens a window, evenly, and holds `burst`.
+    TokenBucket,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -34,7 +59,62 @@ pub enum Counts {
     AuthFailures,
 }
 
+impl Algorithm {
+    pub const fn follows_clock(self) -> bool {
+        matches!(self, Self::Fixed | Self::SlidingCounter)
+    }
+
+    /// Whether its count drops to nothing at once, and not by degrees.
+    pub const fn has_edges(self) -> bool {
+        matches!(self, Self::Fixed | Self::FixedFromFirst)
+    }
+
+    /// Whether counting the requests that it refuses keeps it full for longer.
+    pub(crate) const fn is_prolonged_by_refusals(self) -> bool {
+        matches!(self, Self::SlidingLog | Self::SlidingCounter)
+    }
+}
+
 impl Limit {
+    /// The limit as it is for this key or, failing that, this tenant.
+    pub fn for_caller(&self, tenant: Option<&str>, key: Option<&str>) -> &Self {
+        let of = |per, name: Option<&str>| self.overrides.get(&per)?.get(name?);
+        of(Per::Key, key).or_else(|| of(Per::Tenant, tenant)).unwrap_or(self)
+    }
+
+    pub(crate) fn applied_to(&self, event: &Event) -> &Self {
+        if self.overrides.is_empty() { self } else { self.for_caller(event.tenant, event.key) }
+    }
+
+    pub(crate) fn with_overrides(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.overrides.values().flat_map(BTreeMap::values))
+    }
+
+    pub(crate) fn strictest(&self) -> &Self {
+        self.with_overrides().min_by_key(|limit| (limit.capacity, limit.max)).unwrap_or(self)
+    }
+
+    /// Whether its counters depend on requests from before the previous minute.
+    pub(crate) fn is_carried(&self) -> bool {
+        self.algorithm != Algorithm::Fixed || self.window > MINUTE
+    }
+
+    /// The longest that a request weighs on a counter.
+    pub(crate) fn memory(&self) -> Micros {
+        match self.algorithm {
+            Algorithm::SlidingCounter => 2 * self.window,
+            Algorithm::TokenBucket => {
+                (i128::from(self.window) * i128::from(self.capacity) / i128::from(self.max)) as Micros + 1
+            }
+            _ => self.window,
+        }
+    }
+
+    /// The earliest that a request can have come and still count at `time`.
+    pub(crate) fn counts_from(&self, time: Time) -> Time {
+        if self.algorithm.follows_clock() { self.window_at(time).to - self.memory() } else { time - self.memory() + 1 }
+    }
+
     /// The clock-aligned window that holds `time`.
     pub const fn window_at(&self, time: Time) -> Period {
         Period::starting(time.floor(self.window), self.window)
@@ -47,6 +127,11 @@ impl Limit {
     /// Whether authentication turned the request away before it came to this limit.
     pub(crate) const fn is_spared(&self, event: &Event) -> bool {
         event.failed_authentication() && !self.before_auth
+    }
+
+    /// Whether the request's status alone shows that it took one of this limit's places.
+    pub(crate) const fn is_passed_and_spent_by(&self, event: &Event) -> bool {
+        !event.is_rate_limited() && !self.is_spared(event) && self.is_spent_by(event)
     }
 
     /// Whether a request that reached this limit, and got this answer, added to its counter.

@@ -4,6 +4,7 @@ mod file;
 mod flow;
 mod idempotency;
 mod limit;
+mod limit_table;
 mod routes;
 mod versions;
 
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use file::PolicyError;
 pub use flow::{Ceiling, Flow, Step};
 pub use idempotency::{Answer, Idempotency};
-pub use limit::{Counts, Limit, LimitId};
+pub use limit::{Algorithm, Counts, Limit, LimitId};
 pub use routes::{Role, Route};
 pub use versions::Versions;
 
@@ -75,6 +76,11 @@ impl Policy {
 
     pub fn routes_of<'a>(&'a self, limit: &'a Limit) -> impl Iterator<Item = &'a Route> {
         self.routes.iter().filter(|route| limit.routes.contains(&route.name))
+    }
+
+    /// Whether any of its limits needs a [`Carry`](crate::Carry) from earlier minutes.
+    pub fn carries(&self) -> bool {
+        self.limits.iter().any(Limit::is_carried)
     }
 
     /// The limit that address pages measure against: the first one that counts by IP.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Minute, Policy};
+use crate::{Limit, MINUTE, Minute, Policy};
 
 /// An API's policies by the minute they took effect. The first covers all earlier time too.
 #[derive(Debug, Clone)]
@@ -29,8 +29,22 @@ impl Versions {
 
     /// The most minutes that any version keeps an idempotent answer for.
     pub fn key_reach_minutes(&self) -> i64 {
-        let all = self.later.iter().map(|(_, policy)| policy).chain([&self.first]);
-        let kept = all.filter_map(|policy| Some(policy.idempotency.as_ref()?.kept));
-        kept.max().map_or(0, |kept| kept / crate::MINUTE + 1)
+        let kept = self.all().filter_map(|policy| Some(policy.idempotency.as_ref()?.kept));
+        kept.max().map_or(0, |kept| kept / MINUTE + 1)
+    }
+
+    /// For how many minutes a request counts under the carried limit that remembers longest, if any version has one.
+    pub fn carry_reach_minutes(&self) -> Option<i64> {
+        let carried = self.all().flat_map(|policy| &policy.limits).filter(|limit| limit.is_carried());
+        carried.map(Limit::memory).max().map(|memory| memory / MINUTE + 1)
+    }
+
+    /// The minutes at which a later version took effect, in order.
+    pub fn changes(&self) -> impl DoubleEndedIterator<Item = Minute> {
+        self.later.iter().map(|(effective, _)| *effective)
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Arc<Policy>> {
+        self.later.iter().map(|(_, policy)| policy).chain([&self.first])
     }
 }

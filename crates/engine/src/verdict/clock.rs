@@ -1,24 +1,32 @@
 //! How far a log's timestamps can be trusted.
 
-use crate::{Around, MILLISECOND, Micros, SECOND};
+use crate::gauge::Stamp;
+use crate::{Algorithm, Around, Limit, MILLISECOND, Micros, SECOND, Time};
 
 /// The most that a log's clock may be ahead of or behind the limiter's.
 const MAX_OFFSET: Micros = 250 * MILLISECOND;
 /// The most that a request's logged time may stray from that common offset.
 const JITTER: Micros = 50 * MILLISECOND;
 const OFFSET_STEP: Micros = 20 * MILLISECOND;
+/// The errors that a carried counter's times are read with, until the log fits its limits.
+const BLURS: [Micros; 5] = [0, MILLISECOND, 5 * MILLISECOND, 20 * MILLISECOND, JITTER];
+/// A log that needs this much blur is not on the limiter's clock, so it may have an offset too.
+const OTHER_CLOCK: Micros = 20 * MILLISECOND;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Clock {
     /// How far the log is taken to be ahead of the limiter.
     pub offset: Micros,
+    /// Whether counters are taken to have been spent before the log began.
+    pub is_wary: bool,
+    blur: Micros,
     has_whole_seconds: bool,
 }
 
 impl Clock {
     pub fn of(around: &Around) -> Self {
         let has_whole_seconds = around.current.iter().all(|request| request.ts.floor(SECOND) == request.ts);
-        Self { offset: 0, has_whole_seconds }
+        Self { offset: 0, is_wary: false, blur: 0, has_whole_seconds }
     }
 
     /// The furthest that a logged time can be from the limiter's.
@@ -28,6 +36,32 @@ impl Clock {
 
     pub const fn jitter(self) -> Micros {
         if self.has_whole_seconds { 0 } else { JITTER }
+    }
+
+    /// When a request logged at `ts` may have met a carried limit.
+    pub fn stamp(self, limit: &Limit, ts: Time) -> Stamp {
+        // An offset cancels out unless windows follow the clock. A long one is allowed for it at
+        // every edge, because the refusals that would reveal it come much later.
+        let may_be_offset =
+            limit.algorithm == Algorithm::Fixed || (limit.algorithm.follows_clock() && self.blur >= OTHER_CLOCK);
+        let error = if may_be_offset { MAX_OFFSET + JITTER } else { self.blur };
+        let dropped = if self.has_whole_seconds { SECOND - 1 } else { 0 };
+        Stamp { earliest: ts.micros() - error, latest: ts.micros() + dropped + error }
+    }
+
+    /// How far apart two requests can be stamped and yet have come in the other order.
+    pub const fn disorder(self) -> Micros {
+        if self.has_whole_seconds && self.blur > 0 { SECOND } else { 2 * self.blur }
+    }
+
+    pub const fn blurriest(self) -> Self {
+        Self { blur: JITTER, ..self }
+    }
+
+    /// The readings that trust the log less than this first one, the most trusting first.
+    pub fn blurrier(self, is_starting: bool) -> impl Iterator<Item = Self> {
+        let starts = [false].into_iter().chain(is_starting.then_some(true));
+        starts.flat_map(move |is_wary| BLURS.map(|blur| Self { is_wary, blur, ..self })).skip(1)
     }
 
     /// The same log read with each other offset worth trying, lowest first.

@@ -2,25 +2,31 @@
 
 use foldhash::HashMap;
 
-use super::Judged;
 use super::clock::Clock;
+use super::identity::Authentication;
+use crate::carry::Standing;
 use crate::subject::Subject;
-use crate::{Limit, LimitId, Micros, Period, Policy, Request, SECOND, Time};
+use crate::{Around, Counts, Coverage, Identity, Limit, LimitId, Micros, Period, Request, SECOND, Time};
 
 /// A position in [`Counters::counters`].
 pub(super) type CounterId = usize;
 
 /// One limit's count for one subject, over all its windows.
 #[derive(Debug)]
-pub(super) struct Counter<'a> {
+pub(crate) struct Counter<'a> {
     pub id: LimitId,
+    /// As it is for this subject.
     pub limit: &'a Limit,
-    /// Whether it pools the requests whose subject is not in the log.
-    pub is_pooled: bool,
+    pub subject: Subject<'a>,
+    pub is_carried: bool,
+    /// Where a carried counter stood before these requests.
+    pub standing: Option<&'a Standing>,
     /// When it was spent by requests that certainly passed it, in order.
     pub spent: Vec<Time>,
+    /// When a carried counter met 429s that may have spent it on their way to a later limit.
+    pub contenders: Vec<Time>,
     /// Every request on its routes with its subject.
-    positions: Vec<usize>,
+    pub positions: Vec<usize>,
 }
 
 /// A 429, and the counters that may have refused it.
@@ -31,67 +37,102 @@ pub(super) struct Refusal<'a> {
     pub gates: Vec<CounterId>,
 }
 
+/// The counters that a 429 met, and all that are carried.
 #[derive(Debug)]
 pub(crate) struct Counters<'a> {
-    pub(super) policy: &'a Policy,
+    pub(super) around: Around<'a>,
     pub(super) counters: Vec<Counter<'a>>,
     pub(super) refusals: Vec<Refusal<'a>>,
+    /// Whether any request is known only from a sample, which means that others like it are missing.
+    pub(super) has_sample: bool,
+    pub(super) authentication: Authentication<'a>,
     ids: HashMap<(LimitId, Subject<'a>), CounterId>,
 }
 
 impl<'a> Counters<'a> {
-    pub(super) fn gather(policy: &'a Policy, all: &[Judged<'a>], clock: Clock) -> Self {
-        let mut this = Self { policy, counters: Vec::new(), refusals: Vec::new(), ids: HashMap::default() };
-        let requests = all.iter().map(|judged| judged.request).enumerate();
-        for (position, request) in requests.clone().filter(|(_, request)| request.is_rate_limited()) {
-            let gates = request.limits().iter().map(|&id| this.open(id, request)).collect();
-            this.refusals.push(Refusal { request, position, gates });
+    pub(super) fn gather(around: Around<'a>, clock: Clock) -> Self {
+        let (counters, refusals, authentication, ids) = Default::default();
+        let mut this = Self { around, counters, refusals, has_sample: false, authentication, ids };
+        for (position, request) in around.requests().enumerate() {
+            this.has_sample |= request.origin.coverage == Coverage::Sampled && !request.limits().is_empty();
+            if request.is_rate_limited() {
+                let gates = request.limits().iter().map(|&id| this.open(id, request)).collect();
+                this.refusals.push(Refusal { request, position, gates });
+            }
         }
-        if !this.refusals.is_empty() {
-            requests.for_each(|(position, request)| this.record(position, request));
+        if this.refusals.iter().any(|refusal| refusal.request.origin.identity == Identity::Authenticated) {
+            this.authentication = Authentication::of(around);
+        }
+        if !this.refusals.is_empty() || around.policy.carries() {
+            around.requests().enumerate().for_each(|(position, request)| this.record(position, request));
             this.rule_out_gates(clock);
         }
         this
     }
 
-    pub(super) fn positions(&self, id: LimitId, subject: Subject<'a>) -> &[usize] {
-        self.ids.get(&(id, subject)).map_or(&[], |&counter| &self.counters[counter].positions)
+    pub fn iter(&self) -> impl Iterator<Item = &Counter<'a>> {
+        self.counters.iter()
+    }
+
+    pub fn get(&self, id: LimitId, request: &Request<'a>) -> Option<&Counter<'a>> {
+        let subject = self.around.policy.limits[id].subject(request);
+        self.ids.get(&(id, subject)).map(|&counter| &self.counters[counter])
     }
 
     fn open(&mut self, id: LimitId, request: &Request<'a>) -> CounterId {
-        let limit = &self.policy.limits[id];
-        let subject = limit.subject(request);
+        let limit = &self.around.policy.limits[id];
+        let (subject, is_carried) = (limit.subject(request), limit.is_carried());
         *self.ids.entry((id, subject)).or_insert_with(|| {
-            let is_pooled = subject == Subject::Unknown;
-            self.counters.push(Counter { id, limit, is_pooled, spent: Vec::new(), positions: Vec::new() });
+            let ledger = is_carried.then(|| self.around.carry.ledger(limit)).flatten();
+            self.counters.push(Counter {
+                id,
+                limit: if subject == Subject::Unknown { limit.strictest() } else { limit.applied_to(request) },
+                subject,
+                is_carried,
+                standing: ledger.and_then(|ledger| ledger.standing(subject)),
+                spent: Vec::new(),
+                contenders: Vec::new(),
+                positions: Vec::new(),
+            });
             self.counters.len() - 1
         })
     }
 
     fn record(&mut self, position: usize, request: &Request<'a>) {
         for &id in request.limits() {
-            let limit = &self.policy.limits[id];
-            let Some(&counter) = self.ids.get(&(id, limit.subject(request))) else { continue };
+            let limit = &self.around.policy.limits[id];
+            let known = self.ids.get(&(id, limit.subject(request))).copied();
+            let Some(counter) = known.or_else(|| limit.is_carried().then(|| self.open(id, request))) else { continue };
             let counter = &mut self.counters[counter];
             counter.positions.push(position);
-            if !request.is_rate_limited() && !limit.is_spared(request) && limit.is_spent_by(request) {
+            if limit.is_passed_and_spent_by(request) {
                 counter.spent.push(request.ts);
+                // The 429 that opened a key's counter may have named no tenant, or the wrong one.
+                if !limit.overrides.is_empty() && request.is_success() && !counter.is_pooled() {
+                    counter.limit = limit.applied_to(request);
+                }
             }
         }
     }
 
-    /// Some 429s show, by naming their limit or by their `Retry-After`, which gates did not refuse them.
-    /// Settling those first frees the rest from any doubt about the order of close timestamps.
+    /// Some 429s show, by naming their limit or their tenant or by their `Retry-After`, which gates did not
+    /// refuse them. Settling those first frees the rest from any doubt about the order of close timestamps.
     fn rule_out_gates(&mut self, clock: Clock) {
         let (mut passes, counters) = (Vec::new(), &self.counters);
         let mut counts_down = vec![false; counters.len()];
         for Refusal { request, gates, .. } in &mut self.refusals {
-            let reported = request.limit.and_then(|name| self.policy.limit_id(name));
+            let reported = request.limit.and_then(|name| self.around.policy.limit_id(name));
+            let authenticated = self.authentication.ran_for(request).filter(|_| reported.is_none());
             let awaited = gates.iter().copied().rfind(|&gate| counters[gate].is_awaited_by(request, clock));
             gates.retain(|&gate| {
-                let Counter { id, limit, .. } = counters[gate];
+                let Counter { id, limit, is_carried, .. } = counters[gate];
+                if authenticated == Some(false) && !limit.before_auth {
+                    return false;
+                }
                 let was_passed = match (reported, awaited) {
                     (Some(refuser), _) => id < refuser,
+                    _ if authenticated == Some(true) && limit.before_auth => true,
+                    _ if is_carried => false,
                     (None, Some(later)) if id < counters[later].id && limit.window < counters[later].limit.window => {
                         let waits_longer = wait(request).is_some_and(|wait| wait > limit.window);
                         counts_down[later] |= waits_longer;
@@ -109,6 +150,14 @@ impl<'a> Counters<'a> {
         for Refusal { request, gates, .. } in &mut self.refusals {
             gates.retain(|&gate| !(counts_down[gate] && counters[gate].outlasts_wait_of(request, clock)));
         }
+        for Refusal { request, gates, .. } in &self.refusals {
+            for &gate in gates.iter().rev().skip(1) {
+                let counter = &mut self.counters[gate];
+                if counter.is_carried && counter.limit.counts == Counts::Attempts {
+                    counter.contenders.push(request.ts);
+                }
+            }
+        }
         for (gate, ts) in passes {
             self.counters[gate].spent.push(ts);
         }
@@ -117,9 +166,14 @@ impl<'a> Counters<'a> {
 }
 
 impl Counter<'_> {
+    /// Whether it pools the requests whose subject is not in the log.
+    pub const fn is_pooled(&self) -> bool {
+        matches!(self.subject, Subject::Unknown)
+    }
+
     /// A feed may lose a few events, so a counter this close to its limit may have been full.
     pub const fn nearly_full(&self) -> i64 {
-        self.limit.max - self.limit.max / 10
+        self.limit.capacity - self.limit.capacity / 10
     }
 
     /// Whether this counter was about full and the request's `Retry-After` counts down to its reset.
@@ -127,7 +181,8 @@ impl Counter<'_> {
         let window = self.limit.window_at(request.ts);
         let so_far = Period { to: window.to.min(request.ts + clock.tolerance() + 1), ..window };
         let error = wait(request).map(|wait| request.ts + wait - window.to);
-        error.is_some_and(|error| error.abs() <= SECOND + clock.tolerance())
+        !self.is_carried
+            && error.is_some_and(|error| error.abs() <= SECOND + clock.tolerance())
             && count(&self.spent, so_far) >= self.nearly_full()
     }
 
@@ -142,6 +197,6 @@ fn wait(request: &Request) -> Option<Micros> {
     request.retry_after.map(|seconds| Micros::from(seconds) * SECOND)
 }
 
-pub(super) fn count(times: &[Time], period: Period) -> i64 {
+pub(crate) fn count(times: &[Time], period: Period) -> i64 {
     period.slice(times, |&time| time).len() as i64
 }

@@ -2,17 +2,24 @@
 //!
 //! The logged status is the truth, so this is not a second limiter that might disagree with the
 //! first. It asks what the log proves: a fixed window refuses only once `max` requests have passed
-//! it, so a counter is full when that many were *seen* to pass.
+//! it, so a counter is full when that many were *seen* to pass. Other limits are followed
+//! with a [gauge](crate::gauge) of the least and the most that their count can be.
 
 mod clock;
 mod counters;
+mod fit;
+mod identity;
 mod replay;
+mod trail;
+mod trails;
 
 use serde::Serialize;
 
-use crate::{Around, Limit, LimitId, Micros, Period, Request};
+use crate::{Algorithm, Around, Limit, LimitId, Micros, Period, Policy, Request, Time};
 use clock::Clock;
-pub(crate) use counters::Counters;
+use counters::CounterId;
+pub(crate) use counters::{Counter, Counters, count};
+pub(crate) use trail::Evidence;
 
 word! {
     /// Why a verdict can be believed.
@@ -40,13 +47,30 @@ pub(crate) struct Verdict {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Candidate {
     pub limit: LimitId,
-    /// By the limiter's clock.
+    /// By the limiter's clock. Where no window has edges, it is one window's length up to the request.
     pub window: Period,
+    pub reset_at: Option<Time>,
     /// How far the log's clock is taken to be ahead of the limiter's.
     pub clock_offset: Micros,
 }
 
 impl Candidate {
+    pub fn new(policy: &Policy, id: LimitId, ts: Time, clock_offset: Micros) -> Self {
+        let limit = &policy.limits[id];
+        if limit.algorithm == Algorithm::Fixed {
+            let window = limit.window_at(ts - clock_offset);
+            return Self { limit: id, window, reset_at: Some(window.to), clock_offset };
+        }
+        Self { limit: id, window: Period { from: ts + 1 - limit.window, to: ts + 1 }, reset_at: None, clock_offset: 0 }
+    }
+
+    fn reset(&mut self, limit: &Limit, reset_at: Option<Time>) {
+        self.reset_at = reset_at;
+        if let Some(end) = reset_at.filter(|_| limit.algorithm.has_edges()) {
+            self.window = Period { from: end - limit.window, to: end };
+        }
+    }
+
     /// The window by the log's clock.
     pub fn logged_window(&self) -> Period {
         self.window.shifted(self.clock_offset)
@@ -58,6 +82,17 @@ impl Verdict {
         match self.candidates[..] {
             [only] => Some(only),
             _ => None,
+        }
+    }
+
+    fn gate(&self, id: LimitId) -> Gate {
+        match self.candidates[..] {
+            [] => Gate::Unknown,
+            [first, ..] if id < first.limit => Gate::Passed,
+            [only] if id == only.limit => Gate::Refused,
+            [first, ..] if id == first.limit => Gate::Undecided,
+            [.., last] if id <= last.limit => Gate::Unknown,
+            _ => Gate::NeverReached,
         }
     }
 }
@@ -91,18 +126,17 @@ pub(crate) struct Judged<'a> {
 }
 
 impl Judged<'_> {
+    /// When the limit had room again, if it is the one that refused the request.
+    pub fn reset(&self, id: LimitId) -> Option<Time> {
+        self.verdict.as_ref()?.refuser().filter(|refuser| refuser.limit == id)?.reset_at
+    }
+
     /// What became of the request at one of its route's limits.
     pub fn gate(&self, id: LimitId, limit: &Limit) -> Gate {
-        let Some(verdict) = &self.verdict else {
-            return if limit.is_spared(self.request) { Gate::NeverReached } else { Gate::Passed };
-        };
-        match verdict.candidates[..] {
-            [] => Gate::Unknown,
-            [first, ..] if id < first.limit => Gate::Passed,
-            [only] if id == only.limit => Gate::Refused,
-            [first, ..] if id == first.limit => Gate::Undecided,
-            [.., last] if id <= last.limit => Gate::Unknown,
-            _ => Gate::NeverReached,
+        match &self.verdict {
+            Some(verdict) => verdict.gate(id),
+            None if limit.is_spared(self.request) => Gate::NeverReached,
+            None => Gate::Passed,
         }
     }
 }
@@ -115,20 +149,46 @@ pub(crate) struct Judgement<'a> {
     pub all: Vec<Judged<'a>>,
     pub counters: Counters<'a>,
     pub is_complete: bool,
-    pub clock_offset: Micros,
+    /// Whether the feed is incomplete by its own account.
+    pub is_declared_partial: bool,
+    pub clock: Clock,
+    evidence: Vec<(CounterId, Evidence)>,
 }
 
 impl<'a> Judgement<'a> {
     pub fn of(around: Around<'a>) -> Self {
         let mut all = Vec::from_iter(around.requests().map(|request| Judged { request, verdict: None }));
-        let is_complete = around.is_complete();
         let clock = Clock::of(&around);
-        let counters = Counters::gather(around.policy, &all, clock);
-        let (clock, verdicts) = replay::best_fit(&counters, clock, around.minute, is_complete);
-        for (refusal, verdict) in counters.refusals.iter().zip(verdicts) {
+        let counters = Counters::gather(around, clock);
+        let replay = fit::best(&counters, clock);
+        let (clock, is_complete, evidence) = (replay.clock, replay.is_complete, replay.trails.into_evidence());
+        for (refusal, verdict) in counters.refusals.iter().zip(replay.verdicts) {
             all[refusal.position].verdict = Some(Box::new(verdict));
         }
-        Self { around, all, counters, is_complete, clock_offset: clock.offset }
+        let is_declared_partial = !is_complete && around.is_declared_partial();
+        Self { around, all, counters, is_complete, is_declared_partial, clock, evidence }
+    }
+
+    /// Whether the minute had requests that the feed does not show.
+    pub fn is_partial(&self) -> bool {
+        let has_429s = || self.around.current.iter().any(|request| request.is_rate_limited());
+        self.is_declared_partial || (!self.is_complete && has_429s())
+    }
+
+    /// Each carried counter, and where it stood at the end of the minute.
+    pub fn evidence(&self) -> impl Iterator<Item = (&Counter<'a>, &Evidence)> {
+        self.evidence.iter().map(|(counter, evidence)| (&self.counters.counters[*counter], evidence))
+    }
+
+    /// Whether authentication ran before a 429, if its source shows that.
+    pub fn was_authenticated(&self, request: &Request) -> Option<bool> {
+        self.counters.authentication.ran_for(request)
+    }
+
+    /// The limit as it is for the subject of a 429.
+    pub fn limit_met(&self, id: LimitId, refused: &Request<'a>) -> &'a Limit {
+        let named = self.counters.get(id, refused).filter(|counter| !counter.is_pooled());
+        named.map_or(self.around.policy.limits[id].applied_to(refused), |counter| counter.limit)
     }
 
     pub fn during(&self, period: Period) -> &[Judged<'a>] {
@@ -143,7 +203,7 @@ impl<'a> Judgement<'a> {
         period: Period,
     ) -> impl Iterator<Item = &Judged<'a>> + Clone + use<'_, 'a> {
         let limit = &self.around.policy.limits[id];
-        let positions = self.counters.positions(id, limit.subject(refused));
+        let positions = self.counters.get(id, refused).map_or(&[][..], |counter| &counter.positions);
         let positions = period.slice(positions, |&position| self.all[position].request.ts);
         let judged = positions.iter().map(|&position| &self.all[position]);
         judged.filter(move |judged| judged.gate(id, limit).was_reached())

@@ -1,32 +1,16 @@
 //! Takes each 429 through its counters, in order of time, and weighs the evidence.
 
 use foldhash::HashMap;
-use itertools::Itertools;
 
 use super::clock::Clock;
 use super::counters::{CounterId, Counters, Refusal, count};
+use super::trails::Trails;
 use super::{Basis, Candidate, Verdict};
-use crate::{Counts, Micros, Minute, Period, Time};
-
-/// Verdicts on all of `counters.refusals`, under the clock offset that best explains `minute`.
-pub(super) fn best_fit(counters: &Counters, clock: Clock, minute: Minute, is_complete: bool) -> (Clock, Vec<Verdict>) {
-    let run = |clock| Replay::new(counters, clock, minute, is_complete).run();
-    let as_logged = run(clock);
-    if as_logged.misfits == 0 || counters.counters.iter().all(|counter| counter.spent.is_empty()) {
-        return (clock, as_logged.verdicts);
-    }
-    let misfits = clock.alternatives().map(|clock| (clock, run(clock).misfits));
-    let best = misfits.min_set_by_key(|&(_, misfits)| misfits);
-    // Equally good offsets form a range, whose middle is the least likely to be off.
-    match best.get(best.len() / 2) {
-        Some(&(clock, misfits)) if misfits < as_logged.misfits => (clock, run(clock).verdicts),
-        _ => (clock, as_logged.verdicts),
-    }
-}
+use crate::{Counts, Micros, Period, Time};
 
 /// What the log shows of one counter when one 429 came to it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Fill {
+pub(super) enum Fill {
     /// It would have taken this many more.
     Room(i64),
     /// The feed cannot show this counter.
@@ -36,31 +20,52 @@ enum Fill {
     Full,
 }
 
-struct Replay<'a> {
+impl Fill {
+    /// Room for however many 429s came at once.
+    pub const AMPLE: Self = Self::Room(i64::MAX);
+}
+
+pub(super) struct Replay<'a> {
     evidence: &'a Counters<'a>,
-    clock: Clock,
-    minute: Minute,
-    is_complete: bool,
+    pub clock: Clock,
+    pub is_complete: bool,
+    /// No window that began before this is known to have room.
+    seen_from: Time,
     /// For each counter, when it was spent by 429s that a later limit refused.
     passed: Vec<Vec<Time>>,
-    verdicts: Vec<Verdict>,
+    pub trails: Trails<'a>,
+    pub verdicts: Vec<Verdict>,
     /// How often the minute's log contradicts its limits under this clock.
-    misfits: usize,
+    pub misfits: usize,
 }
 
 impl<'a> Replay<'a> {
-    fn new(evidence: &'a Counters<'a>, clock: Clock, minute: Minute, is_complete: bool) -> Self {
-        let passed = vec![Vec::new(); evidence.counters.len()];
-        let verdicts = Vec::with_capacity(evidence.refusals.len());
-        Self { evidence, clock, minute, is_complete, passed, verdicts, misfits: 0 }
+    pub fn run(evidence: &'a Counters<'a>, clock: Clock, is_complete: bool) -> Self {
+        let mut this = Self {
+            evidence,
+            clock,
+            is_complete,
+            seen_from: if clock.is_wary { evidence.around.first_request() } else { Time::default() },
+            passed: vec![Vec::new(); evidence.counters.len()],
+            trails: Trails::new(evidence, clock, is_complete),
+            verdicts: Vec::with_capacity(evidence.refusals.len()),
+            misfits: 0,
+        };
+        let end = evidence.around.minute.period().to;
+        let (own, next) = evidence.refusals.split_at(evidence.refusals.partition_point(|next| next.request.ts < end));
+        this.judge_all(own);
+        this.misfits += this.trails.close_minute();
+        this.judge_all(next);
+        this
     }
 
-    fn run(mut self) -> Self {
-        let evidence = self.evidence;
-        for instant in evidence.refusals.chunk_by(|a, b| a.request.ts == b.request.ts) {
+    fn judge_all(&mut self, refusals: &[Refusal]) {
+        for instant in refusals.chunk_by(|a, b| a.request.ts == b.request.ts) {
+            self.trails.prepare(instant);
             self.judge_instant(instant);
+            let first = self.verdicts.len() - instant.len();
+            self.trails.follow(instant, &mut self.verdicts[first..]);
         }
-        self
     }
 
     /// Judges 429s that share a timestamp, whose order is therefore unknown, all alike.
@@ -76,7 +81,7 @@ impl<'a> Replay<'a> {
             let verdict = verdict.or_else(|| self.judge(refusal, &HashMap::default()));
             let is_unproved =
                 verdict.as_ref().is_none_or(|verdict| !self.is_complete && verdict.basis == Basis::Ambiguous);
-            if refusal.request.ts.minute() == self.minute {
+            if refusal.request.ts.minute() == self.evidence.around.minute {
                 let is_overfull = |&gate: &CounterId| self.is_overfull(gate, refusal.request.ts);
                 self.misfits += usize::from(is_unproved || refusal.gates.iter().any(is_overfull));
             }
@@ -89,6 +94,7 @@ impl<'a> Replay<'a> {
         for position in lenient {
             let verdict = self.verdicts[judged_before + position].clone();
             self.record_passes(&instant[position], &verdict);
+            self.trails.allow_for_unseen(&instant[position], &verdict);
         }
     }
 
@@ -110,7 +116,7 @@ impl<'a> Replay<'a> {
         let Refusal { request, gates, .. } = refusal;
         let candidate = |limit| self.candidate(limit, request.ts, 0);
         if let Some(name) = request.limit {
-            let candidates = self.evidence.policy.limit_id(name).map(candidate).into_iter().collect();
+            let candidates = self.evidence.around.policy.limit_id(name).map(candidate).into_iter().collect();
             return Some(Verdict { basis: Basis::Reported, candidates });
         }
         let (mut candidates, mut basis) = (Vec::new(), Basis::Deduced);
@@ -138,7 +144,8 @@ impl<'a> Replay<'a> {
     }
 
     /// For a 429 that found no counter full: allows first for jitter, then for a clock that is off
-    /// in another way than the rest of the minute's, and last for a few lost events.
+    /// in another way than the rest of the minute's, then for a few lost events, and last for requests
+    /// from before the log began.
     fn judge_leniently(&self, refusal: &Refusal) -> Verdict {
         let (jitter, far) = (self.clock.jitter(), self.clock.tolerance());
         let (near, anywhere) = ([0, jitter, -jitter], [0, far / 2, -far / 2, far, -far]);
@@ -147,13 +154,29 @@ impl<'a> Replay<'a> {
         let found = allowances.into_iter().find_map(|(shifts, basis)| {
             let counters = refusal.gates.iter().map(|&gate| (gate, &self.evidence.counters[gate]));
             let candidates = counters.filter_map(|(gate, counter)| {
+                if let Some(trail) = self.trails.get(gate) {
+                    let fits = basis == Basis::Deduced && trail.is_nearly_full(ts);
+                    return fits.then(|| self.candidate(counter.id, ts, 0));
+                }
                 let enough = if basis == Basis::Counted { counter.limit.max } else { counter.nearly_full() };
                 let mut readings = shifts.iter().map(|&shift| self.candidate(counter.id, ts, shift));
                 readings.find(|reading| self.spent_by(gate, reading.logged_window().widened(jitter), ts) >= enough)
             });
             verdict(basis, candidates.collect())
         });
-        found.unwrap_or(Verdict { basis: Basis::Unexplained, candidates: Vec::new() })
+        let unexplained = Verdict { basis: Basis::Unexplained, candidates: Vec::new() };
+        found.or_else(|| self.judge_by_the_unseen(refusal)).unwrap_or(unexplained)
+    }
+
+    fn judge_by_the_unseen(&self, Refusal { request, gates, .. }: &Refusal) -> Option<Verdict> {
+        let is_doubted = |&gate: &CounterId| Some(self.trails.get(gate)?.may_be_spent_unseen(request.ts));
+        gates.iter().find(|gate| is_doubted(gate) == Some(true))?;
+        let around = &self.evidence.around;
+        let began_unseen =
+            |gate| around.is_starting() && self.logged_window(gate, request.ts).from < around.first_request();
+        let doubted = gates.iter().filter(|gate| is_doubted(gate).unwrap_or_else(|| began_unseen(**gate)));
+        let candidates = doubted.map(|&gate| self.candidate(self.evidence.counters[gate].id, request.ts, 0));
+        verdict(Basis::Deduced, candidates.collect())
     }
 
     fn record_passes(&mut self, refusal: &Refusal, verdict: &Verdict) {
@@ -169,16 +192,19 @@ impl<'a> Replay<'a> {
 
     fn fill(&self, gate: CounterId, ts: Time) -> Fill {
         let counter = &self.evidence.counters[gate];
+        if counter.is_carried {
+            return self.trails.fill(gate, ts);
+        }
         let window = self.logged_window(gate, ts);
         let before = |end| count(&counter.spent, Period { to: end, ..window });
         // A request that passed an `attempts` limit holds one of its `max` places, so the others
         // can add up to `max` only if it did not pass, whatever order they were logged in.
         let spent = if self.counts_attempts(gate) { self.spent_by(gate, window, ts) } else { before(ts + 1) };
         match counter.limit.max - spent {
-            room @ 1.. if self.is_complete => Fill::Room(room),
+            room @ 1.. if self.is_complete && window.from >= self.seen_from => Fill::Room(room),
             1.. => Fill::Unseen,
-            _ if counter.is_pooled => Fill::Unseen,
-            _ if self.keeps_admitting(gate, window, ts) => Fill::Room(i64::MAX),
+            _ if counter.is_pooled() => Fill::Unseen,
+            _ if self.keeps_admitting(gate, window, ts) => Fill::AMPLE,
             _ if self.counts_attempts(gate) || before(ts) >= counter.limit.max => Fill::Full,
             _ => Fill::Filling,
         }
@@ -194,7 +220,9 @@ impl<'a> Replay<'a> {
 
     fn is_overfull(&self, gate: CounterId, ts: Time) -> bool {
         let counter = &self.evidence.counters[gate];
-        !counter.is_pooled && count(&counter.spent, self.logged_window(gate, ts)) > counter.limit.max
+        !counter.is_pooled()
+            && !counter.is_carried
+            && count(&counter.spent, self.logged_window(gate, ts)) > counter.limit.max
     }
 
     /// How many requests passed the counter in `window`, leaving out those clearly later than `ts`.
@@ -208,9 +236,7 @@ impl<'a> Replay<'a> {
     }
 
     fn candidate(&self, limit: usize, ts: Time, shift: Micros) -> Candidate {
-        let clock_offset = self.clock.offset + shift;
-        let window = self.evidence.policy.limits[limit].window_at(ts - clock_offset);
-        Candidate { limit, window, clock_offset }
+        Candidate::new(self.evidence.around.policy, limit, ts, self.clock.offset + shift)
     }
 
     fn counts_attempts(&self, gate: CounterId) -> bool {

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use headroom_engine::{Draft, Minute, Versions};
+use headroom_engine::{Carry, Draft, Minute, Versions};
 use itertools::Itertools;
 use rayon::prelude::*;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
-use super::Archive;
+use super::{Archive, Carries};
 use crate::Result;
 use crate::blocks::{BlocksByMinute, LoadedMinute, Merged, around};
 
@@ -34,13 +34,17 @@ impl Waves {
         let with_neighbours = minutes.iter().flat_map(|minute| minute.with_neighbours());
         let blocks = archive.blocks(&with_neighbours.sorted().dedup().collect_vec()).await?;
         let mut minutes = minutes.iter().copied().filter(|minute| blocks.contains_key(minute)).collect_vec();
+        let mut carries = match versions.carry_reach_minutes() {
+            Some(_) => Some(archive.carries(&minutes).await?),
+            None => None,
+        };
         let (versions, (sender, waves)) = (versions.clone(), mpsc::channel(WAVES_AHEAD));
         let drafting = tokio::task::spawn_blocking(move || {
             let mut loaded = Vec::new();
             while !minutes.is_empty() {
                 let wave = minutes.drain(..wave_size(&minutes, &blocks)).collect_vec();
                 loaded = load(&versions, &wave, &blocks, loaded)?;
-                if sender.blocking_send(draft(&versions, &wave, &blocks, &loaded)?).is_err() {
+                if sender.blocking_send(draft(&versions, &wave, &blocks, &loaded, carries.as_mut())?).is_err() {
                     break;
                 }
             }
@@ -86,14 +90,28 @@ fn load(
     Ok(loaded)
 }
 
-fn draft(versions: &Versions, wave: &[Minute], blocks: &BlocksByMinute, loaded: &[LoadedMinute]) -> Result<Wave> {
-    let drafted = wave.par_iter().map(|&minute| {
+/// With `carries`, each minute needs earlier ones' drafts, so they take turns.
+fn draft(
+    versions: &Versions,
+    wave: &[Minute],
+    blocks: &BlocksByMinute,
+    loaded: &[LoadedMinute],
+    carries: Option<&mut Carries>,
+) -> Result<Wave> {
+    let draft = |minute: Minute, carry: &Carry| {
         let three = minute.with_neighbours().map(|read| {
             let from_there = &loaded[loaded.partition_point(|each| each.minute() < read)..];
             from_there.iter().find(|each| each.is(read, versions.at(minute))).expect("it was loaded for this wave")
         });
-        Ok((Draft::new(around(three)), three[1].merge_if_wasteful(&blocks[&minute])?))
-    });
-    let (drafts, merged): (Vec<_>, Vec<_>) = drafted.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        Ok((Draft::new(around(three, carry)), three[1].merge_if_wasteful(&blocks[&minute])?))
+    };
+    let drafted: Result<Vec<_>> = match carries {
+        None => wave.par_iter().map(|&minute| draft(minute, Carry::NONE)).collect(),
+        Some(carries) => Result::from_iter(wave.iter().map(|&minute| {
+            draft(minute, carries.before(minute))
+                .inspect(|(draft, _)| draft.iter().for_each(|draft| carries.add(draft)))
+        })),
+    };
+    let (drafts, merged): (Vec<_>, Vec<_>) = drafted?.into_iter().unzip();
     Ok(Wave { drafts: drafts.into_iter().flatten().collect(), merged: merged.into_iter().flatten().collect() })
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use headroom_engine::{Findings, JourneyIndex, KeyIndex, Minute, Policy, Versions};
+use headroom_engine::{Carry, Findings, JourneyIndex, KeyIndex, Minute, Policy, Versions};
 
 use super::drafting::Waves;
 use super::linking::Indexes;
-use super::{Archive, Reach};
+use super::{Archive, Carries, Reach};
 use crate::blocks::{BlocksByMinute, by_minute};
 use crate::{Block, Result};
 
@@ -24,7 +24,9 @@ impl MemoryArchive {
         let (minutes, versions) = (Vec::from_iter(self.0.keys().copied()), Versions::new(policy, []));
         let mut waves = Waves::start(&mut self, &versions, &minutes).await?;
         let (mut drafts, mut indexes) = (Vec::new(), Indexes::default());
-        while let Some(wave) = waves.next().await? {
+        while let Some(mut wave) = waves.next().await? {
+            // Only a database has a use for them, and they can be large.
+            wave.drafts.iter_mut().for_each(|draft| draft.carry = Carry::default());
             drafts.extend(wave.drafts);
         }
         indexes.take_from(&mut drafts);
@@ -32,10 +34,14 @@ impl MemoryArchive {
     }
 }
 
-/// All minutes are analysed together, so there are no others whose indexes could be wanted.
+/// All minutes are analysed together, so there are no others whose carries or indexes could be wanted.
 impl Archive for MemoryArchive {
     async fn blocks(&mut self, minutes: &[Minute]) -> Result<BlocksByMinute> {
         Ok(minutes.iter().filter_map(|minute| Some((*minute, self.0.get(minute)?.clone()))).collect())
+    }
+
+    async fn carries(&mut self, _: &[Minute]) -> Result<Carries> {
+        Ok(Carries::default())
     }
 
     async fn journey_indexes(&mut self, _: &Reach) -> Result<BTreeMap<Minute, JourneyIndex>> {

@@ -1,5 +1,6 @@
 //! Feeds the engine: fetches what it needs to analyse some minutes, and stores what it finds.
 
+mod carries;
 mod drafting;
 mod episodes;
 mod linking;
@@ -14,6 +15,7 @@ use std::collections::BTreeMap;
 use headroom_engine::{JourneyIndex, KeyIndex, Minute};
 use itertools::Itertools;
 
+pub(crate) use carries::Carries;
 pub(crate) use links::{journey_indexes, key_indexes};
 pub use memory::MemoryArchive;
 pub use pass::{Pass, Turn};
@@ -24,6 +26,7 @@ use crate::blocks::BlocksByMinute;
 /// Where an analysis finds its inputs. It is all that differs between the worker and `explain`.
 trait Archive {
     async fn blocks(&mut self, minutes: &[Minute]) -> Result<BlocksByMinute>;
+    async fn carries(&mut self, minutes: &[Minute]) -> Result<Carries>;
     async fn journey_indexes(&mut self, reach: &Reach) -> Result<BTreeMap<Minute, JourneyIndex>>;
     async fn key_indexes(&mut self, reach: &Reach) -> Result<BTreeMap<Minute, KeyIndex>>;
 }

@@ -7,7 +7,7 @@ use sqlx::{PgConnection, PgTransaction};
 
 use super::drafting::{Wave, Waves};
 use super::linking::Indexes;
-use super::{Archive, Reach, episodes, links, rollups, rows};
+use super::{Archive, Carries, Reach, carries, episodes, links, rollups, rows};
 use crate::blocks::{self, BlocksByMinute};
 use crate::{Error, Result, Store, marks, policies};
 
@@ -81,6 +81,9 @@ async fn run(mut tx: PgTransaction<'_>, api: &str, minutes: &[Minute]) -> Result
         held = waves.next().await?;
         held.iter_mut().for_each(|wave| indexes.take_from(&mut wave.drafts));
         let Some(first) = drafts.first().map(|draft| draft.minute) else { continue };
+        if let Some(reach) = versions.carry_reach_minutes() {
+            pass.has_more |= carries::replace(&mut tx, api, &drafts, minutes, reach).await?;
+        }
         let findings = indexes.link(&mut Stored { tx: &mut tx, api }, &versions, drafts).await?;
         let unwritten = &minutes[minutes.partition_point(|&minute| minute < first)..];
         let outdated = links::outdated(&mut tx, &versions, &findings, &indexes, unwritten).await?;
@@ -110,6 +113,10 @@ struct Stored<'a> {
 impl Archive for Stored<'_> {
     async fn blocks(&mut self, minutes: &[Minute]) -> Result<BlocksByMinute> {
         blocks::fetch(&mut *self.tx, self.api, minutes).await
+    }
+
+    async fn carries(&mut self, minutes: &[Minute]) -> Result<Carries> {
+        Carries::fetch(&mut *self.tx, self.api, minutes).await
     }
 
     async fn journey_indexes(&mut self, reach: &Reach) -> Result<BTreeMap<Minute, JourneyIndex>> {

@@ -25,6 +25,7 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, findings: &[Findin
     insert!("INSERT INTO usage SELECT * FROM unnest($1::usage[])", |found| &found.usage);
     insert!("INSERT INTO addresses SELECT * FROM unnest($1::addresses[])", |found| &found.addresses);
     insert!("INSERT INTO tallies SELECT * FROM unnest($1::tallies[])", |found| &found.tallies);
+    insert!("INSERT INTO drift SELECT * FROM unnest($1::drift[])", |found| &found.drift);
     Ok(())
 }
 
@@ -43,7 +44,8 @@ async fn delete(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<
             "WITH hits AS (DELETE FROM hits WHERE api = $1 AND ts >= $2 AND ts < $3),
                   hit_counts AS (DELETE FROM hit_counts WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3),
                   usage AS (DELETE FROM usage WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3),
-                  addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3)
+                  addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3),
+                  drift AS (DELETE FROM drift WHERE api = $1 AND since >= $2 AND since < $3)
              DELETE FROM tallies WHERE api = $1 AND start >= $2 AND start < $3",
             api,
             first.start(),

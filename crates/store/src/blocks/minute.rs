@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use headroom_engine::{Around, Minute, Policy, Request, Traffic};
+use headroom_engine::{Around, Carry, Minute, Policy, Request, Traffic};
 use itertools::Itertools;
 
 use super::{Batch, Block, BlocksByMinute, Merged, codec, columns};
@@ -66,12 +66,13 @@ impl LoadedMinute {
     }
 }
 
-pub(crate) fn around([previous, current, next]: [&LoadedMinute; 3]) -> Around<'_> {
+pub(crate) fn around<'a>([previous, current, next]: [&'a LoadedMinute; 3], carry: &'a Carry) -> Around<'a> {
     Around {
         policy: current.policy(),
         minute: current.minute,
         previous: previous.requests(),
         current: current.requests(),
         next: next.requests(),
+        carry,
     }
 }

@@ -3,6 +3,7 @@
 
 mod addresses;
 mod buckets;
+mod drift;
 mod episodes;
 mod harm;
 mod hit_counts;

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::StaffReader;
-use crate::analysis::{Reach, journey_indexes, key_indexes};
+use crate::analysis::{Carries, Reach, journey_indexes, key_indexes};
 use crate::blocks::{self, LoadedMinute, around};
 use crate::{Error, Filter, Result, compute};
 
@@ -52,10 +52,15 @@ impl StaffReader {
     pub async fn proof(&self, hit: HitRef) -> Result<Option<Proof>> {
         let (minute, policy) = (hit.ts.minute(), self.policy_at(hit.ts).clone());
         let blocks = blocks::fetch(&self.pool, self.api(), &minute.with_neighbours()).await?;
+        let carries = if policy.carries() {
+            Carries::fetch(&self.pool, self.api(), &[minute]).await?
+        } else {
+            Carries::default()
+        };
         compute(move || {
             let [previous, current, next] =
                 minute.with_neighbours().map(|read| LoadedMinute::new(&policy, read, &blocks));
-            Ok(Proof::of(around([&previous?, &current?, &next?]), hit))
+            Ok(Proof::of(around([&previous?, &current?, &next?], carries.before(minute)), hit))
         })
         .await
     }

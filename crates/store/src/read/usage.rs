@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use headroom_engine::{Per, Period, Policy, SECOND, Time};
+use headroom_engine::{Algorithm, Per, Period, Policy, SECOND, Time};
 use serde::Serialize;
 
 use super::buckets::spans;
@@ -17,7 +17,7 @@ pub struct Measures {
     pub requests: i64,
     /// Those of them that it refused.
     pub refused: i64,
-    /// The most requests in one window for one subject.
+    /// The most requests in one window for one subject, or the most tokens missing from its bucket.
     pub peak: i64,
     /// Windows that went above 80% of the limit.
     pub windows_near: i64,
@@ -29,6 +29,8 @@ pub struct Measures {
 pub struct LimitUsage {
     pub limit: String,
     pub scope: Per,
+    pub algorithm: Algorithm,
+    /// What the subject with the peak may take at once: its `max`, or its bucket's `burst`.
     pub max: i64,
     pub window_secs: i64,
     #[serde(flatten)]
@@ -41,6 +43,7 @@ pub struct LimitUsage {
 pub struct KeyUsage {
     /// Null for requests whose key is not in the log.
     pub key: Option<String>,
+    pub max: i64,
     #[serde(flatten)]
     pub measures: Measures,
 }
@@ -69,8 +72,19 @@ pub struct TenantPressure {
 }
 
 impl LimitUsage {
-    pub const fn peak_pct(&self) -> i64 {
-        100 * self.total.peak / self.max
+    /// The peak and the max of the subject that came closest to its own.
+    pub fn tightest(&self) -> (i64, i64) {
+        let keys = self.keys.iter().map(|key| (key.measures.peak, key.max));
+        keys.min_by_key(|(peak, max)| Reverse(100 * peak / max)).unwrap_or((self.total.peak, self.max))
+    }
+
+    pub fn peak_pct(&self) -> i64 {
+        let (peak, max) = self.tightest();
+        100 * peak / max
+    }
+
+    pub fn of_key(&self, key: &str) -> Option<&KeyUsage> {
+        self.keys.iter().find(|part| part.key.as_deref() == Some(key))
     }
 }
 
@@ -107,6 +121,7 @@ impl Reader {
         Ok(Vec::from_iter(limits.map(|limit| {
             let keys = Vec::from_iter(rows.iter().filter(|row| row.limit == limit.name).map(|row| KeyUsage {
                 key: row.key.clone(),
+                max: limit.for_caller(Some(tenant), row.key.as_deref()).capacity,
                 measures: Measures {
                     requests: row.requests,
                     refused: row.refused,
@@ -118,7 +133,8 @@ impl Reader {
             LimitUsage {
                 limit: limit.name.clone(),
                 scope: limit.per,
-                max: limit.max,
+                algorithm: limit.algorithm,
+                max: keys.first().map_or(limit.for_caller(Some(tenant), None).capacity, |highest| highest.max),
                 window_secs: limit.window / SECOND,
                 total: keys.iter().map(|key| key.measures).fold(Measures::default(), Measures::plus),
                 keys: if limit.per == Per::Key { keys } else { Vec::new() },
@@ -148,11 +164,15 @@ impl StaffReader {
     /// The period's tenants whose names hold `q`, the one closest to or furthest past a limit first.
     pub async fn tenants_by_pressure(&self, filter: &Filter) -> Result<Vec<TenantPressure>> {
         let (period, sought) = (filter.period(), filter.q.as_deref().unwrap_or_default().to_lowercase());
-        let spans = spans(period);
+        let (spans, policy) = (spans(period), self.policy_during(period));
+        let overridden_keys = policy.limits.iter().filter_map(|limit| limit.overrides.get(&Per::Key));
+        let overridden_keys = Vec::from_iter(overridden_keys.flat_map(BTreeMap::keys).cloned());
         let peaks = sqlx::query!(
-            r#"SELECT tenant AS "tenant!", limit_name AS "limit!", max(peak) AS "peak!" FROM usage_in($1, $2) GROUP BY 1, 2 ORDER BY 2"#,
+            r#"SELECT tenant AS "tenant!", limit_name AS "limit!", CASE WHEN key = ANY($3) THEN key END AS key, max(peak) AS "peak!"
+               FROM usage_in($1, $2) GROUP BY 1, 2, 3 ORDER BY 2, 3"#,
             self.api(),
             spans as _,
+            &overridden_keys,
         );
         let hits = sqlx::query!(
             r#"SELECT tenant AS "tenant!",
@@ -172,13 +192,13 @@ impl StaffReader {
             tenant.affected = row.affected.unwrap_or(0);
             tenant.idempotency_errors = row.idempotency_errors.unwrap_or(0);
         }
-        let policy = self.policy_during(period);
         for row in peaks {
             let Some(limit) = policy.limit(&row.limit) else { continue };
+            let max = limit.for_caller(Some(&row.tenant), row.key.as_deref()).capacity;
             let tenant = tenants.entry(row.tenant).or_default();
-            if tenant.limit.is_none() || row.peak * tenant.max > tenant.peak * limit.max {
-                (tenant.limit, tenant.peak, tenant.max) = (Some(row.limit), row.peak, limit.max);
-                tenant.peak_pct = 100 * row.peak / limit.max;
+            if tenant.limit.is_none() || row.peak * tenant.max > tenant.peak * max {
+                (tenant.limit, tenant.peak, tenant.max) = (Some(row.limit), row.peak, max);
+                tenant.peak_pct = 100 * row.peak / max;
             }
         }
         let mut tenants =

@@ -3,7 +3,7 @@ use axum::response::Response;
 use headroom_app::support::TenantCase;
 use headroom_app::text::Voice;
 use headroom_store::Filter;
-use headroom_store::read::{KeyUsage, LimitUsage, TenantPressure};
+use headroom_store::read::{KeyUsage, LimitUsage, Measures, TenantPressure};
 use serde::Serialize;
 
 use super::extract::{ApiPath, Named, Read, StaffRead, TenantPath};
@@ -46,13 +46,21 @@ pub async fn export_usage(Read(reader, filter): Read, Named(path): Named<TenantP
         limit: &'a str,
         max: i64,
         window_secs: i64,
+        key: Option<String>,
         #[serde(flatten)]
-        usage: KeyUsage,
+        measures: Measures,
     }
     let limits = reader.usage(filter.period(), &path.tenant).await?;
     let rows = limits.iter().flat_map(|LimitUsage { limit, max, window_secs, total, keys, .. }| {
-        let parts = if keys.is_empty() { vec![KeyUsage { key: None, measures: *total }] } else { keys.clone() };
-        parts.into_iter().map(|usage| Row { limit, max: *max, window_secs: *window_secs, usage })
+        let parts =
+            if keys.is_empty() { vec![KeyUsage { key: None, max: *max, measures: *total }] } else { keys.clone() };
+        parts.into_iter().map(|KeyUsage { key, max, measures }| Row {
+            limit,
+            max,
+            window_secs: *window_secs,
+            key,
+            measures,
+        })
     });
     csv::list("usage", &Vec::from_iter(rows))
 }

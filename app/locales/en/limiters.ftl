@@ -1,0 +1,39 @@
+# Limits, their algorithms and overrides, and drift from the policy.
+
+each-seconds = { $count ->
+        [1] a second
+       *[other] every { $count } seconds
+    }
+each-minutes = { $count ->
+        [1] a minute
+       *[other] every { $count } minutes
+    }
+each-hours = { $count ->
+        [1] an hour
+       *[other] every { $count } hours
+    }
+each-days = { $count ->
+        [1] a day
+       *[other] every { $count } days
+    }
+allowance-burst = { $rate } (up to { $burst } at once)
+at-once = at once
+
+algorithm-fixed = Windows follow the clock
+algorithm-fixed_from_first = A window opens with its first request
+algorithm-sliding_log = Each request counts for one window's length
+algorithm-sliding_counter = The window slides, estimated from this clock window and the last
+algorithm-token_bucket = A bucket of tokens that refills evenly
+policy-overrides = Overrides
+column-for = For
+
+grounds-authenticated = No counter proves it, but the source shows that authentication ran, so the limits before it were passed.
+grounds-unauthenticated = No counter proves it, but the source shows that authentication never ran, so no limit after it was reached.
+
+legend-policy-change = Policy changed
+chart-policy-change = The policy changed on { $time }
+
+drift-steady = For “{ $limit }”, the policy says { $max }; { $observed } were allowed in each window since { $since } (last seen { $last }, for example for { $subject }).
+drift-varying = For “{ $limit }”, the policy says { $max }; up to { $observed } were allowed in a window since { $since } (last seen { $last }, for example for { $subject }).
+drift-short = For “{ $limit }”, the policy says { $max }; refusals began after { $observed } in a window since { $since } (last seen { $last }, for example for { $subject }).
+drift-remedy = If the limit has changed, apply a new version of the policy from that time.

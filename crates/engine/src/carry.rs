@@ -1,0 +1,154 @@
+//! What one minute hands on to later ones: the counters that two minutes of requests cannot rebuild.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::gauge::{Gauge, Stamp};
+use crate::subject::Subject;
+use crate::usage::{Meter, Running};
+use crate::verdict::{Evidence, Judgement};
+use crate::{Around, Limit, LimitId, Micros, Minute, SECOND, Time, drift};
+
+/// The most gauge entries carried for one limit. A subject takes about three, or three for each
+/// request in a sliding log. Past it, the emptiest subjects are forgotten.
+const MOST_ENTRIES: usize = 30_000;
+
+/// The state of a policy's counters at the end of a minute, by digest of each limit's rule.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Carry(BTreeMap<u64, Ledger>);
+
+/// One limit's counters.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    /// A digest of the limit's `max` values.
+    allowances: u64,
+    pub blind_spots: BlindSpots,
+    /// By digest of the subject.
+    standings: BTreeMap<u64, Standing>,
+}
+
+/// The latest times up to which a limit's counters may have been spent unseen.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct BlindSpots {
+    /// Nothing shows that they were, so it only explains refusals that nothing else does.
+    pub possible: Micros,
+    /// The log shows that they were, so no counter that reaches back to it is known to have room.
+    pub known: Option<Micros>,
+}
+
+/// One subject's counter.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Standing {
+    pub evidence: Evidence,
+    pub usage: Running,
+    /// Counts only the requests that passed, for drift.
+    pub allowed: Gauge,
+}
+
+impl Carry {
+    pub const NONE: &Self = &Self(BTreeMap::new());
+
+    /// The latest minute whose carry the analysis of `minute` can start from, since it replays the one between.
+    pub const fn source_for(minute: Minute) -> Minute {
+        minute.plus(-2)
+    }
+
+    pub(crate) fn ledger(&self, limit: &Limit) -> Option<&Ledger> {
+        self.0.get(&rule(limit))
+    }
+
+    pub(crate) fn after(judgement: &Judgement) -> Self {
+        let limits = judgement.around.policy.limits.iter().enumerate().filter(|(_, limit)| limit.is_carried());
+        Self(limits.map(|(id, limit)| (rule(limit), Ledger::after(judgement, id, limit))).collect())
+    }
+}
+
+impl Ledger {
+    pub fn standing(&self, subject: Subject) -> Option<&Standing> {
+        self.standings.get(&subject.digest())
+    }
+
+    fn after(judgement: &Judgement, id: LimitId, limit: &Limit) -> Self {
+        let Around { minute, carry, .. } = judgement.around;
+        let end = minute.period().to;
+        let mut standings = carry.ledger(limit).map(|ledger| ledger.standings.clone()).unwrap_or_default();
+        for (counter, evidence) in judgement.evidence().filter(|(counter, _)| counter.id == id) {
+            let standing = Standing {
+                evidence: evidence.clone(),
+                usage: Meter::running_at_end(judgement, counter),
+                allowed: drift::allowed(judgement, counter).0,
+            };
+            standings.insert(counter.subject.digest(), standing);
+        }
+
+        let mut blind_spots = BlindSpots::of(&judgement.around, limit, judgement.clock.is_wary);
+        if judgement.is_declared_partial {
+            blind_spots.known = Some(end.micros());
+        }
+        let sized = standings.into_iter().filter_map(|(subject, mut standing)| {
+            // The next minute's earliest requests may be taken to have come a little before it.
+            let entries = standing.settle(limit, end - SECOND);
+            (entries > 0).then_some((subject, standing, entries))
+        });
+        let fullest_first = sized.sorted_by_cached_key(|(_, standing, _)| {
+            Reverse(standing.evidence.gauge.level(limit, Stamp::exact(end)).least)
+        });
+        let mut total = 0;
+        let kept = fullest_first.filter_map(|(subject, standing, entries)| {
+            total += entries;
+            (total <= MOST_ENTRIES).then_some((subject, standing))
+        });
+        let standings = kept.collect();
+        if total > MOST_ENTRIES || judgement.is_partial() {
+            blind_spots.possible = end.micros();
+        }
+        Self { allowances: allowances(limit), blind_spots: blind_spots.settled(limit, end), standings }
+    }
+}
+
+impl BlindSpots {
+    /// A log has no past, and a deploy that changes a `max` may or may not empty the counters.
+    pub fn of(around: &Around, limit: &Limit, is_wary: bool) -> Self {
+        match around.carry.ledger(limit) {
+            Some(ledger) if ledger.allowances == allowances(limit) => ledger.blind_spots,
+            Some(ledger) => Self { possible: around.minute.start().micros(), ..ledger.blind_spots },
+            None => {
+                let start = around.first_request().micros();
+                Self { possible: start, known: is_wary.then_some(start) }
+            }
+        }
+    }
+
+    /// Whether requests that the log does not show may still count at `time`.
+    pub fn may_affect(self, limit: &Limit, time: Time) -> bool {
+        limit.counts_from(time).micros() < self.possible
+    }
+
+    /// Those that no longer matter are dropped, so that they do not set two carries apart for ever.
+    fn settled(self, limit: &Limit, now: Time) -> Self {
+        let matters = |time: &Micros| *time + 2 * limit.memory() > now.micros();
+        Self { possible: Some(self.possible).filter(matters).unwrap_or(0), known: self.known.filter(matters) }
+    }
+}
+
+impl Standing {
+    fn settle(&mut self, limit: &Limit, now: Time) -> usize {
+        self.evidence.settle(limit, now) + self.usage.settle(limit, now) + self.allowed.settle(limit, now)
+    }
+}
+
+/// Counters outlive a change of policy if their limit still counts the same requests in the same way.
+fn rule(limit: &Limit) -> u64 {
+    let Limit { name, per, routes, algorithm, window, before_auth, counts, ipv6_prefix, .. } = limit;
+    let routes = routes.iter().sorted().join(",");
+    xxh3_64(format!("{name} {per} {routes} {algorithm} {window} {before_auth} {counts} {ipv6_prefix}").as_bytes())
+}
+
+fn allowances(limit: &Limit) -> u64 {
+    let all = limit.with_overrides().map(|limit| format!("{} {}", limit.max, limit.capacity));
+    xxh3_64({ all }.join(" ").as_bytes())
+}

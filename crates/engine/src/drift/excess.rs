@@ -1,0 +1,128 @@
+//! Limits that let through more than any error of the log's clock can account for.
+
+use foldhash::HashMap;
+
+use super::Sighting;
+use crate::gauge::{Gauge, Spend, Stamp};
+use crate::subject::Subject;
+use crate::verdict::{Counter, Evidence, Judgement, count};
+use crate::{AddressUse, Algorithm, Limit, LimitId, Per, Period, SECOND, Time, Usage};
+
+/// So many requests may race past a limit together.
+const RACERS: i64 = 3;
+
+pub(super) fn find<'a>(judgement: &Judgement<'a>, usage: &[Usage], addresses: &[AddressUse]) -> Vec<Sighting<'a>> {
+    let limits = judgement.around.policy.limits.iter().enumerate();
+    let suspects = limits.filter(|&(id, limit)| !limit.is_carried() && is_suspect(judgement, id, usage, addresses));
+    let short =
+        suspects.flat_map(|(id, _)| passes_by_subject(judgement, id)).filter_map(|(subject, (limit, passes))| {
+            Some(Sighting { limit, subject, max: limit.max, observed: in_short_windows(judgement, limit, &passes)? })
+        });
+    let named = judgement.evidence().filter(|(counter, _)| !counter.is_pooled());
+    let carried = named.filter_map(|(counter @ &Counter { limit, subject, .. }, evidence)| {
+        let (max, observed) = match limit.algorithm {
+            Algorithm::TokenBucket => from_bucket(judgement, counter)?,
+            _ => (limit.max, in_carried_windows(judgement, counter, evidence)?),
+        };
+        Some(Sighting { limit, subject, max, observed })
+    });
+    short.chain(carried).collect()
+}
+
+/// A carried counter's gauge of passes at the end of the minute, and the most that they came to during it.
+pub(crate) fn allowed(judgement: &Judgement, counter: &Counter) -> (Gauge, i64) {
+    let (limit, minute) = (counter.limit, judgement.around.minute.period());
+    let mut gauge = counter.standing.map_or_else(|| Gauge::new(limit), |standing| standing.allowed.clone());
+    let mut observed = 0;
+    for &ts in counter.spent.iter().take_while(|&&ts| ts < minute.to) {
+        // Where a window starts with a request, doubt about each start would add up without end.
+        let is_exact = limit.algorithm == Algorithm::FixedFromFirst;
+        let stamp = if is_exact { Stamp::exact(ts) } else { judgement.clock.blurriest().stamp(limit, ts) };
+        gauge.spend(limit, stamp, Spend::Reached);
+        let level = gauge.level(limit, stamp);
+        if ts >= minute.from && level.least > tolerated(limit.max) {
+            observed = observed.max(if limit.algorithm == Algorithm::Fixed { level.most } else { level.least });
+        }
+    }
+    (gauge, observed)
+}
+
+fn tolerated(max: i64) -> i64 {
+    max + RACERS.max(max / 10)
+}
+
+/// Spares most minutes a further pass over their requests: a subject that was refused has a counter
+/// already, and one that was not shows in its peak.
+fn is_suspect(judgement: &Judgement, id: LimitId, usage: &[Usage], addresses: &[AddressUse]) -> bool {
+    let policy = judgement.around.policy;
+    let limit = &policy.limits[id];
+    let is_high = |peak, refused| refused == 0 && peak > tolerated(limit.strictest().max);
+    let shows_in_peak = match limit.per {
+        Per::Ip if policy.address_limit() != Some(id) => true,
+        Per::Ip => addresses.iter().any(|address| is_high(address.peak, address.refused)),
+        Per::Key if usage.is_empty() => true,
+        _ => usage.iter().any(|usage| is_high(usage.peak, usage.refused) && usage.limit == limit.name),
+    };
+    let mut refused = judgement.counters.iter().filter(|counter| counter.id == id && !counter.is_pooled());
+    shows_in_peak || refused.any(|counter| in_short_windows(judgement, counter.limit, &counter.spent).is_some())
+}
+
+fn passes_by_subject<'a>(judgement: &Judgement<'a>, id: LimitId) -> HashMap<Subject<'a>, (&'a Limit, Vec<Time>)> {
+    let limit = &judgement.around.policy.limits[id];
+    let mut passes = HashMap::<_, (_, Vec<_>)>::default();
+    for request in judgement.around.requests().filter(|request| request.limits().contains(&id)) {
+        let subject = limit.subject(request);
+        if subject != Subject::Unknown && limit.is_passed_and_spent_by(request) {
+            passes.entry(subject).or_insert((limit.applied_to(request), Vec::new())).1.push(request.ts);
+        }
+    }
+    passes
+}
+
+/// The fullest of the minute's windows, if some window is too full under every offset of the clock.
+fn in_short_windows(judgement: &Judgement, limit: &Limit, passes: &[Time]) -> Option<i64> {
+    let (clock, minute) = (judgement.clock, judgement.around.minute.period().rounded_out(limit.window));
+    let fullest = |offset, margin: i64| {
+        let starts = (0..minute.length() / limit.window).map(|step| minute.from + step * limit.window + offset);
+        starts.map(|start| count(passes, Period::starting(start, limit.window).widened(-margin))).max().unwrap_or(0)
+    };
+    let observed = Some(fullest(0, 0)).filter(|&observed| observed > tolerated(limit.max))?;
+    let is_beyond_doubt = match clock.jitter() {
+        // A whole second can hold the ends of two windows.
+        0 => observed > tolerated(2 * limit.max) || fullest(0, SECOND) > tolerated(limit.max),
+        jitter => clock.alternatives().all(|clock| fullest(clock.offset, jitter) > tolerated(limit.max)),
+    };
+    is_beyond_doubt.then_some(observed)
+}
+
+fn in_carried_windows(judgement: &Judgement, counter: &Counter, evidence: &Evidence) -> Option<i64> {
+    let limit = counter.limit;
+    let (first, last) = evidence.overruns?;
+    let (_, observed) = allowed(judgement, counter);
+    // One overrun may only show that a window was misplaced, and then it held parts of two.
+    let may_be_misplaced = limit.algorithm == Algorithm::FixedFromFirst
+        && last - first < limit.window / 2
+        && observed <= tolerated(2 * limit.max);
+    (observed > 0 && !may_be_misplaced).then_some(observed)
+}
+
+/// The stated and the observed rate, or burst if the excess came within one window.
+fn from_bucket(judgement: &Judgement, counter: &Counter) -> Option<(i64, i64)> {
+    let (limit, minute) = (counter.limit, judgement.around.minute.period());
+    let refill = |length: i64| (i128::from(length) * i128::from(limit.max) / i128::from(limit.window)) as i64;
+    let (mut first, mut worst) = (0, None);
+    for (last, &ts) in counter.spent.iter().enumerate().take_while(|(_, ts)| **ts < minute.to) {
+        if refill(ts - counter.spent[first]) >= (last - first) as i64 {
+            first = last;
+        }
+        let (passes, length) = ((last - first + 1) as i64, ts - counter.spent[first]);
+        let excess = passes - tolerated(limit.capacity + refill(length + judgement.clock.tolerance()));
+        worst = worst.max((excess > 0 && ts >= minute.from).then_some((excess, passes, length)));
+    }
+    let (_, passes, length) = worst?;
+    if length < limit.window {
+        return Some((limit.capacity + refill(length), passes));
+    }
+    let rate = (passes - limit.capacity) as f64 * limit.window as f64 / length as f64;
+    Some((limit.max, (rate.round() as i64).max(limit.max + 1)))
+}

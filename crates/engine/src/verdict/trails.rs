@@ -1,0 +1,100 @@
+//! The carried counters of one replay.
+
+use foldhash::HashMap;
+
+use super::Verdict;
+use super::clock::Clock;
+use super::counters::{CounterId, Counters, Refusal};
+use super::replay::Fill;
+use super::trail::{Evidence, Trail};
+use crate::Time;
+use crate::carry::BlindSpots;
+
+pub(super) struct Trails<'a> {
+    counters: &'a Counters<'a>,
+    clock: Clock,
+    is_complete: bool,
+    /// By limit. Empty if none is carried.
+    blind_spots: Vec<BlindSpots>,
+    /// Those that a 429 has met.
+    met: HashMap<CounterId, Trail<'a>>,
+    at_minutes_end: HashMap<CounterId, Evidence>,
+}
+
+impl<'a> Trails<'a> {
+    pub fn new(counters: &'a Counters<'a>, clock: Clock, is_complete: bool) -> Self {
+        let around = &counters.around;
+        let limits = if around.policy.carries() { &around.policy.limits[..] } else { &[] };
+        let blind_spots = limits.iter().map(|limit| BlindSpots::of(around, limit, clock.is_wary)).collect();
+        Self { counters, clock, is_complete, blind_spots, met: HashMap::default(), at_minutes_end: HashMap::default() }
+    }
+
+    pub fn get(&self, gate: CounterId) -> Option<&Trail<'a>> {
+        self.met.get(&gate)
+    }
+
+    pub fn fill(&self, gate: CounterId, ts: Time) -> Fill {
+        self.met[&gate].fill(ts, self.is_complete)
+    }
+
+    /// Brings the counters that these 429s met up to their instant.
+    pub fn prepare(&mut self, instant: &[Refusal]) {
+        for Refusal { request, gates, .. } in instant.iter().filter(|_| !self.blind_spots.is_empty()) {
+            for &gate in gates.iter().filter(|&&gate| self.counters.counters[gate].is_carried) {
+                let open = || open(self.counters, self.clock, &self.blind_spots, gate);
+                self.met.entry(gate).or_insert_with(open).follow_passes(request.ts + 1);
+            }
+        }
+    }
+
+    pub fn allow_for_unseen(&mut self, refusal: &Refusal, verdict: &Verdict) {
+        for gate in &refusal.gates {
+            let is_candidate = verdict.candidates.iter().any(|one| one.limit == self.counters.counters[*gate].id);
+            if let Some(trail) = self.met.get_mut(gate).filter(|_| is_candidate) {
+                trail.allow_for_unseen(refusal.request.ts);
+            }
+        }
+    }
+
+    /// Counts the 429s as their verdicts say, and gives the verdicts their reset times.
+    pub fn follow(&mut self, instant: &[Refusal], verdicts: &mut [Verdict]) {
+        for (Refusal { request, gates, .. }, verdict) in instant.iter().zip(verdicts) {
+            let Some(last) = verdict.candidates.last().map(|last| last.limit) else { continue };
+            for gate in gates {
+                let Some(trail) = self.met.get_mut(gate) else { continue };
+                let counter = &self.counters.counters[*gate];
+                let outcome = verdict.gate(counter.id);
+                trail.follow_refusal(request.ts, outcome, counter.id < last, self.is_complete);
+                if let Some(candidate) = verdict.candidates.iter_mut().find(|one| one.limit == counter.id) {
+                    candidate.reset(counter.limit, trail.reset(request.ts));
+                }
+            }
+        }
+    }
+
+    /// Notes where each counter stands, and gives how many of the minute's passes did not fit.
+    pub fn close_minute(&mut self) -> usize {
+        let end = self.counters.around.minute.period().to;
+        self.met.values_mut().for_each(|trail| trail.follow_passes(end));
+        self.at_minutes_end = self.met.iter().map(|(&gate, trail)| (gate, trail.evidence.clone())).collect();
+        self.met.values().map(|trail| trail.misfits).sum()
+    }
+
+    /// Where every carried counter stood at the end of the minute.
+    pub fn into_evidence(mut self) -> Vec<(CounterId, Evidence)> {
+        let carried = self.counters.iter().enumerate().filter(|(_, counter)| counter.is_carried);
+        Vec::from_iter(carried.map(|(gate, _)| {
+            let never_refused = || {
+                let mut trail = open(self.counters, self.clock, &self.blind_spots, gate);
+                trail.follow_passes(self.counters.around.minute.period().to);
+                trail.evidence
+            };
+            (gate, self.at_minutes_end.remove(&gate).unwrap_or_else(never_refused))
+        }))
+    }
+}
+
+fn open<'a>(counters: &'a Counters<'a>, clock: Clock, blind_spots: &[BlindSpots], gate: CounterId) -> Trail<'a> {
+    let counter = &counters.counters[gate];
+    Trail::new(counter, clock, counters.around.minute, blind_spots[counter.id])
+}
