@@ -11,6 +11,7 @@ mod formats;
 mod harness;
 mod json_api;
 mod links;
+mod real_limiters;
 mod reporter;
 mod rules;
 mod worker;

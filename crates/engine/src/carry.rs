@@ -7,15 +7,17 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::gauge::{Gauge, Stamp};
+use crate::gauge::Gauge;
 use crate::subject::Subject;
 use crate::usage::{Meter, Running};
 use crate::verdict::{Evidence, Judgement};
 use crate::{Around, Limit, LimitId, Micros, Minute, SECOND, Time, drift};
 
 /// The most gauge entries carried for one limit. A subject takes about three, or three for each
-/// request in a sliding log. Past it, the emptiest subjects are forgotten.
+/// step of a sliding log.
 const MOST_ENTRIES: usize = 30_000;
+/// The parts that a sliding log's window is carried in: the first that lets all its subjects fit.
+const STEPS: [usize; 3] = [1_000, 100, 20];
 
 /// The state of a policy's counters at the end of a minute, by digest of each limit's rule.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,21 +91,8 @@ impl Ledger {
         if judgement.is_declared_partial {
             blind_spots.known = Some(end.micros());
         }
-        let sized = standings.into_iter().filter_map(|(subject, mut standing)| {
-            // The next minute's earliest requests may be taken to have come a little before it.
-            let entries = standing.settle(limit, end - SECOND);
-            (entries > 0).then_some((subject, standing, entries))
-        });
-        let fullest_first = sized.sorted_by_cached_key(|(_, standing, _)| {
-            Reverse(standing.evidence.gauge.level(limit, Stamp::exact(end)).least)
-        });
-        let mut total = 0;
-        let kept = fullest_first.filter_map(|(subject, standing, entries)| {
-            total += entries;
-            (total <= MOST_ENTRIES).then_some((subject, standing))
-        });
-        let standings = kept.collect();
-        if total > MOST_ENTRIES || judgement.is_partial() {
+        let is_cut = compact(&mut standings, limit, end);
+        if is_cut || judgement.is_partial() {
             blind_spots.possible = end.micros();
         }
         Self { allowances: allowances(limit), blind_spots: blind_spots.settled(limit, end), standings }
@@ -136,9 +125,36 @@ impl BlindSpots {
 }
 
 impl Standing {
-    fn settle(&mut self, limit: &Limit, now: Time) -> usize {
-        self.evidence.settle(limit, now) + self.usage.settle(limit, now) + self.allowed.settle(limit, now)
+    fn settle(&mut self, limit: &Limit, now: Time, steps: usize) -> usize {
+        self.evidence.settle(limit, now, steps)
+            + self.usage.settle(limit, now, steps)
+            + self.allowed.settle(limit, now, steps)
     }
+}
+
+/// Makes the standings fit in a carry, and gives whether that took forgetting the emptiest.
+fn compact(standings: &mut BTreeMap<u64, Standing>, limit: &Limit, end: Time) -> bool {
+    let mut sizes = Vec::new();
+    for steps in STEPS {
+        sizes.clear();
+        standings.retain(|&subject, standing| {
+            // The next minute's earliest requests may be taken to have come a little before it.
+            let entries = standing.settle(limit, end - SECOND, steps);
+            sizes.push((Reverse(standing.evidence.gauge.count(limit, end)), subject, entries));
+            entries > 0
+        });
+        if sizes.iter().map(|(_, _, entries)| entries).sum::<usize>() <= MOST_ENTRIES {
+            return false;
+        }
+    }
+    let mut total = 0;
+    for (_, subject, entries) in sizes.into_iter().sorted_unstable() {
+        total += entries;
+        if total > MOST_ENTRIES {
+            standings.remove(&subject);
+        }
+    }
+    true
 }
 
 /// Counters outlive a change of policy if their limit still counts the same requests in the same way.

@@ -73,11 +73,11 @@ impl Running {
         self.gauge.count(limit, request.ts)
     }
 
-    pub fn settle(&mut self, limit: &Limit, now: Time) -> usize {
+    pub fn settle(&mut self, limit: &Limit, now: Time, steps: usize) -> usize {
         for until in [&mut self.blocked_until, &mut self.near_until] {
             *until *= Micros::from(*until > now.micros());
         }
-        self.gauge.settle(limit, now).max(usize::from(self.near_until > 0))
+        self.gauge.settle(limit, now, steps).max(usize::from(self.near_until > 0))
     }
 
     fn becomes_near(&mut self, limit: &Limit, ts: Time) -> bool {

@@ -32,7 +32,7 @@ pub(super) fn find<'a>(judgement: &Judgement<'a>, usage: &[Usage], addresses: &[
 /// A carried counter's gauge of passes at the end of the minute, and the most that they came to during it.
 pub(crate) fn allowed(judgement: &Judgement, counter: &Counter) -> (Gauge, i64) {
     let (limit, minute) = (counter.limit, judgement.around.minute.period());
-    let mut gauge = counter.standing.map_or_else(|| Gauge::new(limit), |standing| standing.allowed.clone());
+    let mut gauge = counter.allowed_before();
     let mut observed = 0;
     for &ts in counter.spent.iter().take_while(|&&ts| ts < minute.to) {
         // Where a window starts with a request, doubt about each start would add up without end.

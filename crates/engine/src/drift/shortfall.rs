@@ -1,18 +1,22 @@
-//! Short fixed windows that start to refuse well below their `max`.
+//! Limits that refuse well below their `max`.
 //!
-//! A feed that loses events looks much the same, but does not lose as many in every window.
+//! A feed that loses events looks much the same, but does not lose as many in every window. So it
+//! takes two windows to show, and only those of a minute or less fit in an analysis.
 
 use itertools::Itertools;
 
 use super::Sighting;
-use crate::verdict::{Counter, Judgement, count};
-use crate::{Basis, NEAR_LIMIT_PCT, Period};
+use crate::gauge::{Spend, Stamp};
+use crate::verdict::{Counter, Judged, Judgement, count};
+use crate::{Algorithm, Basis, NEAR_LIMIT_PCT, Period, Time};
 
 /// Fewer refusals in a window than this do not show that it stayed shut.
 const ENOUGH_REFUSALS: usize = 3;
+/// Fewer passes than this may be evenly spaced by chance.
+const ENOUGH_TOKENS: usize = 15;
 
 pub(super) fn find<'a>(judgement: &Judgement<'a>) -> Vec<Sighting<'a>> {
-    let counters = judgement.counters.iter().filter(|counter| !counter.is_carried && !counter.is_pooled());
+    let counters = judgement.counters.iter().filter(|counter| judgement.is_complete && !counter.is_pooled());
     let found = Vec::from_iter(counters.filter_map(|counter| Some((counter, cut_off(judgement, counter)?))));
     // Where one tenant has one address, either of their limits may be the one that changed.
     let explainers = found.iter().map(|(_, (_, refusal))| refusal).counts();
@@ -25,24 +29,63 @@ pub(super) fn find<'a>(judgement: &Judgement<'a>) -> Vec<Sighting<'a>> {
     }))
 }
 
-/// The number of passes after which each of several windows refused everything, and the position of the last refusal.
+/// How many requests a window took before it refused the rest, and the position of the last refusal.
 fn cut_off(judgement: &Judgement, counter: &Counter) -> Option<(i64, usize)> {
-    let (limit, tolerance) = (counter.limit, judgement.clock.tolerance());
-    let minute = judgement.around.minute.period();
+    let (limit, minute) = (counter.limit, judgement.around.minute.period());
     let ts = |position: usize| judgement.all[position].request.ts;
-    let unexplained = counter.positions.iter().copied().filter(|&position| {
-        let verdict = judgement.all[position].verdict.as_ref();
-        verdict.is_some_and(|verdict| verdict.basis == Basis::Unexplained) && ts(position) < minute.to
-    });
-    let unexplained = Vec::from_iter(unexplained);
-    let last = *unexplained.last().filter(|&&last| ts(last) >= minute.from)?;
-    let windows = unexplained.chunk_by(|&a, &b| limit.window_at(ts(a)) == limit.window_at(ts(b)));
+    let positions = counter.positions.iter().copied();
+    let early = Vec::from_iter(positions.filter(|&at| is_early(&judgement.all[at], counter) && ts(at) < minute.to));
+    let last = *early.last().filter(|&&last| ts(last) >= minute.from)?;
+    let refusals = Vec::from_iter(early.into_iter().map(ts));
+    let meanwhile = Period { from: refusals[0], to: ts(last) }.slice(&counter.spent, |&time| time);
+    let observed = match limit.algorithm {
+        Algorithm::Fixed => in_clock_windows(judgement, counter, &refusals)?,
+        Algorithm::TokenBucket => refill(counter, &refusals, meanwhile)?,
+        _ => level_at(counter, &refusals).filter(|&level| level <= meanwhile.len() as i64)?,
+    };
+    (1..limit.max * NEAR_LIMIT_PCT / 100).contains(&observed).then_some((observed, last))
+}
+
+/// A carried counter takes a refusal as a sign of requests that it missed, and so goes on to explain the next.
+fn is_early(judged: &Judged, counter: &Counter) -> bool {
+    judged.verdict.as_ref().is_some_and(|verdict| match verdict.basis {
+        Basis::Unexplained => true,
+        Basis::Deduced => counter.is_carried && verdict.refuser().is_some_and(|refuser| refuser.limit == counter.id),
+        _ => false,
+    })
+}
+
+/// The number of passes after which each of several windows refused everything.
+fn in_clock_windows(judgement: &Judgement, counter: &Counter, refusals: &[Time]) -> Option<i64> {
+    let limit = Some(counter.limit).filter(|limit| !limit.is_carried())?;
+    let windows = refusals.chunk_by(|&a, &b| limit.window_at(a) == limit.window_at(b));
     let passes = windows.filter(|refusals| refusals.len() >= ENOUGH_REFUSALS).map(|refusals| {
-        let window = limit.window_at(ts(refusals[0]));
-        let afterwards = Period { from: ts(refusals[0]), ..window }.widened(-tolerance);
+        let window = limit.window_at(refusals[0]);
+        let afterwards = Period { from: refusals[0], ..window }.widened(-judgement.clock.tolerance());
         (count(&counter.spent, afterwards) == 0).then(|| count(&counter.spent, window))
     });
     let (windows, observed) = passes.dedup_with_count().exactly_one().ok()?;
-    let is_well_below = |observed: &i64| (1..limit.max * NEAR_LIMIT_PCT / 100).contains(observed);
-    observed.filter(|_| windows > 1).filter(is_well_below).map(|observed| (observed, last))
+    observed.filter(|_| windows > 1)
+}
+
+/// How many passes still counted at each of the refusals, if that is always the same.
+fn level_at(counter: &Counter, refusals: &[Time]) -> Option<i64> {
+    let (limit, mut allowed, mut passes) = (counter.limit, counter.allowed_before(), counter.spent.iter());
+    let levels = refusals.iter().map(|&refusal| {
+        for &pass in passes.take_while_ref(|&&pass| pass <= refusal) {
+            allowed.spend(limit, Stamp::exact(pass), Spend::Reached);
+        }
+        allowed.count(limit, refusal)
+    });
+    { levels }.all_equal_value().ok().filter(|_| refusals.len() >= 2 * ENOUGH_REFUSALS)
+}
+
+/// An empty bucket under pressure passes requests at the pace of its refill, and a lost one would double a gap.
+fn refill(counter: &Counter, refusals: &[Time], passes: &[Time]) -> Option<i64> {
+    let gaps = passes.iter().tuple_windows().map(|(&from, &to)| Period { from, to });
+    let (shortest, longest) = gaps.clone().map(Period::length).minmax().into_option()?;
+    let is_pressed = { gaps }.all(|gap| count(refusals, gap) > 0);
+    let (tokens, length) = (passes.len() - 1, *passes.last()? - passes[0]);
+    (is_pressed && tokens >= ENOUGH_TOKENS && 2 * longest < 3 * shortest)
+        .then(|| (tokens as f64 * counter.limit.window as f64 / length as f64).round() as i64)
 }

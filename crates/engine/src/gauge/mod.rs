@@ -131,10 +131,11 @@ impl Gauge {
         }
     }
 
-    /// Forgets what cannot matter from `now` on, and gives how many entries are left.
-    pub fn settle(&mut self, limit: &Limit, now: Time) -> usize {
+    /// Forgets what cannot matter from `now` on, and gives how many entries are left. A sliding log
+    /// of more than `steps` requests keeps their times only to so many parts of its window.
+    pub fn settle(&mut self, limit: &Limit, now: Time, steps: usize) -> usize {
         match self {
-            Self::Runs(runs) => runs.settle(limit, now.micros()),
+            Self::Runs(runs) => runs.settle(limit, now.micros(), steps),
             Self::Phases(phases) => phases.settle(now.micros()),
             Self::Bucket(bucket) => bucket.settle(now.micros()),
         }

@@ -7,9 +7,6 @@ use serde::{Deserialize, Serialize};
 use super::{Level, Stamp};
 use crate::{Algorithm, Limit, Micros, SECOND, Time};
 
-/// A longer sliding log is carried in this many steps of its window.
-const MOST_RUNS: usize = 1_000;
-
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Runs {
     /// In order of both ends of their stamps.
@@ -52,11 +49,11 @@ impl Runs {
         self.total.possible += requests.most;
     }
 
-    pub fn settle(&mut self, limit: &Limit, now: Micros) -> usize {
+    pub fn settle(&mut self, limit: &Limit, now: Micros, steps: usize) -> usize {
         self.forget(limit, now);
         let base = self.runs.front().map_or(self.total, |first| first.before);
         let rebased = |sum: Sum| Sum { certain: sum.certain - base.certain, possible: sum.possible - base.possible };
-        let step = if self.runs.len() > MOST_RUNS { limit.window / MOST_RUNS as Micros } else { 1 };
+        let step = if self.runs.len() > steps { limit.window / steps as Micros } else { 1 };
         for run in std::mem::take(&mut self.runs) {
             self.push(Run { before: rebased(run.before), ..run }, step);
         }

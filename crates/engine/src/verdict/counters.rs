@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::clock::Clock;
 use super::identity::Authentication;
 use crate::carry::Standing;
+use crate::gauge::Gauge;
 use crate::subject::Subject;
 use crate::{Around, Counts, Coverage, Identity, Limit, LimitId, Micros, Period, Request, SECOND, Time};
 
@@ -169,6 +170,11 @@ impl Counter<'_> {
     /// Whether it pools the requests whose subject is not in the log.
     pub const fn is_pooled(&self) -> bool {
         matches!(self.subject, Subject::Unknown)
+    }
+
+    /// A gauge of the requests that had passed it before these.
+    pub fn allowed_before(&self) -> Gauge {
+        self.standing.map_or_else(|| Gauge::new(self.limit), |standing| standing.allowed.clone())
     }
 
     /// A feed may lose a few events, so a counter this close to its limit may have been full.

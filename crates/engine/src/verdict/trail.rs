@@ -39,12 +39,12 @@ pub(super) struct Trail<'a> {
 }
 
 impl Evidence {
-    pub fn settle(&mut self, limit: &Limit, now: Time) -> usize {
+    pub fn settle(&mut self, limit: &Limit, now: Time, steps: usize) -> usize {
         self.overruns.take_if(|(_, last)| *last + SPELL_WINDOWS * limit.window < now.micros());
         if self.blind_spot + 3 * limit.memory() < now.micros() {
             self.blind_spot = 0;
         }
-        self.gauge.settle(limit, now) + usize::from(self.overruns.is_some())
+        self.gauge.settle(limit, now, steps) + usize::from(self.overruns.is_some())
     }
 }
 
