@@ -223,6 +223,7 @@ CREATE TABLE drift (
     limit_name text NOT NULL,
     max bigint NOT NULL,
     observed bigint NOT NULL,
+    was_reached boolean NOT NULL,
     is_steady boolean NOT NULL,
     subject text NOT NULL
 );

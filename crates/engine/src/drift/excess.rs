@@ -1,12 +1,13 @@
 //! Limits that let through more than any error of the log's clock can account for.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
-use super::Sighting;
+use super::{ENOUGH_TOKENS, Sighting};
 use crate::gauge::{Gauge, Spend, Stamp};
 use crate::subject::Subject;
 use crate::verdict::{Counter, Evidence, Judgement, count};
-use crate::{AddressUse, Algorithm, Limit, LimitId, Per, Period, SECOND, Time, Usage};
+use crate::{AddressUse, Algorithm, Gate, Limit, LimitId, Per, Period, SECOND, Time, Usage};
 
 /// So many requests may race past a limit together.
 const RACERS: i64 = 3;
@@ -14,19 +15,39 @@ const RACERS: i64 = 3;
 pub(super) fn find<'a>(judgement: &Judgement<'a>, usage: &[Usage], addresses: &[AddressUse]) -> Vec<Sighting<'a>> {
     let limits = judgement.around.policy.limits.iter().enumerate();
     let suspects = limits.filter(|&(id, limit)| !limit.is_carried() && is_suspect(judgement, id, usage, addresses));
-    let short =
-        suspects.flat_map(|(id, _)| passes_by_subject(judgement, id)).filter_map(|(subject, (limit, passes))| {
-            Some(Sighting { limit, subject, max: limit.max, observed: in_short_windows(judgement, limit, &passes)? })
-        });
+    let short = suspects.flat_map(|(id, _)| {
+        passes_by_subject(judgement, id).into_iter().filter_map(move |(subject, (limit, passes))| {
+            let observed = in_short_windows(judgement, limit, &passes)?;
+            let counter = judgement.counters.of(id, subject);
+            Some(Sighting {
+                limit,
+                subject,
+                observed,
+                was_reached: counter.is_some_and(|counter| was_reached(judgement, counter)),
+            })
+        })
+    });
     let named = judgement.evidence().filter(|(counter, _)| !counter.is_pooled());
     let carried = named.filter_map(|(counter @ &Counter { limit, subject, .. }, evidence)| {
-        let (max, observed) = match limit.algorithm {
+        let (observed, was_reached) = match limit.algorithm {
             Algorithm::TokenBucket => from_bucket(judgement, counter)?,
-            _ => (limit.max, in_carried_windows(judgement, counter, evidence)?),
+            _ => (in_carried_windows(judgement, counter, evidence)?, was_reached(judgement, counter)),
         };
-        Some(Sighting { limit, subject, max, observed })
+        Some(Sighting { limit, subject, observed, was_reached })
     });
     short.chain(carried).collect()
+}
+
+/// When the counter met the 429s that it may have sent, up to the end of the minute.
+fn refusals<'j>(judgement: &'j Judgement, counter: &'j Counter) -> impl Iterator<Item = Time> + 'j {
+    let met = counter.positions.iter().map(|&position| &judgement.all[position]);
+    let unpassed =
+        met.filter(|judged| !matches!(judged.gate(counter.id, counter.limit), Gate::Passed | Gate::NeverReached));
+    unpassed.map(|judged| judged.request.ts).take_while(|ts| ts.minute() <= judgement.around.minute)
+}
+
+fn was_reached(judgement: &Judgement, counter: &Counter) -> bool {
+    refusals(judgement, counter).any(|ts| ts.minute() == judgement.around.minute)
 }
 
 /// A carried counter's gauge of passes at the end of the minute, and the most that they came to during it.
@@ -106,23 +127,28 @@ fn in_carried_windows(judgement: &Judgement, counter: &Counter, evidence: &Evide
     (observed > 0 && !may_be_misplaced).then_some(observed)
 }
 
-/// The stated and the observed rate, or burst if the excess came within one window.
-fn from_bucket(judgement: &Judgement, counter: &Counter) -> Option<(i64, i64)> {
+/// What an overdrawn bucket allowed in a window, and whether that is its refill.
+fn from_bucket(judgement: &Judgement, counter: &Counter) -> Option<(i64, bool)> {
     let (limit, minute) = (counter.limit, judgement.around.minute.period());
     let refill = |length: i64| (i128::from(length) * i128::from(limit.max) / i128::from(limit.window)) as i64;
-    let (mut first, mut worst) = (0, None);
-    for (last, &ts) in counter.spent.iter().enumerate().take_while(|(_, ts)| **ts < minute.to) {
-        if refill(ts - counter.spent[first]) >= (last - first) as i64 {
+    let passes = &counter.spent[..counter.spent.partition_point(|&ts| ts < minute.to)];
+    let mut first = 0;
+    let is_overdrawn = passes.iter().enumerate().any(|(last, &ts)| {
+        if refill(ts - passes[first]) >= (last - first) as i64 {
             first = last;
         }
-        let (passes, length) = ((last - first + 1) as i64, ts - counter.spent[first]);
-        let excess = passes - tolerated(limit.capacity + refill(length + judgement.clock.tolerance()));
-        worst = worst.max((excess > 0 && ts >= minute.from).then_some((excess, passes, length)));
+        let most = limit.capacity + refill(ts - passes[first] + judgement.clock.tolerance());
+        ts >= minute.from && (last - first + 1) as i64 > tolerated(most)
+    });
+    if !is_overdrawn {
+        return None;
     }
-    let (_, passes, length) = worst?;
-    if length < limit.window {
-        return Some((limit.capacity + refill(length), passes));
-    }
-    let rate = (passes - limit.capacity) as f64 * limit.window as f64 / length as f64;
-    Some((limit.max, (rate.round() as i64).max(limit.max + 1)))
+    // It was empty at two refusals, so what passed between them is what it was refilled with.
+    let between = refusals(judgement, counter).minmax().into_option().map(|(from, to)| Period { from, to });
+    let rate = between
+        .filter(|&between| count(passes, between) >= ENOUGH_TOKENS as i64)
+        .map(|between| (count(passes, between) as f64 * limit.window as f64 / between.length() as f64).round() as i64);
+    let busiest = || passes.iter().map(|&from| count(passes, Period::starting(from, limit.window))).max();
+    let refill = rate.filter(|&rate| rate > limit.max + limit.max / 10).map(|rate| (rate, true));
+    refill.or_else(|| Some((busiest().filter(|&busiest| busiest > limit.max)?, false)))
 }

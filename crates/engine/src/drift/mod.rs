@@ -14,6 +14,8 @@ use crate::{AddressUse, HOUR, Limit, Micros, Time, Usage};
 
 /// Drift shows only while someone presses on the limit, so a pause shorter than this does not end it.
 const PAUSE: Micros = HOUR;
+/// Fewer passes than this do not show the pace of a bucket's refill.
+const ENOUGH_TOKENS: usize = 15;
 
 /// A time during which a limit allowed more, or less, than the policy says.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -30,7 +32,9 @@ pub struct Drift {
     pub max: i64,
     /// The most that one subject was allowed in a window.
     pub observed: i64,
-    /// Whether every minute showed that same number.
+    /// Whether the limit then refused more. If not, it may allow more than was observed.
+    pub was_reached: bool,
+    /// Whether every minute that reached it showed that same number.
     pub is_steady: bool,
     /// The subject that showed it.
     pub subject: String,
@@ -39,8 +43,8 @@ pub struct Drift {
 struct Sighting<'a> {
     limit: &'a Limit,
     subject: Subject<'a>,
-    max: i64,
     observed: i64,
+    was_reached: bool,
 }
 
 impl Drift {
@@ -48,42 +52,47 @@ impl Drift {
     pub(crate) fn of(judgement: &Judgement, usage: &[Usage], addresses: &[AddressUse]) -> Vec<Self> {
         let minute = judgement.around.minute.start();
         let sightings = excess::find(judgement, usage, addresses).into_iter().chain(shortfall::find(judgement));
-        Self::join(Vec::from_iter(sightings.map(|Sighting { limit, subject, max, observed }| Self {
+        let all = sightings.map(|Sighting { limit, subject, observed, was_reached }| Self {
             api: judgement.around.policy.api.clone(),
             since: minute,
             last_seen: minute,
             limit: limit.name.clone(),
-            max,
+            max: limit.max,
             observed,
-            is_steady: true,
+            was_reached,
+            is_steady: was_reached,
             subject: subject.to_string(),
-        })))
+        });
+        let mut all = Vec::from_iter(all);
+        all.sort_by(|a, b| (a.kind(), b.weight(), &a.subject).cmp(&(b.kind(), a.weight(), &b.subject)));
+        all.dedup_by(|lesser, kept| lesser.kind() == kept.kind());
+        all
     }
 
-    /// Joins the parts that tell of one drift, giving them in order of limit and time.
-    pub fn join(mut parts: Vec<Self>) -> Vec<Self> {
-        parts.sort_by(|a, b| {
-            (a.kind(), a.since, b.observed, &a.subject).cmp(&(b.kind(), b.since, a.observed, &b.subject))
-        });
-        parts.dedup_by(|lesser, kept| lesser.kind() == kept.kind() && lesser.since == kept.since);
-        let joined = parts.into_iter().coalesce(|a, b| {
+    /// Joins the minutes that tell of one drift, giving them in order of limit and time.
+    pub fn join(mut minutes: Vec<Self>) -> Vec<Self> {
+        minutes.sort_by(|a, b| (a.kind(), a.since).cmp(&(b.kind(), b.since)));
+        let joined = minutes.into_iter().coalesce(|a, b| {
             if a.kind() != b.kind() || b.since - a.last_seen > PAUSE {
                 return Err((a, b));
             }
-            let is_steady = a.is_steady && b.is_steady && a.observed == b.observed;
-            Ok(Self {
-                since: a.since,
-                last_seen: b.last_seen,
-                is_steady,
-                ..if b.observed > a.observed { b } else { a }
-            })
+            let differ = a.was_reached && b.was_reached && !(a.is_steady && a.observed == b.observed);
+            let (since, last_seen) = (a.since, b.last_seen);
+            let best = if b.weight() > a.weight() { b } else { a };
+            Ok(Self { since, last_seen, is_steady: best.is_steady && !differ, ..best })
         });
-        joined.collect()
+        // A feed that loses events shows a shortfall too, now and then, and never the same one for long.
+        joined.filter(|drift| drift.is_excess() || (drift.is_steady && drift.last_seen > drift.since)).collect()
     }
 
     /// Whether the limit allowed more than the policy says, and not less.
     pub const fn is_excess(&self) -> bool {
         self.observed > self.max
+    }
+
+    /// A number at which the limit refused says more than any that it merely let through.
+    const fn weight(&self) -> (bool, i64) {
+        (self.was_reached, self.observed)
     }
 
     fn kind(&self) -> (&str, i64, bool) {

@@ -5,15 +5,13 @@
 
 use itertools::Itertools;
 
-use super::Sighting;
+use super::{ENOUGH_TOKENS, Sighting};
 use crate::gauge::{Spend, Stamp};
 use crate::verdict::{Counter, Judged, Judgement, count};
 use crate::{Algorithm, Basis, NEAR_LIMIT_PCT, Period, Time};
 
 /// Fewer refusals in a window than this do not show that it stayed shut.
 const ENOUGH_REFUSALS: usize = 3;
-/// Fewer passes than this may be evenly spaced by chance.
-const ENOUGH_TOKENS: usize = 15;
 
 pub(super) fn find<'a>(judgement: &Judgement<'a>) -> Vec<Sighting<'a>> {
     let counters = judgement.counters.iter().filter(|counter| judgement.is_complete && !counter.is_pooled());
@@ -24,8 +22,8 @@ pub(super) fn find<'a>(judgement: &Judgement<'a>) -> Vec<Sighting<'a>> {
     Vec::from_iter(alone.map(|&(&Counter { limit, subject, .. }, (observed, _))| Sighting {
         limit,
         subject,
-        max: limit.max,
         observed,
+        was_reached: true,
     }))
 }
 
@@ -68,7 +66,7 @@ fn in_clock_windows(judgement: &Judgement, counter: &Counter, refusals: &[Time])
     observed.filter(|_| windows > 1)
 }
 
-/// How many passes still counted at each of the refusals, if that is always the same.
+/// How many passes still counted at each of the refusals, if that is about the same.
 fn level_at(counter: &Counter, refusals: &[Time]) -> Option<i64> {
     let (limit, mut allowed, mut passes) = (counter.limit, counter.allowed_before(), counter.spent.iter());
     let levels = refusals.iter().map(|&refusal| {
@@ -77,7 +75,9 @@ fn level_at(counter: &Counter, refusals: &[Time]) -> Option<i64> {
         }
         allowed.count(limit, refusal)
     });
-    { levels }.all_equal_value().ok().filter(|_| refusals.len() >= 2 * ENOUGH_REFUSALS)
+    let (lowest, highest) = levels.minmax().into_option()?;
+    // The passes that were carried in have blurred times, so a few may have left the count early.
+    (refusals.len() >= 2 * ENOUGH_REFUSALS && highest - lowest <= 1 + highest / 50).then_some(highest)
 }
 
 /// An empty bucket under pressure passes requests at the pace of its refill, and a lost one would double a gap.

@@ -76,7 +76,10 @@ impl<'a> Counters<'a> {
     }
 
     pub fn get(&self, id: LimitId, request: &Request<'a>) -> Option<&Counter<'a>> {
-        let subject = self.around.policy.limits[id].subject(request);
+        self.of(id, self.around.policy.limits[id].subject(request))
+    }
+
+    pub fn of(&self, id: LimitId, subject: Subject<'a>) -> Option<&Counter<'a>> {
         self.ids.get(&(id, subject)).map(|&counter| &self.counters[counter])
     }
 

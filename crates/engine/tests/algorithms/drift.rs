@@ -2,6 +2,8 @@
 
 use headroom_engine::{Algorithm, Drift, Event, MINUTE, Policy};
 use itertools::Itertools;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use strum::VariantArray;
 
 use crate::log::{Log, at, policy, run};
@@ -54,9 +56,8 @@ fn an_override_is_no_drift_and_a_missing_one_is() {
 #[test]
 fn a_feed_that_loses_events_is_no_lowered_limit() {
     for &algorithm in Algorithm::VARIANTS {
-        let (stated, mut rng) = (allowing(algorithm, 60), crate::scenario::Scenario::new(1).rng);
-        let log =
-            Log::of(&stated, pressure()).seen(|line| rand::RngExt::random_bool(&mut rng, 0.5).then_some(line.event));
+        let (stated, mut rng) = (allowing(algorithm, 60), Xoshiro256PlusPlus::seed_from_u64(1));
+        let log = Log::of(&stated, pressure()).seen(|line| rng.random_bool(0.5).then_some(line.event));
         assert_eq!(drift(&log, &stated), [], "{algorithm}");
     }
 }

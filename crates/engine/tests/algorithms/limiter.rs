@@ -1,5 +1,7 @@
 //! The limiter against each algorithm's definition, written out as plainly as it can be.
 
+use std::collections::HashMap;
+
 use headroom_engine::{Algorithm, Counts, Event, Limit, MILLISECOND, Micros, Per, Time};
 use itertools::Itertools;
 
@@ -38,7 +40,7 @@ fn has_room(limit: &Limit, counted: &[Micros], now: Micros) -> bool {
 fn each_decision_and_reset_is_that_of_the_algorithms_definition() {
     for seed in 0..60 {
         let Scenario { policy, log, .. } = Scenario::new(seed);
-        let mut counted = std::collections::HashMap::<_, Vec<Micros>>::new();
+        let mut counted = HashMap::<_, Vec<Micros>>::new();
         for line in log.0 {
             let Event { ts, ip, tenant, key, .. } = line.event;
             let gates = policy.limits.iter().map(|limit| {

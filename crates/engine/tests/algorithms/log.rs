@@ -80,15 +80,18 @@ impl Log {
     }
 
     /// Each hit, with the truth about it.
-    pub fn hits(&self, policy: &Policy) -> Vec<(Hit, Refused)> {
+    pub fn hits<'a>(&self, found: &'a [Findings]) -> Vec<(&'a Hit, Refused)> {
         let truths = BTreeMap::from_iter(self.0.iter().filter_map(|line| Some((&line.id, line.refused?))));
-        let hits = self.findings(policy).into_iter().flat_map(|found| found.hits);
-        Vec::from_iter(hits.map(|hit| (truths[hit.id.as_ref().unwrap()], hit)).map(|(truth, hit)| (hit, truth)))
+        found.iter().flat_map(|found| &found.hits).map(|hit| (hit, truths[hit.id.as_ref().unwrap()])).collect()
     }
 
     /// How many hits there are for each limit and basis, as `a counted ×3`.
     pub fn verdicts(&self, policy: &Policy) -> Vec<String> {
-        let hits = self.hits(policy).into_iter().map(|(hit, _)| (hit.limit.unwrap_or("-".into()), hit.basis));
+        let hits = self
+            .findings(policy)
+            .into_iter()
+            .flat_map(|found| found.hits)
+            .map(|hit| (hit.limit.unwrap_or("-".into()), hit.basis));
         hits.sorted().dedup_with_count().map(|(count, (limit, basis))| format!("{limit} {basis} ×{count}")).collect()
     }
 }
