@@ -40,7 +40,7 @@ fn restamped(line: Line, stamp: impl FnOnce(Time) -> Time) -> Option<Event<'stat
 #[test]
 fn milliseconds_on_the_limiters_clock_give_the_right_limit() {
     let (right, wrong) = score("milliseconds", |line, _| restamped(line, |ts| ts.floor(MILLISECOND)));
-    assert!(right >= 98.0 && wrong <= 0.05);
+    assert!(right >= 99.0 && wrong <= 0.05);
 }
 
 #[test]
