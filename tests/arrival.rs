@@ -1,16 +1,18 @@
 //! How events arrive must not change what is found.
 
-use headroom_engine::DAY;
+use headroom_engine::{DAY, MILLISECOND, MINUTE, Time};
 use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Installation, Server, at, case, gzip, headroom, json_lines, ndjson, simulated};
+use crate::harness::{
+    CARRIED, Client, Installation, Log, Server, at, case, gzip, headroom, json_lines, ndjson, phone, simulated,
+};
 
-const DERIVED: [&str; 8] =
-    ["hits", "hit_counts", "usage", "addresses", "volume", "tallies", "episodes", "episode_parts"];
+const DERIVED: [&str; 10] =
+    ["hits", "hit_counts", "usage", "addresses", "volume", "tallies", "episodes", "episode_parts", "drift", "carries"];
 
 /// Every derived row of an API, without the API's name.
 async fn derived_rows(installation: &Installation, api: &str) -> Vec<String> {
@@ -68,13 +70,65 @@ async fn order_batching_delay_and_repeats_change_nothing_and_explain_agrees() {
             installation.run(&["policy", "apply", &installation.write("policy.toml", policy)], "").success();
             deliver_badly(&admin, &api, events.clone(), &next_day, seed).await;
             assert_eq!(admin.settled(&api).await["events"], events.len() + next_day.len());
-            let rows = derived_rows(&installation, &api).await;
-            assert_eq!(
-                rows.iter().zip_longest(&in_order).find(|pair| pair.clone().left() != pair.clone().right()),
-                None,
-                "{api}"
-            );
+            assert_same_rows(&derived_rows(&installation, &api).await, &in_order, &api);
         }
+    }
+}
+
+#[track_caller]
+fn assert_same_rows(rows: &[String], in_order: &[String], api: &str) {
+    assert_eq!(
+        rows.iter().zip_longest(in_order).find(|pair| pair.clone().left() != pair.clone().right()),
+        None,
+        "{api}"
+    );
+}
+
+/// Adds runs of calls from a few callers, with some quiet minutes between them.
+fn press(log: &mut Log, mut ts: Time, runs: usize, rng: &mut Xoshiro256PlusPlus) {
+    for _ in 0..runs {
+        let tenant = ["acme", "initech"][rng.random_range(0..2)];
+        let key = format!("{tenant}-{}", ["batch", "web"][rng.random_range(0..2)]);
+        let caller = phone(&format!("203.0.113.{}", rng.random_range(1..3))).of(tenant).with_key(&key);
+        let (method, path) = [("GET", "/orders"), ("POST", "/orders"), ("GET", "/search")][rng.random_range(0..3)];
+        let (calls, gap_ms) = (rng.random_range(5..80), rng.random_range(20..400));
+        log.burst(ts, calls, gap_ms, |_| caller.call(method, path));
+        ts =
+            ts + calls * gap_ms * MILLISECOND + if rng.random_bool(0.15) { rng.random_range(1..5) * MINUTE } else { 0 };
+    }
+}
+
+#[tokio::test]
+async fn carried_counters_come_out_the_same_however_events_and_policies_arrive() {
+    let installation = Installation::with(&[]);
+    let server = Server::start(&installation);
+    let admin = server.client(&installation.token(&["admin"]));
+    let register = |api: &str, policy: &str, effective: &str| {
+        let file = installation.write("policy.toml", policy.replace("\"orders\"", &format!("\"{api}\"")));
+        installation.run(&["policy", "apply", &file, "--effective", effective], "").success();
+    };
+    let (lowered, change) = (CARRIED.replace("max = 25", "max = 12"), "2027-01-01T23:55:00Z");
+    for seed in 0..3 {
+        let (mut log, mut rng) = (Log::under(CARRIED.parse().unwrap()), Xoshiro256PlusPlus::seed_from_u64(seed));
+        press(&mut log, at("23:30:00"), 70, &mut rng);
+        let first_day = log.events.len();
+        press(&mut log, at("23:00:00") + DAY, 5, &mut rng);
+
+        let (fresh, late) = (format!("fresh-{seed}"), format!("late-{seed}"));
+        register(&fresh, CARRIED, change);
+        register(&fresh, &lowered, change);
+        installation.import(&fresh, log.text());
+        let in_order = derived_rows(&installation, &fresh).await;
+        let refusers = format!("SELECT DISTINCT limit_name FROM hits WHERE api = '{fresh}' AND basis = 'counted'");
+        assert!(installation.sql(&refusers).await.len() >= 5);
+
+        register(&late, CARRIED, change);
+        let (events, next_day) = log.events.split_at(first_day);
+        deliver_badly(&admin, &late, events.to_vec(), next_day, seed).await;
+        admin.settled(&late).await;
+        register(&late, &lowered, change);
+        admin.settled(&late).await;
+        assert_same_rows(&derived_rows(&installation, &late).await, &in_order, &late);
     }
 }
 

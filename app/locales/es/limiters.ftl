@@ -27,6 +27,14 @@ algorithm-token_bucket = Un cubo de fichas que se repone de modo uniforme
 policy-overrides = Excepciones
 column-for = Para
 
+remedy-long-lockout = Localice y detenga el proceso que usa una clave incorrecta o revocada. El bloqueo se levanta solo cuando caducan los fallos.
+keys-unlike = Estas claves tienen límites distintos. Las cifras y el gráfico de arriba usan el de { $key }: elija otra clave para ver el suyo.
+current-unopened = Se abre con su próxima solicitud
+current-sliding = Baja a medida que caducan las solicitudes
+current-refilling = Baja a medida que se repone el cubo
+own-summary-bucket-room = Su mayor ráfaga { $when } usó { $peak } de las { $max } solicitudes que “{ $limit }” permite a la vez, y sobraron { $headroom }.
+own-summary-bucket-empty = Su mayor ráfaga { $when } usó las { $max } solicitudes que “{ $limit }” permite a la vez.
+
 grounds-authenticated = Ningún contador lo prueba, pero la fuente muestra que hubo autenticación, así que se pasaron los límites anteriores a ella.
 grounds-unauthenticated = Ningún contador lo prueba, pero la fuente muestra que no hubo autenticación, así que no se llegó a ningún límite posterior a ella.
 

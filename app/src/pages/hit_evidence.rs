@@ -1,6 +1,6 @@
 //! The proof of a 429's verdict: its gates, its window, and who spent that window.
 
-use headroom_engine::{GateProof, Hit, MILLISECOND, Per, Proof, Spender, WindowProof};
+use headroom_engine::{GateProof, HOUR, Hit, MILLISECOND, Per, Proof, Spender, WindowProof};
 use headroom_store::Network;
 use leptos::prelude::*;
 
@@ -34,12 +34,8 @@ pub fn window_chart(hit: &Hit, proof: &Proof) -> Option<AnyView> {
     let window = proof.window.clone()?;
     let gate = proof.gates.iter().find(|gate| gate.limit == window.limit)?;
     let at = hit.ts - proof.clock_offset_ms * MILLISECOND;
-    let title = t!(
-        "window-title",
-        limit = &window.limit,
-        from = voice.clock(window.period.from),
-        to = voice.clock(window.period.to)
-    );
+    let edge = |time| if window.period.length() > HOUR { voice.minute(time) } else { voice.clock(time) };
+    let title = t!("window-title", limit = &window.limit, from = edge(window.period.from), to = edge(window.period.to));
     let offset = (proof.clock_offset_ms != 0).then(|| {
         t!(if proof.clock_offset_ms > 0 { "clock-ahead" } else { "clock-behind" }, ms = proof.clock_offset_ms.abs())
     });

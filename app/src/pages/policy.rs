@@ -1,7 +1,7 @@
 //! What are this API's limits?
 
 use headroom_engine::{Cap, Ceiling, Policy};
-use headroom_store::read::Reader;
+use headroom_store::read::Override;
 use headroom_store::{Result, now};
 use leptos::prelude::*;
 
@@ -24,30 +24,14 @@ pub async fn policy(visit: ApiVisit) -> Result<Content> {
     let (reader, at) = (&visit.reader, visit.filter.at.unwrap_or_else(now));
     let (policy, drift) = (reader.policy_at(at), reader.drift_by(at).await?);
     let answer = t!(if policy.fixed { "policy-fixed" } else { "policy-adjustable" }, limits = policy.limits.len());
-    let body = view! { {drift_alerts(&drift)} {policy_tables(policy)} {overrides(reader, policy)} };
+    let overrides = reader.overrides(policy).await?;
+    let body = view! { {drift_alerts(&drift)} {policy_tables(policy, &overrides)} };
     Ok(Content::new(t!("section-policy"), answer, body).timeless())
 }
 
-/// Those that the reader may see.
-pub fn overrides(reader: &Reader, policy: &Policy) -> Option<AnyView> {
+pub fn policy_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
     let voice = Voice::current();
-    let rows = policy.limits.iter().flat_map(|limit| reader.overrides(limit)).map(|(per, name, limit)| {
-        view! {
-            <tr>
-                <td>{limit_label(&limit.name, limit.per)}</td>
-                <td class="prose">{voice.subject(per, Some(name))}</td>
-                <td class="prose">{t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string())}</td>
-            </tr>
-        }
-        .into_any()
-    });
-    let rows = Some(Vec::from_iter(rows)).filter(|rows| !rows.is_empty())?;
-    let table = view! { <Table columns=OVERRIDE_COLUMNS rows empty=String::new() /> };
-    Some(view! { <Panel title=t!("policy-overrides")>{table}</Panel> }.into_any())
-}
-
-pub fn policy_tables(policy: &Policy) -> AnyView {
-    let voice = Voice::current();
+    let translated = |text: &str| policy.translated(text, &voice.language.to_string()).to_owned();
     let limits = policy.limits.iter().map(|limit| {
         let routes = policy.routes_of(limit).map(|route| view! { <div>{route.to_string()}</div> });
         view! {
@@ -64,6 +48,16 @@ pub fn policy_tables(policy: &Policy) -> AnyView {
         }
         .into_any()
     });
+    let overrides = overrides.iter().map(|&Override { per, name, limit }| {
+        view! {
+            <tr>
+                <td>{limit_label(&limit.name, limit.per)}</td>
+                <td class="prose">{voice.subject(per, Some(name))}</td>
+                <td class="prose">{t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string())}</td>
+            </tr>
+        }
+        .into_any()
+    });
     let flows = policy.flows.iter().map(|flow| {
         let Ceiling { flow, requests, users_per_ip, users_per_tenant } = policy.ceiling(flow);
         let users = [users_per_ip, users_per_tenant]
@@ -71,7 +65,7 @@ pub fn policy_tables(policy: &Policy) -> AnyView {
         view! { <tr><td>{flow}</td> {count(requests, "number")} {users}</tr> }.into_any()
     });
     let caps = policy.caps.iter().map(|Cap { name, max, unit }| {
-        view! { <tr><td class="prose">{name.clone()}</td> <td class="number">{voice.number(*max)} " " {unit.clone()}</td></tr> }.into_any()
+        view! { <tr><td class="prose">{translated(name)}</td> <td class="number">{voice.number(*max)} " " {unit.as_deref().map(translated)}</td></tr> }.into_any()
     });
     let table = |id: &str, note: Option<String>, columns, rows: Vec<AnyView>| {
         (!rows.is_empty())
@@ -100,12 +94,13 @@ pub fn policy_tables(policy: &Policy) -> AnyView {
     });
     view! {
         {table("policy-limits", Some(t!("policy-limits-note")), LIMIT_COLUMNS, limits.collect())}
+        {table("policy-overrides", None, OVERRIDE_COLUMNS, overrides.collect())}
         <div class="pair">
             {table("policy-flows", Some(t!("policy-flows-note")), FLOW_COLUMNS, flows.collect())}
             {table("policy-caps", None, CAP_COLUMNS, caps.collect())}
             <div class="stack">
                 {list("split-idempotency", idempotency.collect())}
-                {list("policy-assumptions", policy.assumptions.clone())}
+                {list("policy-assumptions", policy.assumptions.iter().map(|text| translated(text)).collect())}
             </div>
         </div>
     }

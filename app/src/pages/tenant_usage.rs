@@ -30,9 +30,9 @@ pub fn usage_panels(
     let (used, idle): (Vec<_>, Vec<_>) = limits.iter().partition(|usage| usage.total.requests > 0);
     let panels = used.iter().map(|usage| {
         let peaks = peaks.iter().filter(|bucket| bucket.limit == usage.limit).map(|bucket| (bucket.start, bucket.peak, bucket.refused));
-        let max = key.and_then(|key| usage.of_key(key)).map_or(usage.max, |part| part.max);
-        let chart = view! { <PeakChart coverage=coverage.clone() peaks=peaks.collect() limit=usage.limit.clone() scope=usage.scope max /> };
-        panel(usage, max, chart.into_any(), policy, tenant, key)
+        let usage = usage.narrowed(key);
+        let chart = view! { <PeakChart coverage=coverage.clone() peaks=peaks.collect() limit=usage.limit.clone() scope=usage.scope max=usage.max /> };
+        panel(&usage, chart.into_any(), policy, tenant, key)
     });
     let idle = Vec::from_iter(idle.iter().map(|usage| usage.limit.clone()));
     let idle = match (idle.is_empty(), used.is_empty()) {
@@ -51,15 +51,13 @@ pub fn usage_panels(
     .into_any()
 }
 
-fn panel(usage: &LimitUsage, max: i64, chart: AnyView, policy: &Policy, tenant: &str, key: Option<&str>) -> AnyView {
+fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: &str, key: Option<&str>) -> AnyView {
     let voice = Voice::current();
-    let of_key = |key| usage.of_key(key).map(|part| part.measures).unwrap_or_default();
-    let Measures { requests, refused, peak, windows_near, blocked_ms } =
-        key.filter(|_| !usage.keys.is_empty()).map_or(usage.total, of_key);
-    let shown_key = key.filter(|key| usage.of_key(key).is_some()).or_else(|| usage.keys.first()?.key.as_deref());
+    let Measures { requests, refused, peak, windows_near, blocked_ms, .. } = usage.total;
+    let max = usage.max;
     let allowance = policy
         .limit(&usage.limit)
-        .map(|limit| limit.for_caller(Some(tenant), shown_key))
+        .map(|limit| limit.for_caller(Some(tenant), usage.peak_key.as_deref()))
         .map(|limit| t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string()));
     view! {
         <section class="panel">
@@ -101,5 +99,12 @@ fn keys(usage: &LimitUsage, tenant: &str, chosen: Option<&str>) -> AnyView {
     });
     let cut = (usage.keys.len() > MOST_KEYS)
         .then(|| view! { <Empty text=t!("keys-cut", shown = MOST_KEYS, keys = usage.keys.len()) /> });
-    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} }.into_any()
+    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} {unlike_keys(usage, chosen)} }
+        .into_any()
+}
+
+/// A chart has one line for the limit, so says whose that is.
+pub(super) fn unlike_keys(usage: &LimitUsage, chosen: Option<&str>) -> Option<impl IntoView + use<>> {
+    let key = usage.peak_key.as_deref().filter(|_| chosen.is_none() && usage.has_unlike_keys())?;
+    Some(view! { <Empty text=t!("keys-unlike", key = key) /> })
 }

@@ -1,6 +1,6 @@
 //! Puts causes and factors into words: the evidence for each, and its remedy.
 
-use headroom_engine::{Cause, Factor, Figures, Limit, Pattern, Per, Policy};
+use headroom_engine::{Cause, Counts, Factor, Figures, Limit, MINUTE, Pattern, Per, Policy};
 use itertools::Itertools;
 
 use super::Voice;
@@ -59,7 +59,11 @@ impl Voice {
 
     /// What to change, addressed to whoever makes the calls.
     pub(crate) fn remedies(self, policy: &Policy, cause: Cause) -> Vec<String> {
-        let mut remedies = vec![say!(self, format!("remedy-{cause}"))];
+        let is_long_lockout = |limit: &Limit| limit.counts == Counts::AuthFailures && limit.memory() > MINUTE;
+        let mut remedies = vec![match cause {
+            Cause::AuthLockout if policy.limits.iter().any(is_long_lockout) => say!(self, "remedy-long-lockout"),
+            _ => say!(self, format!("remedy-{cause}")),
+        }];
         match cause {
             Cause::SharedIp => {
                 remedies.extend(self.costly_option(policy));

@@ -59,6 +59,13 @@ impl Carry {
         minute.plus(-2)
     }
 
+    /// A tenant's or key's count at a time after the last request, and when its window ends if it has an end.
+    pub fn count(&self, limit: &Limit, name: &str, now: Time) -> (i64, Option<Time>) {
+        let standing = self.ledger(limit).and_then(|ledger| ledger.standing(Subject::Name(name)));
+        let gauge = standing.map_or_else(|| Gauge::new(limit), |standing| standing.usage.gauge.clone());
+        (gauge.count(limit, now), gauge.window_end(limit, now))
+    }
+
     pub(crate) fn ledger(&self, limit: &Limit) -> Option<&Ledger> {
         self.0.get(&rule(limit))
     }
@@ -75,7 +82,7 @@ impl Ledger {
     }
 
     fn after(judgement: &Judgement, id: LimitId, limit: &Limit) -> Self {
-        let Around { minute, carry, .. } = judgement.around;
+        let Around { minute, carry, current, .. } = judgement.around;
         let end = minute.period().to;
         let mut standings = carry.ledger(limit).map(|ledger| ledger.standings.clone()).unwrap_or_default();
         for (counter, evidence) in judgement.evidence().filter(|(counter, _)| counter.id == id) {
@@ -91,7 +98,7 @@ impl Ledger {
         if judgement.is_declared_partial {
             blind_spots.known = Some(end.micros());
         }
-        let is_cut = compact(&mut standings, limit, end);
+        let is_cut = compact(&mut standings, limit, current.last().map_or(end, |last| last.ts));
         if is_cut || judgement.is_partial() {
             blind_spots.possible = end.micros();
         }
@@ -133,14 +140,14 @@ impl Standing {
 }
 
 /// Makes the standings fit in a carry, and gives whether that took forgetting the emptiest.
-fn compact(standings: &mut BTreeMap<u64, Standing>, limit: &Limit, end: Time) -> bool {
+fn compact(standings: &mut BTreeMap<u64, Standing>, limit: &Limit, now: Time) -> bool {
     let mut sizes = Vec::new();
     for steps in STEPS {
         sizes.clear();
         standings.retain(|&subject, standing| {
-            // The next minute's earliest requests may be taken to have come a little before it.
-            let entries = standing.settle(limit, end - SECOND, steps);
-            sizes.push((Reverse(standing.evidence.gauge.count(limit, end)), subject, entries));
+            // Later requests may be taken to have come a little before their time.
+            let entries = standing.settle(limit, now - SECOND, steps);
+            sizes.push((Reverse(standing.evidence.gauge.count(limit, now)), subject, entries));
             entries > 0
         });
         if sizes.iter().map(|(_, _, entries)| entries).sum::<usize>() <= MOST_ENTRIES {

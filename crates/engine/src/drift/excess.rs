@@ -130,14 +130,13 @@ fn in_carried_windows(judgement: &Judgement, counter: &Counter, evidence: &Evide
 /// What an overdrawn bucket allowed in a window, and whether that is its refill.
 fn from_bucket(judgement: &Judgement, counter: &Counter) -> Option<(i64, bool)> {
     let (limit, minute) = (counter.limit, judgement.around.minute.period());
-    let refill = |length: i64| (i128::from(length) * i128::from(limit.max) / i128::from(limit.window)) as i64;
     let passes = &counter.spent[..counter.spent.partition_point(|&ts| ts < minute.to)];
     let mut first = 0;
     let is_overdrawn = passes.iter().enumerate().any(|(last, &ts)| {
-        if refill(ts - passes[first]) >= (last - first) as i64 {
+        if limit.pace_over(ts - passes[first]) >= (last - first) as i64 {
             first = last;
         }
-        let most = limit.capacity + refill(ts - passes[first] + judgement.clock.tolerance());
+        let most = limit.capacity + limit.pace_over(ts - passes[first] + judgement.clock.tolerance());
         ts >= minute.from && (last - first + 1) as i64 > tolerated(most)
     });
     if !is_overdrawn {

@@ -11,7 +11,7 @@ use toml::Spanned;
 use super::limit_table::LimitTable;
 use super::routes::Router;
 use super::{Answer, Cap, Flow, Idempotency, Limit, Policy, Role, Route, Step};
-use crate::{DAY, MINUTE, Micros, Per};
+use crate::{DAY, MINUTE, Micros, Per, parse_length};
 
 const MAX_FLOW_STEPS: usize = 10_000;
 
@@ -48,6 +48,8 @@ struct PolicyFile {
     assumptions: Vec<String>,
     #[serde(default)]
     proxies: Vec<IpNet>,
+    #[serde(default)]
+    translations: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 #[derive(Deserialize)]
@@ -135,6 +137,7 @@ impl PolicyFile {
             caps: self.caps,
             assumptions: self.assumptions,
             proxies: self.proxies,
+            translations: self.translations,
             text: text.into(),
             router,
         })
@@ -222,10 +225,7 @@ pub(super) fn name(text: &Text) -> Checked<String> {
 }
 
 pub(super) fn length(text: &Text, allowed: RangeInclusive<Micros>, in_words: &str) -> Checked<Micros> {
-    humantime::parse_duration(text.get_ref())
-        .ok()
-        .and_then(|length| Micros::try_from(length.as_micros()).ok())
-        .filter(|length| allowed.contains(length))
+    parse_length(text.get_ref(), allowed)
         .ok_or_else(|| mistake(text, format!("`{text}` is not a length of time {in_words}")))
 }
 

@@ -86,7 +86,7 @@ impl Limit {
         if self.overrides.is_empty() { self } else { self.for_caller(event.tenant, event.key) }
     }
 
-    pub(crate) fn with_overrides(&self) -> impl Iterator<Item = &Self> {
+    pub fn with_overrides(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(self.overrides.values().flat_map(BTreeMap::values))
     }
 
@@ -95,12 +95,17 @@ impl Limit {
     }
 
     /// Whether its counters depend on requests from before the previous minute.
-    pub(crate) fn is_carried(&self) -> bool {
+    pub fn is_carried(&self) -> bool {
         self.algorithm != Algorithm::Fixed || self.window > MINUTE
     }
 
+    /// What its `max` comes to in another length of time.
+    pub(crate) fn pace_over(&self, length: Micros) -> i64 {
+        (i128::from(length) * i128::from(self.max) / i128::from(self.window)) as i64
+    }
+
     /// The longest that a request weighs on a counter.
-    pub(crate) fn memory(&self) -> Micros {
+    pub fn memory(&self) -> Micros {
         match self.algorithm {
             Algorithm::SlidingCounter => 2 * self.window,
             Algorithm::TokenBucket => {

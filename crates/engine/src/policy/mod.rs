@@ -1,5 +1,6 @@
 //! An API's routes, ordered limits, idempotency rules and flows.
 
+mod binding;
 mod file;
 mod flow;
 mod idempotency;
@@ -8,9 +9,13 @@ mod limit_table;
 mod routes;
 mod versions;
 
+use std::collections::BTreeMap;
+
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
+pub use binding::Binding;
+pub(crate) use binding::MANY_ADDRESSES;
 pub use file::PolicyError;
 pub use flow::{Ceiling, Flow, Step};
 pub use idempotency::{Answer, Idempotency};
@@ -27,7 +32,7 @@ const PRESETS: [(&str, &str); 2] = [
 ];
 
 /// A checked policy. Parse one from TOML with [`str::parse`].
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Policy {
     pub api: String,
     /// Whether the limits are the same for every tenant, with no way to raise one.
@@ -43,6 +48,8 @@ pub struct Policy {
     pub proxies: Vec<IpNet>,
     /// The TOML that this was parsed from.
     pub text: String,
+    /// For each language, the policy's own words in it.
+    translations: BTreeMap<String, BTreeMap<String, String>>,
     router: Router,
 }
 
@@ -74,6 +81,12 @@ impl Policy {
         self.limit_id(name).map(|id| &self.limits[id])
     }
 
+    /// The policy as it is for one caller. It holds nothing of any other's overrides, and so no text.
+    pub fn for_caller(&self, tenant: Option<&str>, key: Option<&str>) -> Self {
+        let own = |limit: &Limit| Limit { overrides: BTreeMap::new(), ..limit.for_caller(tenant, key).clone() };
+        Self { limits: self.limits.iter().map(own).collect(), text: String::new(), ..self.clone() }
+    }
+
     pub fn routes_of<'a>(&'a self, limit: &'a Limit) -> impl Iterator<Item = &'a Route> {
         self.routes.iter().filter(|route| limit.routes.contains(&route.name))
     }
@@ -86,6 +99,16 @@ impl Policy {
     /// The limit that address pages measure against: the first one that counts by IP.
     pub fn address_limit(&self) -> Option<LimitId> {
         self.limits.iter().position(|limit| limit.per == Per::Ip)
+    }
+
+    /// How much of an IPv6 address that limit counts as one address.
+    pub fn ipv6_prefix(&self) -> u8 {
+        self.address_limit().map_or(128, |id| self.limits[id].ipv6_prefix)
+    }
+
+    /// A cap's name or unit, or an assumption, in a language that the policy has it in.
+    pub fn translated<'a>(&'a self, text: &'a str, language: &str) -> &'a str {
+        self.translations.get(language).and_then(|words| words.get(text)).map_or(text, String::as_str)
     }
 
     /// Finds the event's route, and the journey that its path names.

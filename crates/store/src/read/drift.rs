@@ -1,6 +1,6 @@
 //! Where the policy has changed, and where the API no longer follows it.
 
-use headroom_engine::{DAY, Drift, Limit, Micros, Minute, Per, Period, Time};
+use headroom_engine::{DAY, Drift, Micros, Minute, Period, Time};
 
 use super::{Reader, StaffReader};
 use crate::Result;
@@ -12,16 +12,6 @@ impl Reader {
     /// The times within the period at which a new version of the policy took effect, in order.
     pub fn policy_changes(&self, period: Period) -> Vec<Time> {
         self.versions.changes().map(Minute::start).filter(|&time| period.contains(time)).collect()
-    }
-
-    /// The limit's overrides, each with whom it is for. A tenant gets only the one for itself: a
-    /// policy does not say whose a key is.
-    pub fn overrides<'a>(&'a self, limit: &'a Limit) -> impl Iterator<Item = (Per, &'a str, &'a Limit)> {
-        let all = limit
-            .overrides
-            .iter()
-            .flat_map(|(&per, named)| named.iter().map(move |(name, overridden)| (per, name.as_str(), overridden)));
-        all.filter(|&(per, name, _)| self.own_tenant.as_deref().is_none_or(|own| per == Per::Tenant && name == own))
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Measures {
     pub windows_near: i64,
     /// From each window's first refusal to its reset.
     pub blocked_ms: i64,
+    /// The most addresses that they came from in one minute, counted up to 32.
+    pub addresses: i64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -32,6 +34,9 @@ pub struct LimitUsage {
     pub algorithm: Algorithm,
     /// What the subject with the peak may take at once: its `max`, or its bucket's `burst`.
     pub max: i64,
+    /// That subject, if it is a key.
+    #[serde(skip)]
+    pub peak_key: Option<String>,
     pub window_secs: i64,
     #[serde(flatten)]
     pub total: Measures,
@@ -60,6 +65,8 @@ pub struct UsageBucket {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct TenantPressure {
     pub tenant: String,
+    /// Its display name.
+    pub name: Option<String>,
     pub limit: Option<String>,
     pub peak: i64,
     pub max: i64,
@@ -72,19 +79,35 @@ pub struct TenantPressure {
 }
 
 impl LimitUsage {
-    /// The peak and the max of the subject that came closest to its own.
-    pub fn tightest(&self) -> (i64, i64) {
-        let keys = self.keys.iter().map(|key| (key.measures.peak, key.max));
-        keys.min_by_key(|(peak, max)| Reverse(100 * peak / max)).unwrap_or((self.total.peak, self.max))
+    /// The subject that came closest to its own max: its key if it is one, its peak and that max.
+    pub fn closest(&self) -> (Option<&str>, i64, i64) {
+        let keys = self.keys.iter().map(|key| (key.key.as_deref(), key.measures.peak, key.max));
+        keys.min_by_key(|(_, peak, max)| Reverse(100 * peak / max)).unwrap_or((None, self.total.peak, self.max))
     }
 
     pub fn peak_pct(&self) -> i64 {
-        let (peak, max) = self.tightest();
+        let (_, peak, max) = self.closest();
         100 * peak / max
     }
 
-    pub fn of_key(&self, key: &str) -> Option<&KeyUsage> {
-        self.keys.iter().find(|part| part.key.as_deref() == Some(key))
+    /// Of the limits that were used, the one whose peak came closest to it or went furthest past.
+    pub fn tightest(limits: &[Self]) -> Option<&Self> {
+        limits.iter().filter(|limit| limit.total.requests > 0).max_by_key(|limit| limit.peak_pct())
+    }
+
+    /// Whether an override sets one of its keys apart.
+    pub fn has_unlike_keys(&self) -> bool {
+        self.keys.iter().any(|key| key.max != self.max)
+    }
+
+    /// With a `key`, the total of a limit that counts by key is that key's alone. Anyone can ask
+    /// about any key, so only one that the tenant used shows its override.
+    pub fn narrowed(&self, key: Option<&str>) -> Self {
+        let Some(key) = key.filter(|_| self.scope == Per::Key) else { return self.clone() };
+        match self.keys.iter().find(|part| part.key.as_deref() == Some(key)) {
+            Some(own) => Self { total: own.measures, max: own.max, peak_key: own.key.clone(), ..self.clone() },
+            None => Self { total: Measures::default(), ..self.clone() },
+        }
     }
 }
 
@@ -96,6 +119,7 @@ impl Measures {
             peak: self.peak.max(other.peak),
             windows_near: self.windows_near + other.windows_near,
             blocked_ms: self.blocked_ms + other.blocked_ms,
+            addresses: self.addresses.max(other.addresses),
         }
     }
 }
@@ -110,7 +134,7 @@ impl Reader {
     pub async fn usage(&self, period: Period, tenant: &str) -> Result<Vec<LimitUsage>> {
         let rows = sqlx::query!(
             r#"SELECT limit_name AS "limit!", key, sum(requests)::bigint AS "requests!", sum(refused)::bigint AS "refused!",
-                      max(peak) AS "peak!", sum(windows_near)::bigint AS "windows_near!", sum(blocked_ms)::bigint AS "blocked_ms!"
+                      max(peak) AS "peak!", sum(windows_near)::bigint AS "windows_near!", sum(blocked_ms)::bigint AS "blocked_ms!", max(addresses) AS "addresses!"
                FROM usage_in($1, $2) WHERE tenant = $3 GROUP BY 1, 2 ORDER BY max(peak) DESC, key"#,
             self.api(),
             spans(period) as _,
@@ -128,6 +152,7 @@ impl Reader {
                     peak: row.peak,
                     windows_near: row.windows_near,
                     blocked_ms: row.blocked_ms,
+                    addresses: row.addresses,
                 },
             }));
             LimitUsage {
@@ -135,6 +160,7 @@ impl Reader {
                 scope: limit.per,
                 algorithm: limit.algorithm,
                 max: keys.first().map_or(limit.for_caller(Some(tenant), None).capacity, |highest| highest.max),
+                peak_key: keys.first().and_then(|highest| highest.key.clone()),
                 window_secs: limit.window / SECOND,
                 total: keys.iter().map(|key| key.measures).fold(Measures::default(), Measures::plus),
                 keys: if limit.per == Per::Key { keys } else { Vec::new() },
@@ -201,9 +227,18 @@ impl StaffReader {
                 tenant.peak_pct = 100 * row.peak / max;
             }
         }
+        let named = sqlx::query!(
+            "SELECT tenant, name FROM tenant_names WHERE api = $1 AND tenant = ANY($2)",
+            self.api(),
+            Vec::from_iter(tenants.keys()) as _,
+        );
+        for row in named.fetch_all(&self.pool).await? {
+            tenants.entry(row.tenant).or_default().name = Some(row.name);
+        }
+
         let mut tenants =
             Vec::from_iter(tenants.into_iter().map(|(tenant, pressure)| TenantPressure { tenant, ..pressure }));
-        tenants.retain(|pressure| pressure.tenant.to_lowercase().contains(&sought));
+        tenants.retain(|each| each.name.iter().chain([&each.tenant]).any(|name| name.to_lowercase().contains(&sought)));
         tenants.sort_by_key(|tenant| Reverse((tenant.peak_pct, tenant.refused + tenant.affected)));
         Ok(tenants)
     }
