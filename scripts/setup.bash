@@ -81,13 +81,13 @@ need_node_packages() {
 need_nginx() {
     local unpacked=$PWD/target/nginx
     if has nginx || [ -x "$unpacked/usr/sbin/nginx" ]; then return; fi
-    if ! has apt-get; then
-        install_packages nginx nginx nginx
-        return
+    if has apt-get; then
+        as_root apt-get update -qq >&2
+        mkdir -p "$unpacked"
+        (cd "$unpacked" && apt-get download -qq nginx && dpkg-deb --extract nginx_*.deb .) >&2
     fi
-    as_root apt-get update -qq >&2
-    mkdir -p "$unpacked"
-    (cd "$unpacked" && apt-get download -qq nginx && dpkg-deb --extract nginx_*.deb .) >&2
+    # In older releases that package holds no program.
+    [ -x "$unpacked/usr/sbin/nginx" ] || install_packages nginx nginx nginx
 }
 
 # Starts a Postgres with stock settings in the empty folder $1, and sets THROWAWAY_URL.

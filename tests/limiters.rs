@@ -92,7 +92,7 @@ async fn drift_is_reported_until_a_backdated_version_covers_it() {
     before.burst(at("14:00:00.1"), 300, 400, init);
     after.burst(at("14:02:00.1"), 450, 400, init);
     let log = before.text() + &after.text();
-    let sentence = "the policy says 60; 120 were allowed in each window since 1 Jan 14:02";
+    let sentence = "the policy says 60; 120 were allowed in each window since 1 Jan 2027 14:02";
     let summary = headroom(&["explain", "--policy", "verify", "-"], &log).success();
     assert!(summary.contains(sentence), "{summary}");
 
@@ -110,6 +110,6 @@ async fn drift_is_reported_until_a_backdated_version_covers_it() {
     let file = installation.write("verify.toml", raised);
     installation.run(&["policy", "apply", &file, "--effective", "2027-01-01T14:02:00Z"], "").success();
     let page = ops.text(overview).await;
-    assert!(!page.contains("the policy says") && page.contains("The policy changed on 1 Jan 14:02"), "{page}");
+    assert!(!page.contains("the policy says") && page.contains("The policy changed on 1 Jan 2027 14:02"), "{page}");
     assert_eq!(installation.sql("SELECT DISTINCT basis::text FROM hits").await, ["counted"]);
 }

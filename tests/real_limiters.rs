@@ -75,7 +75,7 @@ async fn nginxs_access_log_shows_which_zone_refused() {
     // scripts/test unpacks nginx there if it is not installed.
     let unpacked = Some(project_file("target/nginx/usr/sbin/nginx")).filter(|path| path.exists());
     let mut nginx = Command::new(unpacked.unwrap_or("nginx".into()));
-    nginx.current_dir(&dir).args(["-e", "stderr", "-p", ".", "-c"]).arg(&config);
+    nginx.current_dir(&dir).args(["-p", ".", "-c"]).arg(&config);
     let _nginx = Peer(nginx.spawn().expect("nginx should be on the PATH"));
     let client = Client::builder().no_proxy().unix_socket(dir.path().join("nginx.sock")).build().unwrap();
     eventually("nginx", async || dir.path().join("nginx.pid").exists().then_some(())).await;

@@ -117,6 +117,7 @@ impl Meter {
     }
 
     /// Takes a request on one of the limit's routes.
+    #[inline(always)]
     pub fn record<'a>(&mut self, judgement: &Judgement<'a>, id: LimitId, judged: &Judged<'a>) {
         let (request, ts) = (judged.request, judged.request.ts);
         let limit = judgement.around.policy.limits[id].applied_to(request);
@@ -124,26 +125,20 @@ impl Meter {
         if !gate.was_reached() {
             return;
         }
-        let reset = judged.reset(id);
-        let (is_spent, near) = (limit.is_spent_by(request), limit.capacity * NEAR_LIMIT_PCT / 100 + 1);
         let is_near = if limit.is_carried() {
-            let running = self.running.get_or_insert_with(|| {
-                let running = Running::before(judgement.counters.get(id, request), limit);
-                self.blocked_until = Time::from_micros(running.blocked_until);
-                Box::new(running)
-            });
-            self.in_window = running.record(limit, request, reset);
-            let is_high = self.in_window == near || (self.in_window > near && !limit.algorithm.has_edges());
-            is_spent && is_high && running.becomes_near(limit, ts)
+            self.count_carried(judgement, id, limit, judged)
         } else {
             if ts >= self.window_end {
                 (self.window_end, self.in_window) = (limit.window_at(ts).to, 0);
             }
-            self.in_window += i64::from(is_spent);
-            is_spent && self.in_window == near
+            self.in_window += i64::from(limit.is_spent_by(request));
+            limit.is_spent_by(request) && self.in_window == near(limit)
         };
-        let blocked = reset.map_or(0, |reset| (reset - ts.max(self.blocked_until)).max(0));
-        self.blocked_until = self.blocked_until.max(reset.unwrap_or_default());
+        let blocked = judged.reset(id).map_or(0, |reset| {
+            let from = ts.max(self.blocked_until);
+            self.blocked_until = self.blocked_until.max(reset);
+            (reset - from).max(0)
+        });
         if ts >= judgement.around.minute.start() {
             self.requests += 1;
             self.refused += i64::from(gate == Gate::Refused);
@@ -152,26 +147,61 @@ impl Meter {
             self.blocked += blocked;
         }
     }
+
+    /// Gives whether the request brought the count near the limit.
+    fn count_carried<'a>(
+        &mut self,
+        judgement: &Judgement<'a>,
+        id: LimitId,
+        limit: &Limit,
+        judged: &Judged<'a>,
+    ) -> bool {
+        let request = judged.request;
+        let running = self.running.get_or_insert_with(|| {
+            let running = Running::before(judgement.counters.get(id, request), limit);
+            self.blocked_until = Time::from_micros(running.blocked_until);
+            Box::new(running)
+        });
+        self.in_window = running.record(limit, request, judged.reset(id));
+        let is_high = self.in_window == near(limit) || (self.in_window > near(limit) && !limit.algorithm.has_edges());
+        limit.is_spent_by(request) && is_high && running.becomes_near(limit, request.ts)
+    }
+}
+
+/// The least count that is near the limit.
+const fn near(limit: &Limit) -> i64 {
+    limit.capacity * NEAR_LIMIT_PCT / 100 + 1
 }
 
 pub(crate) fn measure(judgement: &Judgement) -> Vec<Usage> {
     let (policy, minute) = (judgement.around.policy, judgement.around.minute);
-    let mut meters = HashMap::<(&str, LimitId, Option<&str>), (Meter, Vec<IpAddr>)>::default();
+    // A caller has a row of meters, one for every limit, so limits that count by its key share a look-up.
+    let (mut rows, mut meters) = (HashMap::default(), Vec::<(Meter, Vec<IpAddr>)>::new());
     for judged in judgement.during(Meter::period(judgement)) {
         let request = judged.request;
         let Some(tenant) = request.tenant.filter(|_| !request.failed_authentication()) else { continue };
+        let (mut looked_up, mut row) = (Per::Ip, 0);
         for &id in request.limits() {
             let limit = &policy.limits[id];
-            if limit.per != Per::Ip && judged.gate(id, limit).was_reached() {
-                let key = request.key.filter(|_| limit.per == Per::Key);
-                let (meter, addresses) = meters.entry((tenant, id, key)).or_default();
-                meter.record(judgement, id, judged);
-                let is_new = |ip: &IpAddr| addresses.len() < MANY_ADDRESSES && !addresses.contains(ip);
-                addresses.extend(request.ip.filter(is_new));
+            if limit.per == Per::Ip || !judged.gate(id, limit).was_reached() {
+                continue;
             }
+            if std::mem::replace(&mut looked_up, limit.per) != limit.per {
+                row = *rows.entry((tenant, request.key.filter(|_| limit.per == Per::Key))).or_insert_with(|| {
+                    meters.resize_with(meters.len() + policy.limits.len(), Default::default);
+                    meters.len() - policy.limits.len()
+                });
+            }
+            let (meter, addresses) = &mut meters[row + id];
+            meter.record(judgement, id, judged);
+            let is_new = |ip: &IpAddr| addresses.len() < MANY_ADDRESSES && !addresses.contains(ip);
+            addresses.extend(request.ip.filter(is_new));
         }
     }
-    let mut meters = Vec::from_iter(meters.into_iter().filter(|(_, (meter, _))| meter.requests > 0));
+    let meters = rows.into_iter().flat_map(|((tenant, key), row)| {
+        meters[row..][..policy.limits.len()].iter().enumerate().map(move |(id, meter)| ((tenant, id, key), meter))
+    });
+    let mut meters = Vec::from_iter(meters.filter(|(_, (meter, _))| meter.requests > 0));
     meters.sort_unstable_by_key(|(whose, _)| *whose);
     Vec::from_iter(meters.into_iter().map(|((tenant, id, key), (meter, addresses))| Usage {
         start: minute.start(),

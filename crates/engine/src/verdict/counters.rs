@@ -47,13 +47,16 @@ pub(crate) struct Counters<'a> {
     /// Whether any request is known only from a sample, which means that others like it are missing.
     pub(super) has_sample: bool,
     pub(super) authentication: Authentication<'a>,
-    ids: HashMap<(LimitId, Subject<'a>), CounterId>,
+    /// For each subject, where its row starts in `ids`.
+    rows: HashMap<Subject<'a>, usize>,
+    /// A row has a place for every limit, so a request's limits that share a subject share a look-up.
+    ids: Vec<Option<CounterId>>,
 }
 
 impl<'a> Counters<'a> {
     pub(super) fn gather(around: Around<'a>, clock: Clock) -> Self {
-        let (counters, refusals, authentication, ids) = Default::default();
-        let mut this = Self { around, counters, refusals, has_sample: false, authentication, ids };
+        let (counters, refusals, authentication, rows, ids) = Default::default();
+        let mut this = Self { around, counters, refusals, has_sample: false, authentication, rows, ids };
         for (position, request) in around.requests().enumerate() {
             this.has_sample |= request.origin.coverage == Coverage::Sampled && !request.limits().is_empty();
             if request.is_rate_limited() {
@@ -65,7 +68,9 @@ impl<'a> Counters<'a> {
             this.authentication = Authentication::of(around);
         }
         if !this.refusals.is_empty() || around.policy.carries() {
-            around.requests().enumerate().for_each(|(position, request)| this.record(position, request));
+            for (position, request) in around.requests().enumerate() {
+                this.record(position, request);
+            }
             this.rule_out_gates(clock);
         }
         this
@@ -80,13 +85,15 @@ impl<'a> Counters<'a> {
     }
 
     pub fn of(&self, id: LimitId, subject: Subject<'a>) -> Option<&Counter<'a>> {
-        self.ids.get(&(id, subject)).map(|&counter| &self.counters[counter])
+        Some(&self.counters[self.ids[self.rows.get(&subject)? + id]?])
     }
 
     fn open(&mut self, id: LimitId, request: &Request<'a>) -> CounterId {
         let limit = &self.around.policy.limits[id];
         let (subject, is_carried) = (limit.subject(request), limit.is_carried());
-        *self.ids.entry((id, subject)).or_insert_with(|| {
+        let row = *self.rows.entry(subject).or_insert(self.ids.len());
+        self.ids.resize(self.ids.len().max(row + self.around.policy.limits.len()), None);
+        *self.ids[row + id].get_or_insert_with(|| {
             let ledger = is_carried.then(|| self.around.carry.ledger(limit)).flatten();
             self.counters.push(Counter {
                 id,
@@ -102,10 +109,15 @@ impl<'a> Counters<'a> {
         })
     }
 
+    #[inline(always)]
     fn record(&mut self, position: usize, request: &Request<'a>) {
+        let (mut looked_up, mut row) = (None, None);
         for &id in request.limits() {
             let limit = &self.around.policy.limits[id];
-            let known = self.ids.get(&(id, limit.subject(request))).copied();
+            if looked_up.replace((limit.per, limit.ipv6_prefix)) != Some((limit.per, limit.ipv6_prefix)) {
+                row = self.rows.get(&limit.subject(request)).copied();
+            }
+            let known = row.and_then(|row| self.ids[row + id]);
             let Some(counter) = known.or_else(|| limit.is_carried().then(|| self.open(id, request))) else { continue };
             let counter = &mut self.counters[counter];
             counter.positions.push(position);
