@@ -27,6 +27,10 @@ algorithm-token_bucket = A bucket of tokens that refills evenly
 policy-overrides = Overrides
 column-for = For
 
+counts-tokens = Every request that finds a token, even if a later limit refuses it
+evidence-volume-long = At least { $requests } requests came, against { $allowance }.
+reply-reset-later = The limit allows requests again from { $time }.
+window-in-part = The chart and the figures below go back only to the start of the minute before this request's.
 remedy-long-lockout = Find and stop the job that is using a wrong or revoked key. The block lifts by itself once the failures are old enough.
 keys-unlike = These keys have different limits. The figures and the chart above use that of { $key }: choose another key to see its own.
 current-unopened = Opens with your next request

@@ -27,6 +27,10 @@ algorithm-token_bucket = Un cubo de fichas que se repone de modo uniforme
 policy-overrides = Excepciones
 column-for = Para
 
+counts-tokens = Toda solicitud que encuentra una ficha, aunque un límite posterior la rechace
+evidence-volume-long = Llegaron al menos { $requests } solicitudes, frente a un límite de { $allowance }.
+reply-reset-later = El límite vuelve a permitir solicitudes desde el { $time }.
+window-in-part = El gráfico y las cifras de abajo solo llegan hasta el inicio del minuto anterior al de esta solicitud.
 remedy-long-lockout = Localice y detenga el proceso que usa una clave incorrecta o revocada. El bloqueo se levanta solo cuando caducan los fallos.
 keys-unlike = Estas claves tienen límites distintos. Las cifras y el gráfico de arriba usan el de { $key }: elija otra clave para ver el suyo.
 current-unopened = Se abre con su próxima solicitud

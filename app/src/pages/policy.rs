@@ -1,6 +1,6 @@
 //! What are this API's limits?
 
-use headroom_engine::{Cap, Ceiling, Policy};
+use headroom_engine::{Algorithm, Cap, Ceiling, Counts, Policy};
 use headroom_store::read::Override;
 use headroom_store::{Result, now};
 use leptos::prelude::*;
@@ -33,6 +33,10 @@ pub fn policy_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
     let voice = Voice::current();
     let translated = |text: &str| policy.translated(text, &voice.language.to_string()).to_owned();
     let limits = policy.limits.iter().map(|limit| {
+        let counts = match (limit.algorithm, limit.counts) {
+            (Algorithm::TokenBucket, Counts::Attempts) => t!("counts-tokens"),
+            (_, counts) => t!(format!("counts-{counts}")),
+        };
         let routes = policy.routes_of(limit).map(|route| view! { <div>{route.to_string()}</div> });
         view! {
             <tr>
@@ -43,17 +47,21 @@ pub fn policy_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
                     <div class="note">{t!(if limit.before_auth { "before-auth" } else { "after-auth" })}</div>
                 </td>
                 <td class="wide code">{routes.collect_view()}</td>
-                <td class="wide prose muted">{t!(format!("counts-{}", limit.counts))}</td>
+                <td class="wide prose muted">{counts}</td>
             </tr>
         }
         .into_any()
     });
     let overrides = overrides.iter().map(|&Override { per, name, limit }| {
+        let allowance = match voice.allowance(limit) {
+            whole if per == limit.per => whole,
+            each => t!("allowance-per", allowance = each, per = limit.per.to_string()),
+        };
         view! {
             <tr>
                 <td>{limit_label(&limit.name, limit.per)}</td>
                 <td class="prose">{voice.subject(per, Some(name))}</td>
-                <td class="prose">{t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string())}</td>
+                <td class="prose">{allowance}</td>
             </tr>
         }
         .into_any()

@@ -160,7 +160,8 @@ fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: C
         spent.iter().map(|request| request.ts).zip(1..).collect()
     };
     let stride = counts.len().div_ceil(MAX_POINTS);
-    let thinned = counts.iter().zip(1..).filter(|&(_, place)| place % stride == 0 || place == counts.len());
+    let thinned =
+        counts.iter().zip(1..).filter(|&(_, place)| place == 1 || place % stride == 0 || place == counts.len());
     let owners = Owners::of(spent.iter().copied(), judgement);
     let up_to_refusal = requests.partition_point(|request| request.ts <= refused.ts);
     let listed = requests.iter().skip(up_to_refusal.saturating_sub(MAX_REQUESTS)).take(MAX_REQUESTS);

@@ -20,8 +20,11 @@ pub fn RunningCount(window: WindowProof, scope: Per, marked: (Time, i64)) -> imp
     let scale = Scale::new(shown, highest + highest / 8);
     let x = |time| scale.x(time).clamp(0.0, 100.0);
     let steps = window.counts.iter().map(|&(time, count)| format!("H{:.2}V{:.1}", x(time), scale.y(count)));
-    let line = format!("M0 {:.1}{}H100", scale.y(window.figures.earlier), steps.collect::<String>());
-    let area = format!("{line}V{HEIGHT}H0Z");
+    // A count that was carried in is known only from its first request on.
+    let first = window.counts.first().filter(|&&(_, count)| count > 1);
+    let (from_x, from_y) = first.map_or((0.0, HEIGHT), |&(time, count)| (x(time), scale.y(count)));
+    let line = format!("M{from_x:.2} {from_y:.1}{}H100", steps.collect::<String>());
+    let area = format!("{line}V{HEIGHT}H{from_x:.2}Z");
     let (marked_x, marked_y) = (x(marked.0), scale.y(marked.1));
     view! {
         <Frame scale label=t!("chart-running", limit = window.limit) limit=Some(max)>
