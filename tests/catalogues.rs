@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
-use headroom_engine::{Basis, Cause, Factor, Kind, Lack};
+use headroom_engine::{Algorithm, Basis, Cause, Factor, Kind, Lack};
 use headroom_store::{Action, Objection, Role};
 use regex::Regex;
 use strum::VariantArray;
@@ -50,6 +50,7 @@ fn every_variant_that_is_put_into_words_has_them() {
         messages(&english),
         [
             ids::<Action>("action"),
+            ids::<Algorithm>("algorithm"),
             ids::<Basis>("basis"),
             ids::<Cause>("cause"),
             ids::<Factor>("factor"),

@@ -13,6 +13,8 @@ pub use peer::Peer;
 use serde_json::Value;
 pub use server::{Client, Server, cookie_of, free_address};
 
+pub const CARRIED: &str = include_str!("carried.toml");
+
 pub fn project_file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }

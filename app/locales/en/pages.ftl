@@ -252,7 +252,7 @@ policy-adjustable = This API has { $limits ->
        *[other] { $limits } limits. Their values are defaults
     }, which its operator can change.
 policy-limits = Rate limits
-policy-limits-note = In the order that they are checked. Windows follow the clock.
+policy-limits-note = In the order that they are checked.
 before-auth = Checked before authentication
 after-auth = Checked after authentication
 counts-attempts = Every request that reaches it, refused ones too

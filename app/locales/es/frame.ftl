@@ -39,7 +39,7 @@ freshness-none = Aún no hay eventos
 freshness-future = Último evento con fecha { $time }, en el futuro
 freshness-behind = { $minutes } minutos de datos pendientes de análisis
 freshness-failing = No se pudieron analizar { $minutes } minutos de datos; el motivo está en el registro del servidor
-partial-feed = Parte de este período solo muestra rechazos. En ese tramo, el uso real puede ser mayor y muchos veredictos quedan ambiguos.
+partial-feed = Parte de este período solo tiene rechazos o una muestra. En ese tramo, el uso real puede ser mayor y muchos veredictos quedan ambiguos.
 
 period = Período
 period-custom = Otro
@@ -153,7 +153,7 @@ chart-this-request = Esta solicitud: { $count }
 legend-peak = Ventana pico
 legend-excess = Sobre el límite
 legend-no-data = Sin datos
-legend-partial = Solo rechazos
+legend-partial = Solo rechazos, o una muestra
 
 reply-title = Respuesta
 reply-title-to = Respuesta para { $tenant }

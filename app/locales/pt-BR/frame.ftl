@@ -39,7 +39,7 @@ freshness-none = Nenhum evento ainda
 freshness-future = Último evento datado de { $time }, no futuro
 freshness-behind = { $minutes } minutos de dados aguardam análise
 freshness-failing = Não foi possível analisar { $minutes } minutos de dados; o motivo está no log do servidor
-partial-feed = Parte deste período mostra só recusas. Nesse trecho, o uso real pode ser maior, e muitos vereditos ficam ambíguos.
+partial-feed = Parte deste período tem só recusas ou uma amostra. Nesse trecho, o uso real pode ser maior, e muitos vereditos ficam ambíguos.
 
 period = Período
 period-custom = Outro
@@ -153,7 +153,7 @@ chart-this-request = Esta requisição: { $count }
 legend-peak = Janela de pico
 legend-excess = Acima do limite
 legend-no-data = Sem dados
-legend-partial = Só recusas
+legend-partial = Só recusas, ou uma amostra
 
 reply-title = Resposta
 reply-title-to = Resposta para { $tenant }

@@ -26,6 +26,7 @@ pub fn EpisodeList(
 fn item(episode: Episode, policy: &Policy, tenant: Option<&str>) -> AnyView {
     let voice = Voice::current();
     let href = Links::current().episode(&episode, tenant);
+    let applied = episode.limit_in(policy);
     let Episode { limit, scope, subject, first_hit, last_hit, hits, cause, factors, figures, tenants, .. } = episode;
     let title = cause.map_or_else(|| t!("cause-unseen"), |cause| t!(format!("cause-{cause}")));
     let is_ongoing = (0..EPISODE_GAP).contains(&(now() - last_hit));
@@ -43,7 +44,7 @@ fn item(episode: Episode, policy: &Policy, tenant: Option<&str>) -> AnyView {
                     {factors.collect_view()}
                 </p>
                 <p class="who">{limit_label(&limit, scope)} <Subject scope name=subject tenant=owner /> {hurt}</p>
-                <p class="note">{voice.cause_evidence(policy.limit(&limit), cause, &figures)} {remedy}</p>
+                <p class="note">{voice.cause_evidence(applied, cause, &figures)} {remedy}</p>
             </div>
             <div class="when">
                 <strong>{t!("hits-count", hits = hits)}</strong>

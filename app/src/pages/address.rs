@@ -53,11 +53,11 @@ pub async fn address(visit: ApiVisit) -> Result<Content> {
         _ => t!("column-address"),
     };
     let chart = policy.address_limit().map(|id| {
-        let limit = policy.limits[id].clone();
+        let (limit, coverage) = (policy.limits[id].clone(), Coverage::new(reader, buckets, &volume));
         let note = t!("allowance-per", allowance = voice.allowance(&limit), per = "ip");
         view! {
             <Panel title=limit.name.clone() note more=(links.hits(own.clone()), t!("all-hits"))>
-                <PeakChart coverage=Coverage::new(buckets, &volume) peaks limit=limit.name scope=Per::Ip max=limit.max />
+                <PeakChart coverage peaks limit=limit.name scope=Per::Ip max=limit.capacity />
             </Panel>
         }
         .into_any()

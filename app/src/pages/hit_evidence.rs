@@ -1,6 +1,6 @@
 //! The proof of a 429's verdict: its gates, its window, and who spent that window.
 
-use headroom_engine::{GateProof, Hit, MILLISECOND, Per, Proof, Spender, WindowProof};
+use headroom_engine::{GateProof, HOUR, Hit, MILLISECOND, Per, Proof, Spender, WindowProof};
 use headroom_store::Network;
 use leptos::prelude::*;
 
@@ -34,15 +34,12 @@ pub fn window_chart(hit: &Hit, proof: &Proof) -> Option<AnyView> {
     let window = proof.window.clone()?;
     let gate = proof.gates.iter().find(|gate| gate.limit == window.limit)?;
     let at = hit.ts - proof.clock_offset_ms * MILLISECOND;
-    let title = t!(
-        "window-title",
-        limit = &window.limit,
-        from = voice.clock(window.period.from),
-        to = voice.clock(window.period.to)
-    );
+    let edge = |time| if window.period.length() > HOUR { voice.minute(time) } else { voice.clock(time) };
+    let title = t!("window-title", limit = &window.limit, from = edge(window.period.from), to = edge(window.period.to));
     let offset = (proof.clock_offset_ms != 0).then(|| {
         t!(if proof.clock_offset_ms > 0 { "clock-ahead" } else { "clock-behind" }, ms = proof.clock_offset_ms.abs())
     });
+    let note = offset.or_else(|| (window.figures.earlier > 0).then(|| t!("window-in-part")));
     let chart = gate
         .count
         .filter(|_| proof.is_complete)
@@ -51,7 +48,7 @@ pub fn window_chart(hit: &Hit, proof: &Proof) -> Option<AnyView> {
     let real = hit.reset_at.map(|reset| {
         view! { <Stat label=t!("real-reset") value=voice.length((reset - at).max(0)) note=t!("at-time", time = voice.clock(reset)) /> }
     });
-    Some(view! { <Panel title note=offset><div class="stats"><Stat label=t!("advertised") value=advertised /> {real}</div> {chart}</Panel> }.into_any())
+    Some(view! { <Panel title note><div class="stats"><Stat label=t!("advertised") value=advertised /> {real}</div> {chart}</Panel> }.into_any())
 }
 
 pub fn spenders(hit: &Hit, window: WindowProof) -> AnyView {

@@ -1,15 +1,17 @@
 //! What are this API's limits?
 
-use headroom_engine::{Cap, Ceiling, Policy};
+use headroom_engine::{Algorithm, Cap, Ceiling, Counts, Policy};
+use headroom_store::read::Override;
 use headroom_store::{Result, now};
 use leptos::prelude::*;
 
-use crate::components::{Content, Panel, Table, count, limit_label};
+use crate::components::{Content, Panel, Table, count, drift_alerts, limit_label};
 use crate::text::Voice;
 use crate::visit::ApiVisit;
 
 const LIMIT_COLUMNS: &[(&str, &str)] =
     &[("column-limit", ""), ("column-allows", ""), ("column-routes", "wide"), ("column-counts", "wide")];
+const OVERRIDE_COLUMNS: &[(&str, &str)] = &[("column-limit", ""), ("column-for", ""), ("column-allows", "")];
 const FLOW_COLUMNS: &[(&str, &str)] = &[
     ("column-flow", ""),
     ("column-requests", "number"),
@@ -19,25 +21,47 @@ const FLOW_COLUMNS: &[(&str, &str)] = &[
 const CAP_COLUMNS: &[(&str, &str)] = &[("column-cap", ""), ("column-most", "number")];
 
 pub async fn policy(visit: ApiVisit) -> Result<Content> {
-    let policy = visit.reader.policy_at(visit.filter.at.unwrap_or_else(now));
+    let (reader, at) = (&visit.reader, visit.filter.at.unwrap_or_else(now));
+    let (policy, drift) = (reader.policy_at(at), reader.drift_by(at).await?);
     let answer = t!(if policy.fixed { "policy-fixed" } else { "policy-adjustable" }, limits = policy.limits.len());
-    Ok(Content::new(t!("section-policy"), answer, policy_tables(policy)).timeless())
+    let overrides = reader.overrides(policy).await?;
+    let body = view! { {drift_alerts(&drift)} {policy_tables(policy, &overrides)} };
+    Ok(Content::new(t!("section-policy"), answer, body).timeless())
 }
 
-pub fn policy_tables(policy: &Policy) -> AnyView {
+pub fn policy_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
     let voice = Voice::current();
     let translated = |text: &str| policy.translated(text, &voice.language.to_string()).to_owned();
     let limits = policy.limits.iter().map(|limit| {
+        let counts = match (limit.algorithm, limit.counts) {
+            (Algorithm::TokenBucket, Counts::Attempts) => t!("counts-tokens"),
+            (_, counts) => t!(format!("counts-{counts}")),
+        };
         let routes = policy.routes_of(limit).map(|route| view! { <div>{route.to_string()}</div> });
         view! {
             <tr>
                 <td>{limit_label(&limit.name, limit.per)}</td>
                 <td class="prose">
                     {t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string())}
+                    <div class="note">{t!(format!("algorithm-{}", limit.algorithm))}</div>
                     <div class="note">{t!(if limit.before_auth { "before-auth" } else { "after-auth" })}</div>
                 </td>
                 <td class="wide code">{routes.collect_view()}</td>
-                <td class="wide prose muted">{t!(format!("counts-{}", limit.counts))}</td>
+                <td class="wide prose muted">{counts}</td>
+            </tr>
+        }
+        .into_any()
+    });
+    let overrides = overrides.iter().map(|&Override { per, name, limit }| {
+        let allowance = match voice.allowance(limit) {
+            whole if per == limit.per => whole,
+            each => t!("allowance-per", allowance = each, per = limit.per.to_string()),
+        };
+        view! {
+            <tr>
+                <td>{limit_label(&limit.name, limit.per)}</td>
+                <td class="prose">{voice.subject(per, Some(name))}</td>
+                <td class="prose">{allowance}</td>
             </tr>
         }
         .into_any()
@@ -78,6 +102,7 @@ pub fn policy_tables(policy: &Policy) -> AnyView {
     });
     view! {
         {table("policy-limits", Some(t!("policy-limits-note")), LIMIT_COLUMNS, limits.collect())}
+        {table("policy-overrides", None, OVERRIDE_COLUMNS, overrides.collect())}
         <div class="pair">
             {table("policy-flows", Some(t!("policy-flows-note")), FLOW_COLUMNS, flows.collect())}
             {table("policy-caps", None, CAP_COLUMNS, caps.collect())}

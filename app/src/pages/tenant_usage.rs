@@ -30,8 +30,9 @@ pub fn usage_panels(
     let (used, idle): (Vec<_>, Vec<_>) = limits.iter().partition(|usage| usage.total.requests > 0);
     let panels = used.iter().map(|usage| {
         let peaks = peaks.iter().filter(|bucket| bucket.limit == usage.limit).map(|bucket| (bucket.start, bucket.peak, bucket.refused));
+        let usage = usage.narrowed(key);
         let chart = view! { <PeakChart coverage=coverage.clone() peaks=peaks.collect() limit=usage.limit.clone() scope=usage.scope max=usage.max /> };
-        panel(usage, chart.into_any(), policy, tenant, key)
+        panel(&usage, chart.into_any(), policy, tenant, key)
     });
     let idle = Vec::from_iter(idle.iter().map(|usage| usage.limit.clone()));
     let idle = match (idle.is_empty(), used.is_empty()) {
@@ -52,18 +53,20 @@ pub fn usage_panels(
 
 fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: &str, key: Option<&str>) -> AnyView {
     let voice = Voice::current();
-    let Measures { requests, refused, peak, windows_near, blocked_ms, .. } = usage.narrowed(key).total;
+    let Measures { requests, refused, peak, windows_near, blocked_ms, .. } = usage.total;
+    let max = usage.max;
     let allowance = policy
         .limit(&usage.limit)
+        .map(|limit| limit.for_caller(Some(tenant), usage.peak_key.as_deref()))
         .map(|limit| t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string()));
     view! {
         <section class="panel">
             <header>
                 <div><h3>{limit_label(&usage.limit, usage.scope)}</h3> <p class="note">{allowance}</p></div>
-                <Meter peak max=usage.max />
+                <Meter peak max />
             </header>
             <div class="stats">
-                <Stat label=t!("column-peak") value=voice.number(peak) note=t!("of-max", max = usage.max) />
+                <Stat label=t!("column-peak") value=voice.number(peak) note=t!("of-max", max = max) />
                 <Stat label=t!("column-refused") value=voice.number(refused) note=t!("of-max", max = requests) />
                 <Stat label=t!("column-blocked") value=voice.length(blocked_ms * MILLISECOND) />
                 <Stat label=t!("windows-near", pct = NEAR_LIMIT_PCT) value=voice.number(windows_near) />
@@ -77,7 +80,7 @@ fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: &str, key:
 
 fn keys(usage: &LimitUsage, tenant: &str, chosen: Option<&str>) -> AnyView {
     let (voice, links) = (Voice::current(), Links::current());
-    let rows = usage.keys.iter().take(MOST_KEYS).map(|KeyUsage { key, measures }| {
+    let rows = usage.keys.iter().take(MOST_KEYS).map(|KeyUsage { key, max, measures }| {
         let name = match key {
             Some(key) => {
                 view! { <a class="row-link code" href=links.key(tenant, Some(key))>{key.clone()}</a> }.into_any()
@@ -87,7 +90,7 @@ fn keys(usage: &LimitUsage, tenant: &str, chosen: Option<&str>) -> AnyView {
         view! {
             <tr class:row=key.is_some() class:is-marked=chosen.is_some() && key.as_deref() == chosen>
                 <td class="name">{name}</td>
-                <td><Meter peak=measures.peak max=usage.max /></td>
+                <td><Meter peak=measures.peak max=*max /></td>
                 {count(measures.requests, "number wide")} {count(measures.refused, "number")}
                 <td class="number wide">{voice.length(measures.blocked_ms * MILLISECOND)}</td>
             </tr>
@@ -96,5 +99,12 @@ fn keys(usage: &LimitUsage, tenant: &str, chosen: Option<&str>) -> AnyView {
     });
     let cut = (usage.keys.len() > MOST_KEYS)
         .then(|| view! { <Empty text=t!("keys-cut", shown = MOST_KEYS, keys = usage.keys.len()) /> });
-    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} }.into_any()
+    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} {unlike_keys(usage, chosen)} }
+        .into_any()
+}
+
+/// A chart has one line for the limit, so says whose that is.
+pub(super) fn unlike_keys(usage: &LimitUsage, chosen: Option<&str>) -> Option<impl IntoView + use<>> {
+    let key = usage.peak_key.as_deref().filter(|_| chosen.is_none() && usage.has_unlike_keys())?;
+    Some(view! { <Empty text=t!("keys-unlike", key = key) /> })
 }

@@ -7,13 +7,20 @@ use itertools::chain;
 use super::LimitOutlook;
 use crate::text::Voice;
 
-pub(super) fn sentences(policy: &Policy, limits: &[LimitOutlook], hits: &[HitTotal], voice: Voice) -> Vec<String> {
+pub(super) fn sentences(
+    policy: &Policy,
+    tenant: &str,
+    limits: &[LimitOutlook],
+    hits: &[HitTotal],
+    voice: Voice,
+) -> Vec<String> {
     let used = limits.iter().filter(|outlook| outlook.is_used());
+    let own = |key: Option<&str>| policy.for_caller(Some(tenant), key);
     chain!(
         shared_networks(policy, hits, voice),
         used.clone().filter_map(|outlook| capped(policy, outlook, voice)),
-        used.clone().filter_map(|outlook| sustained(policy, outlook, voice)),
-        journeys(policy, voice),
+        used.clone().filter_map(|outlook| sustained(&own(outlook.usage.peak_key.as_deref()), outlook, voice)),
+        journeys(&own(None), voice),
     )
     .collect()
 }
@@ -46,14 +53,15 @@ fn capped(policy: &Policy, LimitOutlook { usage, capped_by, .. }: &LimitOutlook,
 }
 
 fn sustained(policy: &Policy, LimitOutlook { usage, .. }: &LimitOutlook, voice: Voice) -> Option<String> {
-    let (by, pace) = policy.sustained_pace(policy.limit(&usage.limit)?)?;
+    let limit = policy.limit(&usage.limit)?;
+    let (by, pace) = policy.sustained_pace(limit)?;
     let (each, allowance) = (voice.each_window(usage.window_secs), voice.allowance(by));
     Some(say!(
         voice,
         "binding-sustained",
         pace = pace,
         each = each,
-        max = usage.max,
+        max = limit.max,
         by = &by.name,
         allowance = allowance
     ))

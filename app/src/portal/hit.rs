@@ -19,7 +19,7 @@ pub struct OwnHitCase {
 impl OwnHitCase {
     pub async fn open(reader: &TenantReader, reference: HitRef, voice: Voice) -> Result<Self> {
         let (hit, pattern) = reader.hit(reference).await?;
-        let policy = reader.policy_at(hit.ts);
+        let policy = &reader.policy_at(hit.ts).for_caller(Some(reader.id()), hit.key.as_deref());
         let verdict = match (pattern, hit.limit.as_deref().and_then(|name| policy.limit(name))) {
             (Some(_), _) => chain!(
                 [say!(voice, format!("reply-{}", hit.kind), status = hit.status)],

@@ -11,4 +11,4 @@ pub use fixes::Fixes;
 pub use history::History;
 pub use hit::OwnHitCase;
 pub(crate) use hit::spending;
-pub use outlook::{CurrentWindow, LimitOutlook, Outlook};
+pub use outlook::{LimitOutlook, Outlook};

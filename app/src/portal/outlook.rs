@@ -1,7 +1,9 @@
 //! How close a tenant is to each of its limits, now and over a period.
 
-use headroom_engine::{Binding, HOUR, Kind, Limit, MINUTE, Per, Period, Time};
-use headroom_store::read::{Buckets, Extent, HitTotal, KeyUsage, LimitUsage, Measures, TenantReader, UsageBucket};
+use std::collections::BTreeMap;
+
+use headroom_engine::{Algorithm, Binding, HOUR, Kind, MINUTE, Per, Period, Time};
+use headroom_store::read::{Buckets, CurrentWindow, Extent, HitTotal, KeyUsage, LimitUsage, TenantReader, UsageBucket};
 use headroom_store::{Filter, Result, now};
 use itertools::{Itertools, chain};
 use serde::Serialize;
@@ -44,21 +46,26 @@ pub struct LimitOutlook {
     #[schema(value_type = Vec<(String, i64, i64)>)]
     pub peaks: Vec<(Time, i64, i64)>,
     pub history: History,
-}
-
-#[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
-pub struct CurrentWindow {
-    /// The count so far, of the busiest key if there are several.
-    pub requests: i64,
-    /// Null for a window that is over sooner than its events arrive. `requests` is then this minute's peak.
-    pub resets_at: Option<Time>,
-    pub keys: Vec<KeyUsage>,
+    /// What really fits for each key.
+    #[serde(skip)]
+    rooms: BTreeMap<Option<String>, i64>,
 }
 
 impl LimitOutlook {
     /// What really fits in one window.
     pub fn room(&self) -> i64 {
         self.capped_by.as_ref().map_or(self.usage.max, |cap| cap.max)
+    }
+
+    pub fn room_for(&self, key: &Option<String>) -> i64 {
+        self.rooms.get(key).copied().unwrap_or_else(|| self.room())
+    }
+
+    /// The peak and the room of the subject that came closest to its own.
+    fn closest(&self, is_narrowed: bool) -> (i64, i64) {
+        let keys =
+            self.usage.keys.iter().filter(|_| !is_narrowed).map(|part| (part.measures.peak, self.room_for(&part.key)));
+        keys.max_by_key(|(peak, room)| (100 * peak / room, *peak)).unwrap_or((self.usage.total.peak, self.room()))
     }
 
     pub const fn is_used(&self) -> bool {
@@ -84,13 +91,22 @@ impl Outlook {
         let seen =
             extent.period().map_or(past, |data| Period { from: data.from.max(past.from), to: data.to.min(past.to) });
         let is_fed = extent.last_event.is_some_and(|last| now() - last < SILENCE);
-        let current = if is_fed { current_windows(reader, key).await? } else { Vec::new() };
+        let current = if is_fed { reader.current_windows(key).await? } else { BTreeMap::new() };
 
         let limits = Vec::from_iter(usage.iter().filter_map(|usage| {
             let limit = policy.limit(&usage.limit)?;
             let same =
                 |all: &[LimitUsage]| all.iter().find(|each| each.limit == limit.name).map(|each| each.narrowed(key));
-            let cap = |usage: &LimitUsage| policy.binding(limit, usage.total.addresses);
+            let binding = |key: Option<&str>, addresses| {
+                let own = policy.for_caller(Some(tenant), key);
+                own.binding(own.limit(&limit.name)?, addresses)
+            };
+            let cap = |usage: &LimitUsage| binding(usage.peak_key.as_deref(), usage.total.addresses);
+            let room =
+                |part: &KeyUsage| binding(part.key.as_deref(), part.measures.addresses).map_or(part.max, |cap| cap.max);
+            let current = current.get(&limit.name);
+            let keys = chain!(current.into_iter().flat_map(|window| &window.keys), &usage.keys);
+            let rooms = keys.map(|part| (part.key.clone(), room(part))).collect();
             let series = |all: &[UsageBucket]| {
                 let own = all.iter().filter(|bucket| bucket.limit == limit.name);
                 own.map(|bucket| (bucket.start, bucket.peak, bucket.refused)).collect_vec()
@@ -101,7 +117,8 @@ impl Outlook {
             Some(LimitOutlook {
                 headroom: (capped_by.as_ref().map_or(usage.max, |cap| cap.max) - usage.total.peak).max(0),
                 capped_by,
-                current: current.iter().find(|(name, _)| *name == limit.name).map(|(_, window)| window.clone()),
+                current: current.cloned(),
+                rooms,
                 previous: same(&previous).filter(|_| extent.first_minute.is_some_and(|first| first < before.to)),
                 peaks: series(&peaks),
                 history: History::new(past, seen, &hours.collect_vec(), past_max, voice.zone),
@@ -113,7 +130,7 @@ impl Outlook {
             name: reader.name().map(String::from),
             period,
             summary: summary(&limits, &hits, filter, voice),
-            binding: binding::sentences(policy, &limits, &hits, voice),
+            binding: binding::sentences(policy, tenant, &limits, &hits, voice),
             limits,
             hits,
             too_large: tallies.too_large,
@@ -121,39 +138,24 @@ impl Outlook {
     }
 }
 
-/// A running count only rises within a window, so the peak since a window began is its count.
-async fn current_windows(reader: &TenantReader, key: Option<&str>) -> Result<Vec<(String, CurrentWindow)>> {
-    let now = now();
-    let window_of = |limit: &Limit| (limit.window % MINUTE == 0).then(|| limit.window_at(now));
-    let own_limits = reader.policy_at(now).limits.iter().filter(|limit| limit.per != Per::Ip);
-    let mut current = Vec::new();
-    for (window, limits) in own_limits.into_group_map_by(|limit| window_of(limit)) {
-        let usage = reader.usage(window.unwrap_or(now.minute().period()), reader.id()).await?;
-        for usage in usage.into_iter().filter(|usage| limits.iter().any(|limit| limit.name == usage.limit)) {
-            let LimitUsage { limit, total: Measures { peak, .. }, keys, .. } = usage.narrowed(key);
-            current.push((limit, CurrentWindow { requests: peak, resets_at: window.map(|window| window.to), keys }));
-        }
-    }
-    Ok(current)
-}
-
 fn summary(limits: &[LimitOutlook], hits: &[HitTotal], filter: &Filter, voice: Voice) -> String {
     let count = |is_wanted: fn(&HitTotal) -> bool| {
         Some(hits.iter().filter(|total| is_wanted(total)).map(|total| total.hits).sum::<i64>()).filter(|&sum| sum > 0)
     };
-    let tightest =
-        limits.iter().filter(|each| each.is_used()).max_by_key(|each| 100 * each.usage.total.peak / each.room());
+    let used =
+        limits.iter().filter(|each| each.is_used()).map(|each| (&each.usage, each.closest(filter.key.is_some())));
     let when = voice.when(filter);
-    let usage = match tightest {
+    let usage = match used.max_by_key(|(_, (peak, room))| 100 * peak / room) {
         None => say!(voice, "own-summary-idle", when = when),
-        Some(tightest @ LimitOutlook { usage, headroom, .. }) => {
-            let id = match usage.total.peak - tightest.room() {
+        Some((usage, (peak, max))) => {
+            let id = match peak - max {
+                ..0 if usage.algorithm == Algorithm::TokenBucket => "own-summary-bucket-room",
+                _ if usage.algorithm == Algorithm::TokenBucket => "own-summary-bucket-empty",
                 ..0 => "own-summary-room",
                 0 => "own-summary-full",
                 _ => "own-summary-past",
             };
-            let (peak, max, limit) = (usage.total.peak, tightest.room(), &usage.limit);
-            say!(voice, id, when = when, limit = limit, peak = peak, max = max, headroom = *headroom)
+            say!(voice, id, when = when, limit = &usage.limit, peak = peak, max = max, headroom = max - peak)
         }
     };
     let own = count(|total| total.kind == Kind::RateLimited && total.scope != Some(Per::Ip));

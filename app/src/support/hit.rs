@@ -1,4 +1,4 @@
-use headroom_engine::{Hit, HitRef, Kind, Pattern, Per, Period, Proof};
+use headroom_engine::{Hit, HitRef, Kind, MINUTE, Pattern, Per, Period, Proof};
 use headroom_store::Result;
 use headroom_store::read::StaffReader;
 use serde::Serialize;
@@ -38,7 +38,7 @@ impl HitCase {
             (None, Some(limit), Some(window)) if *limit == window.limit => Advice::on_window(
                 voice,
                 policy,
-                limit,
+                hit.limit_in(policy, limit),
                 hit.cause,
                 hit.factors.as_deref().unwrap_or_default(),
                 &window.figures,
@@ -74,7 +74,7 @@ impl HitCase {
         if let Some(pattern) = self.pattern {
             return Ok(Reply::on_idempotency(voice, opening, hit, pattern));
         }
-        let Some(limit) = hit.limit.as_deref().and_then(|limit| policy.limit(limit)) else {
+        let Some(limit) = hit.limit.as_deref().and_then(|limit| hit.limit_in(policy, limit)) else {
             return Ok(Reply::on_open_verdict(voice, opening, policy, hit));
         };
         let refusals = Refusals {
@@ -87,7 +87,11 @@ impl HitCase {
             factors: hit.factors.as_deref().unwrap_or_default(),
             window: self.proof.as_ref().and_then(|proof| proof.window.as_ref()),
             period: Period::starting(hit.ts, 1),
-            aftermath: hit.reset_at.map(|reset| say!(voice, "reply-reset", time = voice.clock(reset))),
+            aftermath: hit.reset_at.map(|reset| match reset - hit.ts {
+                ..=MINUTE => say!(voice, "reply-reset", time = voice.clock(reset)),
+                // It may be on another day, and may not have come yet.
+                _ => say!(voice, "reply-reset-later", time = voice.second(reset)),
+            }),
         };
         refusals.reply(reader, voice).await
     }

@@ -1,6 +1,6 @@
 //! Writes the reply to a ticket: what happened, the tenant's own numbers, and what to change.
 
-use headroom_engine::{Cause, Factor, Hit, Limit, MINUTE, Pattern, Per, Period, Policy, WindowProof};
+use headroom_engine::{Algorithm, Cause, Factor, Hit, Limit, MINUTE, Pattern, Per, Period, Policy, WindowProof};
 use headroom_store::Result;
 use headroom_store::read::{LimitUsage, Reader};
 use itertools::{Itertools, chain};
@@ -51,7 +51,8 @@ impl Reply {
     }
 
     pub(super) fn on_open_verdict(voice: Voice, opening: String, policy: &Policy, hit: &Hit) -> Self {
-        let what = voice.which_limits_fit(policy, hit.candidates.as_deref());
+        let policy = policy.for_caller(hit.claimed_tenant.as_deref(), hit.key.as_deref());
+        let what = voice.which_limits_fit(&policy, hit.candidates.as_deref());
         Self::new(voice, [format!("{opening} {what}")], vec![say!(voice, "remedy-wait")], None)
     }
 }
@@ -72,6 +73,11 @@ impl Refusals<'_> {
         let is_address = self.limit.per == Per::Ip;
         // End users' addresses stay out of a reply. A tenant's own server is named, so that it can be found.
         let sent = self.own_requests().filter(|_| self.is_mostly_own() && self.cause != Some(Cause::SharedIp));
+        // Only a count that covers the whole window, and that decides by itself, can be set against its `max`.
+        let is_whole = self.window.is_some_and(|window| window.figures.earlier == 0);
+        let sent = sent.filter(|_| {
+            is_whole && !matches!(self.limit.algorithm, Algorithm::SlidingCounter | Algorithm::TokenBucket)
+        });
         let sent = sent.zip(self.subject).map(|(requests, subject)| {
             say!(
                 voice,
@@ -90,16 +96,13 @@ impl Refusals<'_> {
             _ => Vec::new(),
         };
         let highest = LimitUsage::tightest(&usage).map(|limit| {
-            let (peak, each) = (limit.total.peak, voice.each_window(limit.window_secs));
-            say!(
-                voice,
-                "reply-own-limits",
-                share = voice.share(peak, limit.max),
-                peak = peak,
-                max = limit.max,
-                each = each,
-                limit = &limit.limit
-            )
+            let (_, peak, max) = limit.closest();
+            let each = match limit.algorithm {
+                Algorithm::TokenBucket => say!(voice, "at-once"),
+                _ => voice.each_window(limit.window_secs),
+            };
+            let share = voice.share(peak, max);
+            say!(voice, "reply-own-limits", share = share, peak = peak, max = max, each = each, limit = &limit.limit)
         });
         Ok(chain!(sent, highest).collect())
     }

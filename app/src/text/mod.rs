@@ -14,6 +14,7 @@ macro_rules! t {
 
 mod causes;
 mod explanations;
+mod limits;
 mod quantities;
 mod verdicts;
 

@@ -8,11 +8,14 @@ mod word;
 
 mod addresses;
 mod analysis;
+mod carry;
 mod causes;
+mod drift;
 mod episode;
 mod event;
 mod feed;
 mod findings;
+mod gauge;
 mod hit;
 mod limiter;
 mod links;
@@ -33,7 +36,9 @@ mod verdict;
 
 pub use addresses::AddressUse;
 pub use analysis::Draft;
+pub use carry::Carry;
 pub use causes::{Cause, Factor, Figures};
+pub use drift::Drift;
 pub use episode::{EPISODE_GAP, Episode};
 pub use event::{Event, Place};
 pub use feed::{Feed, Lack};
@@ -44,8 +49,8 @@ pub use links::{FirstUse, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, KeyStep
 pub use origin::{Coverage, Identity, Origin, SourceId};
 pub use pairing::PAIRING_GAP;
 pub use policy::{
-    Answer, Binding, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, Policy, PolicyError, Role, Route, Step,
-    Versions,
+    Algorithm, Answer, Binding, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, Policy, PolicyError, Role,
+    Route, Step, Versions,
 };
 pub use proof::{GateProof, Proof, Spender, WindowProof};
 pub use request_line::RequestLine;

@@ -50,11 +50,12 @@ pub async fn hits(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Con
     let fields: &[_] = if policy.idempotency.is_some() { &["limit", "kind"] } else { &["limit"] };
     let form = list_filter(&filter, &policy, fields, &["tenant"]);
     let (export, table) = (Links::current().csv("hits", &filter), own_hit_table(&page.items));
+    let coverage = Coverage::of(&reader, buckets, seen);
     let body = view! {
         <div class="pair">
             <Panel title=t!("fixes-title")><AdviceList advice=fixes.advice are_peers=true /></Panel>
             <Panel title=t!("own-hits-over-time") note=t!("drag-to-zoom")>
-                <HitsChart coverage=Coverage::of(buckets, seen) hits policy />
+                <HitsChart coverage hits policy />
             </Panel>
         </div>
         <section class="panel">

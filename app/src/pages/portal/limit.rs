@@ -1,14 +1,15 @@
 //! One limit on the usage page: now, over the period, by weekday and hour, and where it is heading.
 
-use headroom_engine::{MILLISECOND, Policy, SECOND, Trend};
-use headroom_store::read::{KeyUsage, Measures};
+use headroom_engine::{Algorithm, MILLISECOND, Policy, SECOND, Trend};
+use headroom_store::read::{CurrentWindow, KeyUsage, Measures};
 use headroom_store::{Filter, now};
 use itertools::Itertools;
 use leptos::prelude::*;
 
 use crate::components::{Coverage, Empty, HeatMap, Meter, PeakChart, Stat, Table, count, limit_label};
 use crate::links::Links;
-use crate::portal::{CurrentWindow, History, LimitOutlook};
+use crate::pages::tenant_usage::unlike_keys;
+use crate::portal::{History, LimitOutlook};
 use crate::text::Voice;
 
 const MOST_KEYS: usize = 20;
@@ -21,11 +22,18 @@ const KEY_COLUMNS: &[(&str, &str)] = &[
     ("column-refused", "number"),
 ];
 
-pub(super) fn limit_panel(outlook: LimitOutlook, coverage: &Coverage, policy: &Policy, key: Option<&str>) -> AnyView {
+pub(super) fn limit_panel(
+    outlook: LimitOutlook,
+    coverage: &Coverage,
+    policy: &Policy,
+    tenant: &str,
+    key: Option<&str>,
+) -> AnyView {
     let (voice, room) = (Voice::current(), outlook.room());
     let (stats, keys) = (stats(&outlook), (!outlook.usage.keys.is_empty()).then(|| keys(&outlook, key)));
     let LimitOutlook { usage, capped_by, peaks, history, .. } = outlook;
     let terms = policy.limit(&usage.limit).map(|limit| {
+        let limit = limit.for_caller(Some(tenant), usage.peak_key.as_deref());
         let allowance = t!("own-allowance", allowance = voice.allowance(limit), per = limit.per.to_string());
         view! { {allowance} " · " <span class="code">{policy.routes_of(limit).join(", ")}</span> }
     });
@@ -69,7 +77,7 @@ fn stats(outlook: &LimitOutlook) -> AnyView {
     let blocked = (refused > 0).then(|| t!("blocked-for", length = voice.length(blocked_ms * MILLISECOND)));
     view! {
         <div class="stats is-even">
-            {current(outlook.current.as_ref(), room)}
+            {current(outlook)}
             <Stat label=t!("column-peak") value=voice.number(peak) note=t!("of-max", max = room) detail=before(|total| total.peak) />
             <Stat label=t!("column-headroom") value=voice.number(outlook.headroom) detail=t!("headroom-share", share = voice.share(outlook.headroom, room)) />
             <Stat label=t!("column-requests") value=voice.number(requests) detail=before(|total| total.requests) />
@@ -79,13 +87,19 @@ fn stats(outlook: &LimitOutlook) -> AnyView {
     .into_any()
 }
 
-fn current(window: Option<&CurrentWindow>, room: i64) -> AnyView {
-    let Some(CurrentWindow { requests, resets_at, .. }) = window else {
+fn current(outlook: &LimitOutlook) -> AnyView {
+    let Some(CurrentWindow { requests, key, is_brief, resets_at, .. }) = &outlook.current else {
         return view! { <Stat label=t!("current-window") value="–".into() detail=t!("current-unknown") /> }.into_any();
     };
-    let (value, note) = (Voice::current().number(*requests), t!("of-max", max = room));
+    let (value, note) = (Voice::current().number(*requests), t!("of-max", max = outlook.room_for(key)));
     let Some(reset) = *resets_at else {
-        return view! { <Stat label=t!("current-window") value note detail=t!("current-busiest") /> }.into_any();
+        let detail = match outlook.usage.algorithm {
+            _ if *is_brief => t!("current-busiest"),
+            Algorithm::Fixed | Algorithm::FixedFromFirst => t!("current-unopened"),
+            Algorithm::SlidingLog | Algorithm::SlidingCounter => t!("current-sliding"),
+            Algorithm::TokenBucket => t!("current-refilling"),
+        };
+        return view! { <Stat label=t!("current-window") value note detail /> }.into_any();
     };
     let left = crate::islands::countdown_text((reset - now() + SECOND - 1) / SECOND);
     let detail =
@@ -120,7 +134,7 @@ fn keys(outlook @ LimitOutlook { usage, current, previous, .. }: &LimitOutlook, 
             Some(key) => view! { <a class="row-link code" href=href>{key.clone()}</a> }.into_any(),
             None => t!("not-logged").into_any(),
         };
-        let max = outlook.room();
+        let max = outlook.room_for(key);
         view! {
             <tr class:row=key.is_some() class:is-marked=chosen.is_some() && key.as_deref() == chosen>
                 <td class="name">{name}</td>
@@ -135,5 +149,6 @@ fn keys(outlook @ LimitOutlook { usage, current, previous, .. }: &LimitOutlook, 
     });
     let cut = (usage.keys.len() > MOST_KEYS)
         .then(|| view! { <Empty text=t!("keys-cut", shown = MOST_KEYS, keys = usage.keys.len()) /> });
-    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} }.into_any()
+    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} {unlike_keys(usage, chosen)} }
+        .into_any()
 }

@@ -9,6 +9,7 @@ mod networks;
 mod usage;
 mod visit;
 
+use headroom_engine::Per;
 use headroom_store::{Result, now};
 
 pub use frame::{PortalSection, portal_refusal};
@@ -26,5 +27,9 @@ use visit::PortalVisit;
 pub async fn limits(PortalVisit { reader, .. }: PortalVisit) -> Result<Content> {
     let policy = reader.policy_at(now());
     let answer = t!(if policy.fixed { "own-policy-fixed" } else { "own-policy-adjustable" });
-    Ok(Content::new(t!("section-policy"), answer, super::policy::policy_tables(policy)).timeless())
+    // The first table has the tenant's own values already, which leaves those of its keys.
+    let mut overrides = reader.overrides(policy).await?;
+    overrides.retain(|each| each.per == Per::Key);
+    let tables = super::policy::policy_tables(&policy.for_caller(Some(reader.id()), None), &overrides);
+    Ok(Content::new(t!("section-policy"), answer, tables).timeless())
 }

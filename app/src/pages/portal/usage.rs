@@ -39,13 +39,15 @@ pub async fn usage(PortalVisit { reader, filter, extent }: PortalVisit) -> Resul
         view! { <Panel title=t!("binding-title")><div class="advice"><ul>{items}</ul></div></Panel> }
     });
 
-    let coverage = Coverage::of(buckets, seen);
+    let coverage = Coverage::of(&reader, buckets, seen);
     // A limit that was used in recent weeks keeps its history, even if it is idle now.
     let (shown, idle): (Vec<_>, Vec<_>) = limits
         .into_iter()
         .partition(|each| each.is_used() || each.history.week.as_flattened().iter().any(Option::is_some));
-    let panels =
-        shown.into_iter().map(|each| limit_panel(each, &coverage, policy, filter.key.as_deref())).collect_view();
+    let panels = shown
+        .into_iter()
+        .map(|each| limit_panel(each, &coverage, policy, reader.id(), filter.key.as_deref()))
+        .collect_view();
     let idle = Vec::from_iter(idle.into_iter().map(|each| each.usage.limit));
     let idle = (!idle.is_empty())
         .then(|| view! { <p class="panel empty">{t!("usage-idle", limits = Voice::current().list(&idle, "or"))}</p> });

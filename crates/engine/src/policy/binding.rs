@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Counts, Limit, Per, Policy};
+use crate::{Algorithm, Counts, Limit, Per, Policy};
 
 /// The most addresses that a usage row tells apart. So many are never the constraint.
 pub(crate) const MANY_ADDRESSES: usize = 32;
@@ -27,16 +27,21 @@ impl Policy {
                 (Per::Key, Per::Tenant) => return None,
                 _ => 1,
             };
-            let windows = (limit.window + other.window - 1) / other.window;
-            Some(Binding { limit: other.name.clone(), scope: other.per, max: counters * windows * other.max })
+            let through = match other.algorithm {
+                Algorithm::TokenBucket => other.capacity + other.pace_over(limit.window),
+                _ => (limit.window + other.window - 1) / other.window * other.max,
+            };
+            Some(Binding { limit: other.name.clone(), scope: other.per, max: counters * through })
         });
-        tighter.filter(|binding| binding.max < limit.max).min_by_key(|binding| binding.max)
+        // A bucket's peak is in tokens, and no number of requests in a window can be set against it.
+        let tighter = tighter.filter(|binding| binding.max < limit.max && limit.algorithm != Algorithm::TokenBucket);
+        tighter.min_by_key(|binding| binding.max)
     }
 
     /// A longer limit that a caller at this one's full pace would run into, and the pace that it allows.
     pub fn sustained_pace<'a>(&'a self, limit: &'a Limit) -> Option<(&'a Limit, i64)> {
         let longer = self.covering(limit).filter(|other| other.per == limit.per && other.window > limit.window);
-        let paces = longer.map(|other| (other, other.max / (other.window / limit.window)));
+        let paces = longer.map(|other| (other, other.pace_over(limit.window)));
         paces.filter(|(_, pace)| (1..limit.max).contains(pace)).min_by_key(|(_, pace)| *pace)
     }
 
@@ -57,5 +62,12 @@ mod tests {
         let cap = |limit, addresses| policy.binding(policy.limit(limit).unwrap(), addresses).map(|binding| binding.max);
         assert_eq!([0, 1, 5, 6].map(|addresses| cap("tenant-status", addresses)), [None, Some(100), Some(500), None]);
         assert_eq!(cap("tenant-init", 1), None);
+    }
+
+    #[test]
+    fn a_bucket_in_front_lets_through_its_burst_and_its_refill() {
+        let bucket = "max = 100\nburst = 30\nalgorithm = 'token_bucket'";
+        let policy: Policy = Policy::preset("verify").unwrap().text.replace("max = 100", bucket).parse().unwrap();
+        assert_eq!(policy.binding(policy.limit("tenant-status").unwrap(), 2).unwrap().max, 260);
     }
 }

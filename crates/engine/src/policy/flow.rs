@@ -41,7 +41,7 @@ impl Policy {
             .filter_map(|(id, limit)| {
                 let meets = |step: &&Step| self.routes[step.route].limits.contains(&id);
                 let requests = flow.steps.iter().filter(meets).count() as i64;
-                Some((limit, (limit.max * MINUTE / limit.window).checked_div(requests)?))
+                Some((limit, limit.pace_over(MINUTE).checked_div(requests)?))
             })
             .min_by_key(|(_, users)| *users)
     }

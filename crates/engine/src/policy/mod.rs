@@ -5,6 +5,7 @@ mod file;
 mod flow;
 mod idempotency;
 mod limit;
+mod limit_table;
 mod routes;
 mod versions;
 
@@ -18,7 +19,7 @@ pub(crate) use binding::MANY_ADDRESSES;
 pub use file::PolicyError;
 pub use flow::{Ceiling, Flow, Step};
 pub use idempotency::{Answer, Idempotency};
-pub use limit::{Counts, Limit, LimitId};
+pub use limit::{Algorithm, Counts, Limit, LimitId};
 pub use routes::{Role, Route};
 pub use versions::Versions;
 
@@ -31,7 +32,7 @@ const PRESETS: [(&str, &str); 2] = [
 ];
 
 /// A checked policy. Parse one from TOML with [`str::parse`].
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Policy {
     pub api: String,
     /// Whether the limits are the same for every tenant, with no way to raise one.
@@ -80,8 +81,19 @@ impl Policy {
         self.limit_id(name).map(|id| &self.limits[id])
     }
 
+    /// The policy as it is for one caller. It holds nothing of any other's overrides, and so no text.
+    pub fn for_caller(&self, tenant: Option<&str>, key: Option<&str>) -> Self {
+        let own = |limit: &Limit| Limit { overrides: BTreeMap::new(), ..limit.for_caller(tenant, key).clone() };
+        Self { limits: self.limits.iter().map(own).collect(), text: String::new(), ..self.clone() }
+    }
+
     pub fn routes_of<'a>(&'a self, limit: &'a Limit) -> impl Iterator<Item = &'a Route> {
         self.routes.iter().filter(|route| limit.routes.contains(&route.name))
+    }
+
+    /// Whether any of its limits needs a [`Carry`](crate::Carry) from earlier minutes.
+    pub fn carries(&self) -> bool {
+        self.limits.iter().any(Limit::is_carried)
     }
 
     /// The limit that address pages measure against: the first one that counts by IP.

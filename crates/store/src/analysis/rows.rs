@@ -26,6 +26,7 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, findings: &[Findin
     insert!("INSERT INTO addresses SELECT * FROM unnest($1::addresses[])", |found| &found.addresses);
     insert!("INSERT INTO tallies SELECT * FROM unnest($1::tallies[])", |found| &found.tallies);
     insert!("INSERT INTO feeds SELECT * FROM unnest($1::feeds[])", |found| &found.feeds);
+    insert!("INSERT INTO drift SELECT * FROM unnest($1::drift[])", |found| &found.drift);
     Ok(())
 }
 
@@ -45,7 +46,8 @@ async fn delete(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<
                   hit_counts AS (DELETE FROM hit_counts WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3),
                   usage AS (DELETE FROM usage WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3),
                   feeds AS (DELETE FROM feeds WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3),
-                  addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3)
+                  addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3),
+                  drift AS (DELETE FROM drift WHERE api = $1 AND since >= $2 AND since < $3)
              DELETE FROM tallies WHERE api = $1 AND start >= $2 AND start < $3",
             api,
             first.start(),

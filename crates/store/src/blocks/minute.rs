@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use headroom_engine::{Around, Minute, PAIRING_GAP, Policy, Request, Traffic};
+use headroom_engine::{Around, Carry, Minute, PAIRING_GAP, Policy, Request, Traffic};
 use itertools::Itertools;
 
 use super::{Batch, Block, BlocksByMinute, Merged, codec, columns};
@@ -80,7 +80,7 @@ impl LoadedMinute {
     }
 }
 
-pub(crate) fn around([previous, current, next]: [&LoadedMinute; 3]) -> Around<'_> {
+pub(crate) fn around<'a>([previous, current, next]: [&'a LoadedMinute; 3], carry: &'a Carry) -> Around<'a> {
     Around {
         policy: current.policy(),
         minute: current.minute,
@@ -88,5 +88,6 @@ pub(crate) fn around([previous, current, next]: [&LoadedMinute; 3]) -> Around<'_
         current: current.requests(),
         next: next.requests(),
         reports: current.reports(),
+        carry,
     }
 }

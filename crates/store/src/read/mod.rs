@@ -3,6 +3,8 @@
 
 mod addresses;
 mod buckets;
+mod current;
+mod drift;
 mod episodes;
 mod harm;
 mod hit_counts;
@@ -10,6 +12,7 @@ mod hits;
 mod idempotency;
 mod lookup;
 mod networks;
+mod overrides;
 mod own_hits;
 mod requests;
 mod sources;
@@ -26,12 +29,14 @@ use sqlx::PgPool;
 
 pub use addresses::{AddressTotal, AddressTraffic};
 pub use buckets::Buckets;
+pub use current::CurrentWindow;
 pub use episodes::{CauseSpread, EpisodeShare};
 pub use harm::StepHarm;
 pub use hit_counts::{HitBucket, HitTotal};
 pub use idempotency::{IdempotencyReport, PatternTotal, Tallies};
 pub use lookup::Match;
 pub use networks::RefusedNetwork;
+pub use overrides::Override;
 pub use own_hits::OwnHit;
 pub use requests::{JourneyTimeline, KeyTimeline, KeyUse, TimelineEntry};
 pub use sources::{LackTotal, Rejection, SourceHealth};

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use headroom_engine::{Per, Period, Policy, SECOND, Time};
+use headroom_engine::{Algorithm, Per, Period, Policy, SECOND, Time};
 use serde::Serialize;
 
 use super::buckets::spans;
@@ -17,7 +17,7 @@ pub struct Measures {
     pub requests: i64,
     /// Those of them that it refused.
     pub refused: i64,
-    /// The most requests in one window for one subject.
+    /// The most requests in one window for one subject, or the most tokens missing from its bucket.
     pub peak: i64,
     /// Windows that went above 80% of the limit.
     pub windows_near: i64,
@@ -31,7 +31,12 @@ pub struct Measures {
 pub struct LimitUsage {
     pub limit: String,
     pub scope: Per,
+    pub algorithm: Algorithm,
+    /// What the subject with the peak may take at once: its `max`, or its bucket's `burst`.
     pub max: i64,
+    /// That subject, if it is a key.
+    #[serde(skip)]
+    pub peak_key: Option<String>,
     pub window_secs: i64,
     #[serde(flatten)]
     pub total: Measures,
@@ -43,6 +48,7 @@ pub struct LimitUsage {
 pub struct KeyUsage {
     /// Null for requests whose key is not in the log.
     pub key: Option<String>,
+    pub max: i64,
     #[serde(flatten)]
     pub measures: Measures,
 }
@@ -73,8 +79,15 @@ pub struct TenantPressure {
 }
 
 impl LimitUsage {
-    pub const fn peak_pct(&self) -> i64 {
-        100 * self.total.peak / self.max
+    /// The subject that came closest to its own max: its key if it is one, its peak and that max.
+    pub fn closest(&self) -> (Option<&str>, i64, i64) {
+        let keys = self.keys.iter().map(|key| (key.key.as_deref(), key.measures.peak, key.max));
+        keys.min_by_key(|(_, peak, max)| Reverse(100 * peak / max)).unwrap_or((None, self.total.peak, self.max))
+    }
+
+    pub fn peak_pct(&self) -> i64 {
+        let (_, peak, max) = self.closest();
+        100 * peak / max
     }
 
     /// Of the limits that were used, the one whose peak came closest to it or went furthest past.
@@ -82,11 +95,19 @@ impl LimitUsage {
         limits.iter().filter(|limit| limit.total.requests > 0).max_by_key(|limit| limit.peak_pct())
     }
 
-    /// With a `key`, the total of a limit that counts by key is that key's alone.
+    /// Whether an override sets one of its keys apart.
+    pub fn has_unlike_keys(&self) -> bool {
+        self.keys.iter().any(|key| key.max != self.max)
+    }
+
+    /// With a `key`, the total of a limit that counts by key is that key's alone. Anyone can ask
+    /// about any key, so only one that the tenant used shows its override.
     pub fn narrowed(&self, key: Option<&str>) -> Self {
-        let own = |key| self.keys.iter().find(|part| part.key.as_deref() == Some(key)).map(|part| part.measures);
-        let total = key.filter(|_| self.scope == Per::Key).map_or(self.total, |key| own(key).unwrap_or_default());
-        Self { total, ..self.clone() }
+        let Some(key) = key.filter(|_| self.scope == Per::Key) else { return self.clone() };
+        match self.keys.iter().find(|part| part.key.as_deref() == Some(key)) {
+            Some(own) => Self { total: own.measures, max: own.max, peak_key: own.key.clone(), ..self.clone() },
+            None => Self { total: Measures::default(), ..self.clone() },
+        }
     }
 }
 
@@ -124,6 +145,7 @@ impl Reader {
         Ok(Vec::from_iter(limits.map(|limit| {
             let keys = Vec::from_iter(rows.iter().filter(|row| row.limit == limit.name).map(|row| KeyUsage {
                 key: row.key.clone(),
+                max: limit.for_caller(Some(tenant), row.key.as_deref()).capacity,
                 measures: Measures {
                     requests: row.requests,
                     refused: row.refused,
@@ -136,7 +158,9 @@ impl Reader {
             LimitUsage {
                 limit: limit.name.clone(),
                 scope: limit.per,
-                max: limit.max,
+                algorithm: limit.algorithm,
+                max: keys.first().map_or(limit.for_caller(Some(tenant), None).capacity, |highest| highest.max),
+                peak_key: keys.first().and_then(|highest| highest.key.clone()),
                 window_secs: limit.window / SECOND,
                 total: keys.iter().map(|key| key.measures).fold(Measures::default(), Measures::plus),
                 keys: if limit.per == Per::Key { keys } else { Vec::new() },
@@ -166,11 +190,15 @@ impl StaffReader {
     /// The period's tenants whose names hold `q`, the one closest to or furthest past a limit first.
     pub async fn tenants_by_pressure(&self, filter: &Filter) -> Result<Vec<TenantPressure>> {
         let (period, sought) = (filter.period(), filter.q.as_deref().unwrap_or_default().to_lowercase());
-        let spans = spans(period);
+        let (spans, policy) = (spans(period), self.policy_during(period));
+        let overridden_keys = policy.limits.iter().filter_map(|limit| limit.overrides.get(&Per::Key));
+        let overridden_keys = Vec::from_iter(overridden_keys.flat_map(BTreeMap::keys).cloned());
         let peaks = sqlx::query!(
-            r#"SELECT tenant AS "tenant!", limit_name AS "limit!", max(peak) AS "peak!" FROM usage_in($1, $2) GROUP BY 1, 2 ORDER BY 2"#,
+            r#"SELECT tenant AS "tenant!", limit_name AS "limit!", CASE WHEN key = ANY($3) THEN key END AS key, max(peak) AS "peak!"
+               FROM usage_in($1, $2) GROUP BY 1, 2, 3 ORDER BY 2, 3"#,
             self.api(),
             spans as _,
+            &overridden_keys,
         );
         let hits = sqlx::query!(
             r#"SELECT tenant AS "tenant!",
@@ -190,13 +218,13 @@ impl StaffReader {
             tenant.affected = row.affected.unwrap_or(0);
             tenant.idempotency_errors = row.idempotency_errors.unwrap_or(0);
         }
-        let policy = self.policy_during(period);
         for row in peaks {
             let Some(limit) = policy.limit(&row.limit) else { continue };
+            let max = limit.for_caller(Some(&row.tenant), row.key.as_deref()).capacity;
             let tenant = tenants.entry(row.tenant).or_default();
-            if tenant.limit.is_none() || row.peak * tenant.max > tenant.peak * limit.max {
-                (tenant.limit, tenant.peak, tenant.max) = (Some(row.limit), row.peak, limit.max);
-                tenant.peak_pct = 100 * row.peak / limit.max;
+            if tenant.limit.is_none() || row.peak * tenant.max > tenant.peak * max {
+                (tenant.limit, tenant.peak, tenant.max) = (Some(row.limit), row.peak, max);
+                tenant.peak_pct = 100 * row.peak / max;
             }
         }
         let named = sqlx::query!(

@@ -1,0 +1,38 @@
+//! The overrides that a reader may see.
+
+use headroom_engine::{Limit, Per, Policy};
+
+use super::Reader;
+use crate::Result;
+
+/// A limit as it is for one tenant or key.
+#[derive(Debug, Clone, Copy)]
+pub struct Override<'a> {
+    pub per: Per,
+    pub name: &'a str,
+    pub limit: &'a Limit,
+}
+
+impl Reader {
+    /// A tenant gets those for itself and for the keys that it has used: a policy does not say whose a key is.
+    pub async fn overrides<'a>(&self, policy: &'a Policy) -> Result<Vec<Override<'a>>> {
+        let by_scope = policy.limits.iter().flat_map(|limit| &limit.overrides);
+        let mut all = Vec::from_iter(
+            by_scope.flat_map(|(&per, named)| named.iter().map(move |(name, limit)| Override { per, name, limit })),
+        );
+        if let Some(tenant) = self.own_tenant.as_deref().filter(|_| !all.is_empty()) {
+            let keys = sqlx::query_scalar!(
+                r#"SELECT DISTINCT key AS "key!" FROM usage
+                   WHERE api = $1 AND grain = 'day' AND tenant = $2 AND key = ANY($3) AND requests > refused"#,
+                self.api(),
+                tenant,
+                Vec::from_iter(all.iter().map(|each| each.name)) as _,
+            );
+            let keys = keys.fetch_all(&self.pool).await?;
+            all.retain(|each| {
+                if each.per == Per::Key { keys.iter().any(|key| key == each.name) } else { each.name == tenant }
+            });
+        }
+        Ok(all)
+    }
+}
