@@ -53,7 +53,7 @@ pub async fn source(ApiVisit { installation, reader, filter, period, .. }: ApiVi
     let senders = steps(senders::steps(&installation.url, reader.api(), &source));
     let body = view! {
         {outcome()}
-        <Panel title=t!("events-over-time")>{stats} <VolumeChart coverage=Coverage::new(buckets, &seen) volume /></Panel>
+        <Panel title=t!("events-over-time")>{stats} <VolumeChart coverage=Coverage::new(&reader, buckets, &seen) volume /></Panel>
         <div class="pair">
             <Panel title=t!("source-lacks") note=t!("source-lacks-note")>
                 <Table columns=LACK_COLUMNS rows=lacks empty=t!("no-lacks") />
