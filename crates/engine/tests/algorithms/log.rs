@@ -73,7 +73,8 @@ impl Log {
             let [previous, current, next] =
                 minute.with_neighbours().map(|read| traffic.get(&read).map_or(&[][..], Traffic::requests));
             let carry = carries.range(..=Carry::source_for(minute)).next_back().map_or(Carry::NONE, |(_, last)| last);
-            let draft = Draft::new(Around { policy, minute, previous, current, next, carry }).unwrap();
+            let draft =
+                Draft::new(Around { policy, minute, previous, current, next, reports: current, carry }).unwrap();
             carries.insert(minute, draft.carry.clone());
             draft.finish(&BTreeMap::new())
         }))
