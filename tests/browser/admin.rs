@@ -86,6 +86,9 @@ async fn support_names_a_tenant_gives_it_a_link_and_views_as_it() {
     tab.until("!!document.querySelector('.view-as')").await;
     tab.sees(MARKUP).await;
     tab.check_page().await;
+    // A poll that crossed the sign-out would log its 401.
+    tab.click(".live").await;
+    tab.sees("Paused").await;
     tab.follow(".view-as button").await;
     tab.follow(".titled .button").await;
     tab.sees("ticket 4711").await;

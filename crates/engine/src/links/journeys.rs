@@ -92,6 +92,18 @@ impl JourneyIndex {
         self.story(hash(journey)).is_some()
     }
 
+    /// Whether it no longer says something that `old` did, as when a second source corrects the first.
+    pub fn retracts(&self, old: &Self) -> bool {
+        let is_retracted = |&(journey, before): &(JourneyHash, Story<usize>)| {
+            let now = self.story(journey).unwrap_or_default();
+            let tie = now.tie.map(|tenant| &self.tenants[tenant]);
+            let mut both = tie;
+            both.add(before.tie.map(|tenant| &old.tenants[tenant]));
+            both != tie || (before.finished && !now.finished)
+        };
+        (old.has_unnamed_finish && !self.has_unnamed_finish) || old.stories.iter().any(is_retracted)
+    }
+
     fn story(&self, journey: JourneyHash) -> Option<Story<usize>> {
         let position =
             self.stories.binary_search_by_key(&u64::from_be_bytes(journey), |(hash, _)| u64::from_be_bytes(*hash));
@@ -120,7 +132,7 @@ impl Stories {
         self.by_journey.is_empty()
     }
 
-    /// Events are only ever added, so an index that teaches nothing new cannot change a link.
+    /// An index that retracts nothing and teaches nothing new cannot change a link.
     pub fn would_learn_from(&self, index: &JourneyIndex) -> bool {
         let mut wiser = self.clone();
         wiser.learn_from(index);

@@ -48,6 +48,11 @@ impl KeyIndex {
         self.mentions.binary_search_by_key(&key_hash(key), |mention| mention.key).is_ok()
     }
 
+    /// Whether it no longer has a kept answer that `old` had.
+    pub fn retracts(&self, old: &Self) -> bool {
+        old.mentions.iter().any(|mention| mention.is_kept && !self.contains(mention))
+    }
+
     pub(crate) fn contains(&self, mention: &Mention) -> bool {
         self.mentions.binary_search(mention).is_ok()
     }

@@ -41,6 +41,11 @@ impl Lookups {
         self.stories.is_empty() && self.keys.is_empty()
     }
 
+    /// Whether the look-ups of `asker` reached as far as `other`.
+    pub fn reach(&self, asker: Minute, other: Minute) -> bool {
+        asker.since(other).abs() <= JOURNEY_REACH_MINUTES || (0..=self.key_reach_minutes).contains(&asker.since(other))
+    }
+
     /// Whether `other`, as now indexed, might answer the look-ups of `asker` differently.
     pub fn are_outdated_by(&self, asker: Minute, other: Minute, journeys: &JourneyIndex, keys: &KeyIndex) -> bool {
         // The minute just before is read whole, and has its own way of marking this one.

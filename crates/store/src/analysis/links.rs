@@ -65,13 +65,24 @@ pub(super) async fn outdated(
         reach.lasts as _,
         unwritten as _,
     );
+    let before = Reach::of(analysed.iter().copied(), 0, 0);
+    let (journeys, keys) = (
+        journey_indexes(&mut *tx, versions.api(), &before).await?,
+        key_indexes(&mut *tx, versions.api(), &before).await?,
+    );
+    let retracts = |minute: &&Minute| {
+        indexes.journeys[minute].retracts(&journeys[minute]) || indexes.keys[minute].retracts(&keys[minute])
+    };
+    let retracting = Vec::from_iter(journeys.keys().filter(retracts));
+
     let mut outdated = Vec::new();
     for asker in askers.fetch_all(tx).await? {
         let lookups: Lookups = postcard::from_bytes(&asker.lookups)?;
         let outdates = |other: &Minute| {
             lookups.are_outdated_by(asker.minute, *other, &indexes.journeys[other], &indexes.keys[other])
         };
-        outdated.extend(analysed.iter().any(outdates).then_some(asker.minute));
+        let is_undermined = retracting.iter().any(|&&other| lookups.reach(asker.minute, other));
+        outdated.extend((is_undermined || analysed.iter().any(outdates)).then_some(asker.minute));
     }
     Ok(outdated)
 }
