@@ -27,6 +27,8 @@ CREATE TABLE blocks (
     -- A hash of the name of the source that all its events are from.
     source bigint NOT NULL,
     events bigint NOT NULL,
+    -- The 429s among them, by which a flood is known before it is decoded.
+    refusals bigint NOT NULL,
     parquet bytea NOT NULL,
     PRIMARY KEY (api, minute, id)
 );

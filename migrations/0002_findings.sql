@@ -69,7 +69,9 @@ CREATE TABLE hits (
     original_id text,
     original_ts timestamptz,
     differs difference[],
-    user_agent text
+    user_agent text,
+    -- Sum this to count hits: in a flood, one row stands for many.
+    weight bigint NOT NULL
 );
 CREATE INDEX ON hits (api, ts, fingerprint);
 -- Indexes for look-ups leave the API out. It hardly narrows them, and comparing it first slows every insert.

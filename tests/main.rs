@@ -7,6 +7,8 @@ mod bad_input;
 mod browser;
 mod catalogues;
 mod commands;
+mod faults;
+mod floods;
 mod formats;
 mod harness;
 mod json_api;

@@ -94,6 +94,10 @@ impl Installation {
         path.display().to_string()
     }
 
+    pub fn data_dir(&self) -> &std::path::Path {
+        self.dir.path()
+    }
+
     pub fn database_url(&self, database: &str) -> String {
         self.postgres.url(database)
     }

@@ -270,3 +270,5 @@ policy-kept = A 2xx answer is kept for { $length }, and given again to the same 
 policy-conflict = Another method, path or body gets { $status } { $error }.
 policy-in-progress = A repeat while the first call runs gets { $status } { $error }.
 policy-unsupported = A multipart upload with the header gets { $status } { $error }.
+
+stands-for = In a flood, this one stands for { $hits } refusals like it in the same second.

@@ -246,3 +246,5 @@ policy-kept = Una respuesta 2xx se guarda durante { $length } y se devuelve si s
 policy-conflict = Otro método, ruta o cuerpo recibe { $status } { $error }.
 policy-in-progress = Una repetición con la primera llamada en curso recibe { $status } { $error }.
 policy-unsupported = Una subida multipart con el encabezado recibe { $status } { $error }.
+
+stands-for = En una avalancha, este representa { $hits } rechazos similares del mismo segundo.

@@ -246,3 +246,5 @@ policy-kept = Uma resposta 2xx fica guardada por { $length } e é devolvida se a
 policy-conflict = Outro método, caminho ou corpo recebe { $status } { $error }.
 policy-in-progress = Uma repetição com a primeira chamada em andamento recebe { $status } { $error }.
 policy-unsupported = Um upload multipart com o cabeçalho recebe { $status } { $error }.
+
+stands-for = Em uma enxurrada, esta representa { $hits } recusas semelhantes no mesmo segundo.

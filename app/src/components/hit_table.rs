@@ -1,7 +1,7 @@
 use headroom_engine::Hit;
 use leptos::prelude::*;
 
-use super::{Table, hit_label};
+use super::{Table, hit_label, weight_badge};
 use crate::links::Links;
 use crate::text::Voice;
 
@@ -39,7 +39,7 @@ fn row(hit: &Hit, links: &Links) -> AnyView {
     view! {
         <tr class="row">
             <td><a class="row-link time" href=links.hit(hit.reference())><span class="muted day">{voice.day(hit.ts)}</span> {voice.instant(hit.ts)}</a></td>
-            <td>{hit_label(hit)}</td>
+            <td>{hit_label(hit)} {weight_badge(hit.weight)}</td>
             <td class="wide">{cause}</td>
             <td class="name">{tenant}</td>
             <td class="wide">{hit.ip.map(|ip| view! { <a class="code" href=links.address(ip)>{ip.to_string()}</a> })}</td>

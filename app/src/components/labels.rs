@@ -35,6 +35,11 @@ pub fn hit_label(hit: &Hit) -> AnyView {
     refuser_label(hit.kind, hit.limit.as_deref(), hit.scope, hit.basis)
 }
 
+/// Marks a hit that stands in for many.
+pub fn weight_badge(weight: i64) -> Option<AnyView> {
+    (weight > 1).then(|| view! { " " <span class="badge" title=t!("stands-for", hits = weight)>"× " {Voice::current().number(weight)}</span> }.into_any())
+}
+
 pub fn label(class: &str, text: String) -> AnyView {
     view! { <span class=format!("outcome {class}")>{text}</span> }.into_any()
 }

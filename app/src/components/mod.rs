@@ -24,7 +24,9 @@ pub use drift::drift_alerts;
 pub use episode_list::EpisodeList;
 pub use forms::{Choice, CodeField, Confirm, Field, PostForm, UploadForm, outcome, role_options};
 pub use hit_table::HitTable;
-pub use labels::{Meter, Subject, TenantLinks, hit_label, label, limit_label, refuser_label, scope_class};
+pub use labels::{
+    Meter, Subject, TenantLinks, hit_label, label, limit_label, refuser_label, scope_class, weight_badge,
+};
 pub use layout::{Languages, Layout, Section, api_layout, backlog, live_status, tab};
 pub use panel::{Empty, Facts, Pager, Panel, Stat, Table, fact};
 pub use period_picker::{ZoneField, hidden_fields};

@@ -43,6 +43,7 @@ pub async fn hit(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let facts = facts(&hit, possibly_affected);
     let body = view! {
         <p class="grounds">{hit_label(&hit)} {basis} <span>{grounds}</span></p>
+        {(hit.weight > 1).then(|| view! { <p class="alert">{t!("stands-for", hits = hit.weight)}</p> })}
         {proof.as_ref().map(gates)}
         <div class="pair">
             <div class="stack">{proof.as_ref().and_then(|proof| window_chart(&hit, proof))} {settle} {advice}</div>

@@ -50,41 +50,61 @@ pub struct AddressUse {
     pub shares: Vec<Share>,
 }
 
+/// All that is known of an address before it is found to be among the busiest. There may be a million.
+#[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Load {
+    refused: i64,
+    requests: i64,
+}
+
 #[derive(Default)]
 struct Tally<'a> {
     meter: Meter,
-    requests: i64,
-    refused: i64,
     asn: Option<u32>,
     users: Vec<&'a str>,
     tenants: Vec<&'a str>,
     has_devices: bool,
+    /// Kept only if the address was refused.
+    requests: Vec<&'a Request<'a>>,
 }
 
 pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
     let (policy, minute) = (judgement.around.policy, judgement.around.minute);
     let address_limit = policy.address_limit().map(|id| (id, &policy.limits[id]));
     let ipv6_prefix = policy.ipv6_prefix();
-    let mut positions = HashMap::default();
-    let mut addresses = Vec::<(IpNet, Tally)>::new();
-    let mut placed = Vec::with_capacity(judgement.around.current.len());
 
-    for judged in judgement.during(Meter::period(judgement)) {
-        let request = judged.request;
-        let Some(network) = request.ip.map(|ip| network(ip, ipv6_prefix)) else { continue };
+    let (mut positions, mut loads) = (HashMap::default(), Vec::<(IpNet, Load)>::new());
+    let placed = Vec::from_iter(judgement.during(Meter::period(judgement)).iter().filter_map(|judged| {
+        let (request, network) = (judged.request, network(judged.request.ip?, ipv6_prefix));
         let position = *positions.entry(Subject::Network(network)).or_insert_with(|| {
-            addresses.push((network, Tally::default()));
-            addresses.len() - 1
+            loads.push((network, Load::default()));
+            loads.len() - 1
         });
-        let (_, tally) = &mut addresses[position];
+        if request.ts >= minute.start() {
+            let (refuser, (_, load)) =
+                (judged.verdict.as_ref().and_then(|verdict| verdict.refuser()), &mut loads[position]);
+            load.requests += request.weight();
+            load.refused += request.weight()
+                * i64::from(refuser.is_some_and(|refuser| policy.limits[refuser.limit].per == Per::Ip));
+        }
+        Some((position, judged))
+    }));
+    drop(positions);
+
+    let seen = loads.iter().enumerate().filter(|(_, (_, load))| load.requests > 0);
+    let ranked = seen.k_smallest_by_key(MOST, |(_, (network, load))| (Reverse(*load), *network));
+    let (mut ranks, mut ranked) = (
+        vec![usize::MAX; loads.len()],
+        Vec::from_iter(ranked.map(|(position, &(network, load))| (position, network, load, Tally::default()))),
+    );
+    ranked.iter().enumerate().for_each(|(rank, (position, ..))| ranks[*position] = rank);
+    for (position, judged) in placed {
+        let (request, Some((.., load, tally))) = (judged.request, ranked.get_mut(ranks[position])) else { continue };
         if let Some((id, _)) = address_limit.filter(|(id, _)| request.limits().contains(id)) {
             tally.meter.record(judgement, id, judged);
         }
         if request.ts >= minute.start() {
-            let refuser = judged.verdict.as_ref().and_then(|verdict| verdict.refuser());
-            placed.push((position, request));
-            tally.requests += 1;
-            tally.refused += i64::from(refuser.is_some_and(|refuser| policy.limits[refuser.limit].per == Per::Ip));
+            tally.requests.extend((load.refused > 0).then_some(request));
             tally.asn = tally.asn.max(request.asn);
             tally.users.extend(request.journey().filter(|_| request.role() == Some(Role::Step)));
             tally.tenants.extend(request.tenant.filter(|_| request.is_success()));
@@ -92,23 +112,20 @@ pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
         }
     }
 
-    placed.retain(|&(position, _)| addresses[position].1.refused > 0);
-    let owners = Owners::of(placed.iter().map(|&(_, request)| request), judgement);
-    let of_refused = placed.into_iter().map(|(position, request)| (addresses[position].0, request)).into_group_map();
+    let owners = Owners::of(ranked.iter().flat_map(|(.., tally)| tally.requests.iter().copied()), judgement);
     // Where no route is an end user's, whoever holds a tenant's key is that tenant's own caller.
     let server_calls = if policy.routes.iter().any(|route| route.role == Some(Role::Step)) { SERVER_CALLS } else { 1 };
 
-    let seen = addresses.into_iter().filter(|(_, tally)| tally.requests > 0);
-    let ranked = seen.k_smallest_by_key(MOST, |(network, tally)| (Reverse((tally.refused, tally.requests)), *network));
-    let is_notable = |tally: &Tally| tally.refused > 0 || !tally.users.iter().all_equal();
-    let kept = ranked.enumerate().filter(|(rank, (_, tally))| *rank < BUSIEST || is_notable(tally));
-    Vec::from_iter(kept.map(|(_, (network, tally))| AddressUse {
+    let is_notable = |load: &Load, tally: &Tally| load.refused > 0 || !tally.users.iter().all_equal();
+    let kept =
+        ranked.into_iter().enumerate().filter(|(rank, (.., load, tally))| *rank < BUSIEST || is_notable(load, tally));
+    Vec::from_iter(kept.map(|(_, (_, network, load, tally))| AddressUse {
         servers_of: if tally.has_devices { Vec::new() } else { at_least(server_calls, &tally.tenants) },
-        shares: of_refused.get(&network).map(|requests| owners.shares(requests)).unwrap_or_default(),
+        shares: owners.shares(&tally.requests),
         start: minute.start(),
-        requests: tally.requests,
+        requests: load.requests,
         peak: tally.meter.peak,
-        refused: tally.refused,
+        refused: load.refused,
         users: distinct(tally.users).count() as i64,
         asn: tally.asn.map(i64::from),
         grain: Grain::Minute,

@@ -60,7 +60,7 @@ impl Draft {
                 api: policy.api.clone(),
                 grain: Grain::Minute,
                 start: minute.start(),
-                events: current.len() as i64,
+                events: current.iter().map(|request| request.weight()).sum(),
                 hits: 0,
                 partial_minutes: i64::from(judgement.is_partial()),
                 last_event,
@@ -96,7 +96,7 @@ impl Draft {
         hits.sort_by_cached_key(Hit::reference);
         Findings {
             minute: self.minute,
-            volume: Volume { hits: hits.len() as i64, ..self.volume },
+            volume: Volume { hits: hits.iter().map(|hit| hit.weight).sum(), ..self.volume },
             hit_counts: HitCount::of(self.minute, &hits),
             hits,
             episodes,

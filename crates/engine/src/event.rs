@@ -23,6 +23,9 @@ pub struct Event<'a> {
     pub asn: Option<u32>,
     #[serde(skip)]
     pub origin: Origin,
+    /// How many refusals of a flood this stands in for. Zero for an event that a source reported.
+    #[serde(skip)]
+    pub folded: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tenant: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -79,6 +82,11 @@ macro_rules! combine {
 }
 
 impl<'a> Event<'a> {
+    /// How many requests it counts as.
+    pub fn weight(&self) -> i64 {
+        self.folded.max(1).into()
+    }
+
     pub const fn is_success(&self) -> bool {
         matches!(self.status, 200..300)
     }

@@ -69,12 +69,12 @@ impl Lack {
         match self {
             Self::Route => request.route.is_none(),
             Self::Milliseconds => request.ts.floor(SECOND) == request.ts,
-            Self::Ip => request.ip.is_none() && is_counted_by(Per::Ip),
+            Self::Ip => request.ip.is_none() && request.folded == 0 && is_counted_by(Per::Ip),
             Self::Tenant => {
                 request.tenant.is_none() && (is_counted_by(Per::Tenant) || is_counted_by(Per::Key)) && may_be_known()
             }
             Self::Key => request.key.is_none() && is_counted_by(Per::Key) && may_be_known(),
-            Self::Id => request.id.is_none(),
+            Self::Id => request.id.is_none() && request.folded == 0,
             Self::Journey => {
                 request.journey().is_none()
                     && matches!(request.role(), Some(Role::Start | Role::Finish))
@@ -123,8 +123,8 @@ fn by_source<'a>(policy: &Policy, requests: impl Iterator<Item = &'a Request<'a>
     let mut by_source = BTreeMap::<_, Counts>::new();
     for request in requests {
         let counts = by_source.entry(request.origin.source).or_default();
-        counts.all += 1;
-        Lack::all_in(policy, request).for_each(|lack| counts.lacking[lack as usize] += 1);
+        counts.all += request.weight();
+        Lack::all_in(policy, request).for_each(|lack| counts.lacking[lack as usize] += request.weight());
     }
     by_source
 }

@@ -55,7 +55,11 @@ impl HitCount {
     pub(crate) fn of(minute: Minute, hits: &[Hit]) -> Vec<Self> {
         let alike = hits
             .iter()
-            .counts_by(|hit| (hit.api.as_str(), hit.party(), hit.kind, hit.limit.as_deref(), hit.scope, hit.cause));
+            .map(|hit| {
+                ((hit.api.as_str(), hit.party(), hit.kind, hit.limit.as_deref(), hit.scope, hit.cause), hit.weight)
+            })
+            .into_grouping_map()
+            .sum();
         Vec::from_iter(alike.into_iter().sorted().map(|((api, tenant, kind, limit, scope, cause), hits)| Self {
             api: api.into(),
             grain: Grain::Minute,
@@ -65,7 +69,7 @@ impl HitCount {
             limit: limit.map(String::from),
             scope,
             cause,
-            hits: hits as i64,
+            hits,
         }))
     }
 }

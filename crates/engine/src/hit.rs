@@ -81,6 +81,8 @@ pub struct Hit {
     pub original_ts: Option<Time>,
     pub differs: Option<Vec<Difference>>,
     pub user_agent: Option<String>,
+    /// How many hits it counts as: more than one where it stands in for a second of a flood.
+    pub weight: i64,
 }
 
 impl Hit {
@@ -120,6 +122,7 @@ impl Hit {
             original_ts: None,
             differs: None,
             user_agent: owned(request.user_agent),
+            weight: request.weight(),
         }
     }
 

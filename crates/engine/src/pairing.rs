@@ -63,7 +63,7 @@ fn pair(mut sightings: Vec<Sighting>) -> Vec<Sighting> {
 }
 
 /// A refusal and its retry can share an id, and one source may have seen only one of them.
-fn likeness<'a>(request: &Request<'a>) -> (&'a str, &'a str, bool) {
+pub(crate) fn likeness<'a>(request: &Request<'a>) -> (&'a str, &'a str, bool) {
     let id = request.id.unwrap_or_default();
     // A ray id is logged with or without its data centre.
     let ray = id.split_once('-').filter(|(ray, colo)| (ray.len(), colo.len()) == (16, 3));

@@ -119,7 +119,11 @@ fn gate_proof<'a>(judgement: &Judgement<'a>, judged: &Judged<'a>, reading: Candi
         running.gauge.count(limit, request.ts)
     } else {
         let reaching = judgement.reaching(id, request, reading.logged_window());
-        reaching.filter(|other| limit.is_spent_by(other.request)).filter(came_first).count() as i64
+        reaching
+            .filter(|other| limit.is_spent_by(other.request))
+            .filter(came_first)
+            .map(|other| other.request.weight())
+            .sum()
     };
     GateProof {
         limit: limit.name.clone(),
@@ -157,7 +161,11 @@ fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: C
         let (_, counts) = running_counts(judgement, reading.limit, refused, |judged| judged.request.ts < window.to);
         window.slice(&counts, |&(ts, _)| ts).to_vec()
     } else {
-        spent.iter().map(|request| request.ts).zip(1..).collect()
+        let running = |count: &mut i64, request: &&Request| {
+            *count += request.weight();
+            Some((request.ts, *count))
+        };
+        spent.iter().scan(0, running).collect()
     };
     let stride = counts.len().div_ceil(MAX_POINTS);
     let thinned =
@@ -182,12 +190,12 @@ fn spenders<'a, Name>(spent: &[&Request<'a>], name: impl Fn(&Request<'a>) -> Opt
 where
     Name: Ord + Copy + std::hash::Hash + ToString,
 {
-    let counts = spent.iter().filter_map(|request| name(request)).counts();
+    let counts = spent.iter().filter_map(|request| Some((name(request)?, request.weight()))).into_grouping_map().sum();
     let heaviest = counts.into_iter().k_smallest_by_key(MAX_SPENDERS, |&(name, requests)| (Reverse(requests), name));
-    let mut spenders = Vec::from_iter(
-        heaviest.map(|(name, requests)| Spender { name: Some(name.to_string()), requests: requests as i64 }),
-    );
-    let rest = spent.len() as i64 - spenders.iter().map(|spender| spender.requests).sum::<i64>();
+    let mut spenders =
+        Vec::from_iter(heaviest.map(|(name, requests)| Spender { name: Some(name.to_string()), requests }));
+    let rest = spent.iter().map(|request| request.weight()).sum::<i64>()
+        - spenders.iter().map(|spender| spender.requests).sum::<i64>();
     spenders.extend((rest > 0).then_some(Spender { name: None, requests: rest }));
     spenders
 }

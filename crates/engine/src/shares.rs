@@ -45,8 +45,12 @@ impl<'a> Owners<'a> {
 
     /// The largest first.
     pub fn shares(&self, requests: &[&Request<'a>]) -> Vec<Share> {
-        let counts = requests.iter().filter_map(|request| self.tenant(request)).counts();
+        let counts = requests
+            .iter()
+            .filter_map(|request| Some((self.tenant(request)?, request.weight())))
+            .into_grouping_map()
+            .sum();
         let largest = counts.into_iter().k_smallest_by_key(MOST_SHARES, |&(tenant, count)| (Reverse(count), tenant));
-        largest.map(|(tenant, requests)| Share { tenant: tenant.into(), requests: requests as i64 }).collect()
+        largest.map(|(tenant, requests)| Share { tenant: tenant.into(), requests }).collect()
     }
 }

@@ -131,8 +131,9 @@ impl Meter {
             if ts >= self.window_end {
                 (self.window_end, self.in_window) = (limit.window_at(ts).to, 0);
             }
-            self.in_window += i64::from(limit.is_spent_by(request));
-            limit.is_spent_by(request) && self.in_window == near(limit)
+            let was_below = self.in_window < near(limit);
+            self.in_window += request.weight() * i64::from(limit.is_spent_by(request));
+            was_below && self.in_window >= near(limit)
         };
         let blocked = judged.reset(id).map_or(0, |reset| {
             let from = ts.max(self.blocked_until);
@@ -140,8 +141,8 @@ impl Meter {
             (reset - from).max(0)
         });
         if ts >= judgement.around.minute.start() {
-            self.requests += 1;
-            self.refused += i64::from(gate == Gate::Refused);
+            self.requests += request.weight();
+            self.refused += request.weight() * i64::from(gate == Gate::Refused);
             self.peak = self.peak.max(self.in_window);
             self.windows_near += i64::from(is_near);
             self.blocked += blocked;

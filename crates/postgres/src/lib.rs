@@ -64,10 +64,16 @@ impl Postgres {
         let data = dir.join("postgres");
         let server = Server { binaries: Binaries::find(&data)?, owner, dir, data };
         server.create()?;
-        let socket_dir = server.start()?;
+        let socket_dir = server.start(None)?;
         let share = File::create(server.dir.join("users.lock"))?;
         share.lock_shared()?;
         Ok(Self { server, socket_dir, share })
+    }
+
+    /// Starts it again where it was, if it has died.
+    pub fn revive(&self) -> Result<(), Error> {
+        let _turn = take_turn(&self.server.dir)?;
+        self.server.start(Some(&self.socket_dir)).map(drop)
     }
 
     pub fn socket_dir(&self) -> &Path {
@@ -124,11 +130,12 @@ impl Server {
     }
 
     /// Gives the folder of the server's socket.
-    fn start(&self) -> Result<PathBuf, Error> {
+    fn start(&self, socket_dir: Option<&Path>) -> Result<PathBuf, Error> {
         if !self.pg_ctl("status").output()?.status.success() {
             let is_plain = |path: &str| path.chars().all(|next| next.is_ascii_alphanumeric() || "/._-".contains(next));
-            let socket_dir = match self.data.to_str() {
-                Some(path) if path.len() <= MAX_SOCKET_DIR_BYTES && is_plain(path) => self.data.clone(),
+            let socket_dir = match (socket_dir, self.data.to_str()) {
+                (Some(known), _) => known.into(),
+                (_, Some(path)) if path.len() <= MAX_SOCKET_DIR_BYTES && is_plain(path) => self.data.clone(),
                 _ => self.owner.private_dir_in(Path::new("/tmp"))?.keep(),
             };
             let log = self.data.join("server.log");

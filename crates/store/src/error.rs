@@ -38,8 +38,8 @@ impl From<Objection> for Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        // SQLSTATE classes: connection lost, transaction rolled back, out of resources, shut down.
-        const PASSING: [&str; 4] = ["08", "40", "53", "57"];
+        // SQLSTATE: connection lost, read-only after a failover, rolled back, out of resources, shut down, I/O error, bad page.
+        const PASSING: [&str; 7] = ["08", "25006", "40", "53", "57", "58", "XX001"];
         let is_passing = match &error {
             sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => true,
             sqlx::Error::Database(error) => {

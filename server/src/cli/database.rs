@@ -1,11 +1,15 @@
 //! Opens the user's Postgres, or the private one.
 
+use std::convert::Infallible;
 use std::env;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use headroom_postgres::Postgres;
 use headroom_store::{Admin, Server, Store};
+
+const CHECK_ON_POSTGRES: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy)]
 pub enum Database {
@@ -34,7 +38,10 @@ impl Database {
             (Self::Main, None) => server,
         };
         let store = server.open().await?;
-        let result = work(store.clone()).await;
+        let result = tokio::select! {
+            result = work(store.clone()) => result,
+            Some(never) = async { Some(supervise(private.as_ref()?, &store).await) } => match never {},
+        };
         store.close().await;
         result
     }
@@ -46,6 +53,18 @@ impl Database {
 
     pub async fn administer<T>(work: impl AsyncFnOnce(Admin) -> headroom_store::Result<T>) -> Result<T> {
         Self::Main.run_briefly(async |store| Ok(work(store.operator()).await?)).await
+    }
+}
+
+/// Nothing else would start the private server again if it died.
+async fn supervise(private: &Postgres, store: &Store) -> Infallible {
+    loop {
+        tokio::time::sleep(CHECK_ON_POSTGRES).await;
+        if store.ping().await.is_err()
+            && let Err(error) = tokio::task::block_in_place(|| private.revive())
+        {
+            tracing::error!(%error, "could not start the private Postgres again");
+        }
     }
 }
 

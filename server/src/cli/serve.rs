@@ -70,10 +70,10 @@ impl Serve {
 impl Listening {
     /// Serves and analyses until told to stop, then finishes the requests under way.
     pub async fn serve(self, store: Store) -> Result<()> {
-        let router = http::router(store.clone(), self.settings).into_make_service_with_connect_info::<SocketAddr>();
-        let serving = axum::serve(self.listener, router).with_graceful_shutdown(self.stop);
+        let router = http::router(store.clone(), self.settings);
+        let serving = http::serve(self.listener, router, self.stop);
         tokio::select! {
-            served = serving => Ok(served?),
+            () = serving => Ok(()),
             never = jobs::analyse_forever(store) => match never {},
         }
     }

@@ -39,8 +39,11 @@ impl Summary<'_> {
             writeln!(text, "Some minutes show only refusals or a sample, so their counters cannot be replayed.")?;
         }
 
-        writeln!(text, "\nHits: {}", voice.number(hits.clone().count() as i64))?;
-        let counts = hits.counts_by(|hit| (hit.kind, hit.limit.as_deref(), hit.scope, hit.basis));
+        writeln!(text, "\nHits: {}", voice.number(hits.clone().map(|hit| hit.weight).sum()))?;
+        let counts = hits
+            .map(|hit| ((hit.kind, hit.limit.as_deref(), hit.scope, hit.basis), hit.weight))
+            .into_grouping_map()
+            .sum();
         for ((kind, limit, scope, basis), hits) in
             counts.into_iter().sorted_by_key(|&(alike, hits)| (Reverse(hits), alike))
         {
@@ -48,7 +51,7 @@ impl Summary<'_> {
                 (Some(limit), Some(scope)) => format!("{limit} (per {scope})"),
                 (limit, _) => limit.map_or_else(|| kind.to_string(), String::from),
             };
-            writeln!(text, "{:>10}  {what:<32} {basis}", voice.number(hits as i64))?;
+            writeln!(text, "{:>10}  {what:<32} {basis}", voice.number(hits))?;
         }
         Ok(())
     }

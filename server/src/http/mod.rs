@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod assets;
 mod client_ip;
+mod connections;
 mod cookies;
 mod forms;
 mod guard;
@@ -24,7 +25,9 @@ use headroom_store::Store;
 use leptos::config::LeptosOptions;
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 use tower_http::csrf::CsrfLayer;
+use tower_http::timeout::RequestBodyTimeoutLayer;
 
+pub use connections::serve;
 pub use problem::Problem;
 pub use public_url::PublicUrl;
 pub use settings::Settings;
@@ -52,7 +55,7 @@ impl FromRef<Server> for LeptosOptions {
 }
 
 pub fn router(store: Store, settings: Settings) -> Router {
-    let server = Server { ingest: Ingest::start(store.clone()), store, settings: Arc::new(settings) };
+    let server = Server { ingest: Ingest::new(store.clone()), store, settings: Arc::new(settings) };
     Router::new()
         .route("/healthz", get("ok"))
         .route("/readyz", get(ready))
@@ -66,6 +69,7 @@ pub fn router(store: Store, settings: Settings) -> Router {
         .route_layer(middleware::from_fn_with_state(server.clone(), guard::guard))
         .fallback(pages::not_found)
         .layer(CsrfLayer::new())
+        .layer(RequestBodyTimeoutLayer::new(connections::PATIENCE))
         .layer(middleware::map_response(headers::harden))
         .layer(CompressionLayer::new().quality(CompressionLevel::Precise(4)))
         .with_state(server)

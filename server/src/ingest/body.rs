@@ -22,13 +22,12 @@ const MAX_BYTES: u64 = 1024 * MIB;
 const BOMB_RATIO: u64 = 500;
 /// A body up to this size arrives before it takes a decoder, so slow senders cannot hold those up.
 const MAX_HEAD_BYTES: usize = 4 << 20;
-const MAX_WAITING_BYTES: usize = 128 << 20;
-const MAX_STREAMS: usize = 4;
+const MAX_WAITING_BYTES: usize = 64 << 20;
+const MAX_STREAMS: usize = 2;
 /// Senders give up at about ten seconds, and would then send the batch again.
 const WAIT_FOR_TURN: Duration = Duration::from_secs(5);
-const WAIT_FOR_BYTES: Duration = Duration::from_secs(30);
 
-/// What all bodies share. Each turn holds a thread and a few chunks, so they bound memory as well as CPU.
+/// What one API's bodies share. Each turn holds a thread and a few chunks, so they bound memory as well as CPU.
 #[derive(Clone)]
 pub struct Budget {
     waiting_bytes: Arc<Semaphore>,
@@ -109,7 +108,8 @@ impl<R: Read, Check: Fn(u64) -> io::Result<()>> Read for Counted<R, Check> {
 }
 
 async fn next_frame(frames: &mut BodyDataStream) -> io::Result<Option<Bytes>> {
-    timeout(WAIT_FOR_BYTES, frames.try_next()).await?.map_err(|_| io::Error::other("it broke off"))
+    // Unlike a 400, the answer to this makes senders try again.
+    frames.try_next().await.map_err(|_| ErrorKind::TimedOut.into())
 }
 
 fn blocking(frames: BodyDataStream) -> Box<dyn Read + Send> {

@@ -1,7 +1,6 @@
 //! Lets small posts share a block and a commit: those that arrive during one commit go in the next.
 
 use headroom_store::{Batch, Store, compute};
-use itertools::Itertools;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::http::Problem;
@@ -12,28 +11,25 @@ const MAX_WAITING_POSTS: usize = 4_096;
 pub struct Committer(mpsc::Sender<Post>);
 
 struct Post {
-    api: String,
     batch: Batch,
     committed: oneshot::Sender<Result<(), Problem>>,
 }
 
 impl Committer {
-    pub fn start(store: Store) -> Self {
+    pub fn start(store: Store, api: String) -> Self {
         let (sender, mut receiver) = mpsc::channel(MAX_WAITING_POSTS);
         tokio::spawn(async move {
             let mut posts = Vec::new();
             while receiver.recv_many(&mut posts, MAX_WAITING_POSTS).await > 0 {
-                for (api, posts) in posts.drain(..).into_group_map_by(|post: &Post| post.api.clone()) {
-                    commit_together(&store, &api, posts).await;
-                }
+                commit_together(&store, &api, std::mem::take(&mut posts)).await;
             }
         });
         Self(sender)
     }
 
-    pub async fn commit(&self, api: String, batch: Batch) -> Result<(), Problem> {
+    pub async fn commit(&self, batch: Batch) -> Result<(), Problem> {
         let (committed, outcome) = oneshot::channel();
-        self.0.try_send(Post { api, batch, committed }).map_err(|_| Problem::overloaded())?;
+        self.0.try_send(Post { batch, committed }).map_err(|_| Problem::overloaded())?;
         outcome.await.map_err(Problem::internal)?
     }
 }

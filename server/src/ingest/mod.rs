@@ -5,6 +5,9 @@ mod committer;
 mod decoding;
 pub mod otlp;
 
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
 use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
@@ -20,8 +23,14 @@ use decoding::{Decoded, decode};
 #[derive(Clone)]
 pub struct Ingest {
     store: Store,
-    committer: Committer,
+    lanes: Arc<Mutex<HashMap<String, Lane>>>,
+}
+
+/// Each API has its own, so that a flood on one cannot use up another's.
+#[derive(Clone)]
+struct Lane {
     budget: body::Budget,
+    committer: Committer,
 }
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
@@ -39,14 +48,21 @@ struct LineError {
 }
 
 impl Ingest {
-    pub fn start(store: Store) -> Self {
-        Self { committer: Committer::start(store.clone()), store, budget: body::Budget::default() }
+    pub fn new(store: Store) -> Self {
+        Self { store, lanes: Arc::default() }
+    }
+
+    fn lane(&self, api: &str) -> Lane {
+        let new =
+            || Lane { budget: body::Budget::default(), committer: Committer::start(self.store.clone(), api.into()) };
+        self.lanes.lock().expect("nothing panics while holding it").entry(api.into()).or_insert_with(new).clone()
     }
 
     /// With a `signal`, the body is an OTLP request.
     async fn take(&self, api: String, source: &str, signal: Option<Signal>, body: Body) -> Result<Receipt, Problem> {
         let inlet = self.store.inlet(&api, source).await?;
-        let (received, reader) = (self.budget.receive(body).await?, inlet.source.clone());
+        let Lane { budget, committer } = self.lane(&api);
+        let (received, reader) = (budget.receive(body).await?, inlet.source.clone());
         let decoding = tokio::task::spawn_blocking(move || decode(received, &reader, signal));
         let Decoded { blocks, rest, tally, newest, likely_format } = decoding.await.map_err(Problem::internal)??;
         // Notes come first: once the events are committed, no failure may make the sender repeat them.
@@ -61,7 +77,7 @@ impl Ingest {
         match (receipt.accepted, &blocks[..]) {
             (0, _) if is_understood => {}
             (0, _) => return Err(nothing_read(&receipt, source, likely_format)),
-            (_, []) => self.committer.commit(api, rest).await?,
+            (_, []) => committer.commit(rest).await?,
             _ => self.store.append(&api, &blocks).await?,
         }
         Ok(receipt)

@@ -6,7 +6,7 @@ use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 
 use super::PortalVisit;
-use crate::components::{AdviceList, Content, Coverage, HitsChart, Pager, Panel, Table, refuser_label};
+use crate::components::{AdviceList, Content, Coverage, HitsChart, Pager, Panel, Table, refuser_label, weight_badge};
 use crate::links::Links;
 use crate::pages::list_filter::list_filter;
 use crate::portal::{Fixes, spending};
@@ -79,7 +79,7 @@ pub(super) fn own_hit_table(hits: &[OwnHit]) -> AnyView {
         view! {
             <tr class="row">
                 <td><a class="row-link time" href=links.hit(hit.reference)><span class="muted day">{voice.day(hit.ts)}</span> {voice.clock(hit.ts)}</a></td>
-                <td>{refuser_label(hit.kind, hit.limit.as_deref(), hit.scope, hit.basis)}</td>
+                <td>{refuser_label(hit.kind, hit.limit.as_deref(), hit.scope, hit.basis)} {weight_badge(hit.weight)}</td>
                 <td class="prose">{cause}</td>
                 <td class="roomy code clipped">{hit.id.clone()}</td>
                 <td class="roomy">{hit.route.clone()}</td>

@@ -70,14 +70,14 @@ impl<'j, 'a> Census<'j, 'a> {
 
         for judged in self.judgement.reaching(id, refused, window) {
             let request = judged.request;
-            let gate = judged.gate(id, limit);
-            figures.requests += 1;
-            figures.admitted += i64::from(gate == Gate::Passed);
-            figures.refused += i64::from(gate == Gate::Refused);
+            let (gate, weight) = (judged.gate(id, limit), request.weight());
+            figures.requests += weight;
+            figures.admitted += weight * i64::from(gate == Gate::Passed);
+            figures.refused += weight * i64::from(gate == Gate::Refused);
             figures.auth_failures += i64::from(request.failed_authentication());
-            *callers.entry((request.ip, request.user_agent)).or_default() += 1;
+            *callers.entry((request.ip, request.user_agent)).or_default() += weight;
             match (request.role(), request.journey()) {
-                (Some(Role::Status), _) => figures.status_reads += 1,
+                (Some(Role::Status), _) => figures.status_reads += weight,
                 (Some(Role::Step), Some(journey)) => drop(users.insert(journey)),
                 (Some(Role::Start), Some(journey)) if request.is_success() && judged_starts.contains(request.ts) => {
                     figures.starts += 1;

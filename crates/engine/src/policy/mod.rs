@@ -114,6 +114,6 @@ impl Policy {
     /// Finds the event's route, and the journey that its path names.
     pub fn route<'a>(&'a self, event: Event<'a>) -> Request<'a> {
         let (route, path_journey) = self.router.find(event.method, event.path).unzip();
-        Request::new(event, route.map(|id| &self.routes[id]), path_journey.flatten())
+        Request::new(event, route.map(|id| &self.routes[id]), path_journey.flatten().filter(|_| event.folded == 0))
     }
 }

@@ -183,9 +183,12 @@ impl<'a> Replay<'a> {
         let Some(last) = verdict.candidates.last().filter(|_| verdict.basis != Basis::Reported) else { return };
         for &gate in &refusal.gates {
             let is_earlier = self.evidence.counters[gate].id < last.limit;
-            let has_room = || matches!(self.fill(gate, refusal.request.ts), Fill::Room(_));
-            if is_earlier && self.counts_attempts(gate) && has_room() {
-                self.passed[gate].push(refusal.request.ts);
+            if is_earlier
+                && self.counts_attempts(gate)
+                && let Fill::Room(room) = self.fill(gate, refusal.request.ts)
+            {
+                self.passed[gate]
+                    .extend(std::iter::repeat_n(refusal.request.ts, refusal.request.weight().min(room) as usize));
             }
         }
     }

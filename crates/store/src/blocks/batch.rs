@@ -13,31 +13,41 @@ use crate::Result;
 /// Events on their way into blocks. It copies their text, so each can be dropped once it is added.
 #[derive(Debug, Default)]
 pub struct Batch {
-    /// The earliest time and the events of each minute and source.
-    parts: BTreeMap<(Minute, SourceId), (Time, Columns)>,
+    parts: BTreeMap<(Minute, SourceId), Part>,
+}
+
+#[derive(Debug)]
+struct Part {
+    /// The time of its earliest event.
+    since: Time,
+    refusals: i64,
+    columns: Columns,
 }
 
 impl Batch {
     pub fn add(&mut self, event: &Event) {
-        let (since, columns) = self
-            .parts
-            .entry((event.ts.minute(), event.origin.source))
-            .or_insert_with(|| (event.ts, Columns::default()));
-        *since = event.ts.min(*since);
-        columns.push(event);
+        let new = || Part { since: event.ts, refusals: 0, columns: Columns::default() };
+        let part = self.parts.entry((event.ts.minute(), event.origin.source)).or_insert_with(new);
+        part.since = event.ts.min(part.since);
+        part.refusals += i64::from(event.is_rate_limited());
+        part.columns.push(event);
     }
 
     /// One block for each minute and source in the batches.
     pub fn encode(batches: impl IntoIterator<Item = Self>) -> Result<Vec<Block>> {
-        let parts = batches.into_iter().flat_map(|batch| batch.parts).sorted_by_key(|(key, (since, _))| (*key, *since));
+        let parts = batches.into_iter().flat_map(|batch| batch.parts).sorted_by_key(|(key, part)| (*key, part.since));
         let alike = parts.chunk_by(|(key, _)| *key);
         let encode = |((_, source), parts): (_, itertools::Group<_, _, _>)| {
-            let (times, parts): (Vec<Time>, Vec<Columns>) = parts.map(|(_, part)| part).unzip();
-            let columns =
-                concat_batches(&SCHEMA, &parts.into_iter().map(Columns::finish).collect::<Result<Vec<_>>>()?)?;
+            let parts: Vec<Part> = parts.map(|(_, part)| part).collect();
+            let (since, refusals) = (parts[0].since, parts.iter().map(|part| part.refusals).sum());
+            let columns = concat_batches(
+                &SCHEMA,
+                &parts.into_iter().map(|part| part.columns.finish()).collect::<Result<Vec<_>>>()?,
+            )?;
             Ok(Block {
                 id: 0,
-                since: times[0],
+                since,
+                refusals,
                 source,
                 events: columns.num_rows() as i64,
                 parquet: codec::encode(&columns)?,
@@ -86,6 +96,7 @@ mod tests {
             user_agent: Some("user agent"),
             asn: Some(u32::MAX),
             country: Some("BR"),
+            folded: 7,
             origin: Origin {
                 source: SourceId::of("edge"),
                 identity: Identity::Authenticated,

@@ -166,6 +166,8 @@ columns! { |event, value|
     user_agent: Text = event.user_agent => event.user_agent = Some(value);
     asn: Number = event.asn.map(i64::from) => event.asn = Some(value as u32);
     country: Text = event.country => event.country = Some(value);
+    // Only in the thinned copy of a flood, which is never stored.
+    folded: Number = unless_zero(event.folded.into()) => event.folded = value as u32;
     source: Number = unless_zero(event.origin.source.0.into()) => event.origin.source = SourceId(value as u32);
     identity: Number = unless_zero(event.origin.identity as i64)
         => event.origin.identity = Identity::from_repr(value as usize).unwrap_or_default();

@@ -6,7 +6,7 @@ use arrow_array::RecordBatch;
 use headroom_engine::{Around, Carry, Minute, PAIRING_GAP, Policy, Request, Traffic};
 use itertools::Itertools;
 
-use super::{Batch, Block, BlocksByMinute, Merged, codec, columns};
+use super::{Batch, Block, BlocksByMinute, Merged, codec, columns, flood};
 use crate::Result;
 
 /// About what a block takes up before its first event.
@@ -22,6 +22,8 @@ self_cell::self_cell!(
 
 pub(crate) struct LoadedMinute {
     minute: Minute,
+    /// If so, it lacks most of its blocks' events, and must never replace them.
+    is_thinned: bool,
     decoded: Decoded,
 }
 
@@ -32,9 +34,17 @@ impl LoadedMinute {
             .range(minute.plus(-1)..=minute.plus(1))
             .flat_map(|(_, blocks)| blocks)
             .filter(|block| block.since < reach.to);
-        let has_one_source = near.clone().map(|block| block.source).all_equal();
-        let wanted = near.filter(|block| block.minute() == minute || !has_one_source);
-        let columns = wanted.map(|block| codec::decode(block.parquet.clone())).flatten_ok().try_collect()?;
+        let has_one_source = near.map(|block| block.source).all_equal();
+        let (mut columns, mut is_thinned) = (Vec::new(), false);
+        for (&read, blocks) in blocks.range(minute.plus(-1)..=minute.plus(1)) {
+            if read == minute || !has_one_source {
+                let thinned = flood::thinned(policy, blocks)?;
+                is_thinned |= read == minute && thinned.is_some();
+                for block in thinned.as_ref().unwrap_or(blocks).iter().filter(|block| block.since < reach.to) {
+                    columns.extend(codec::decode(block.parquet.clone())?);
+                }
+            }
+        }
         let decoded = Decoded::new((policy.clone(), columns), |(policy, columns)| {
             let events = columns.iter().flat_map(columns::to_events);
             match has_one_source {
@@ -42,7 +52,7 @@ impl LoadedMinute {
                 false => Traffic::of_several_sources(policy, minute, events.filter(|event| reach.contains(event.ts))),
             }
         });
-        Ok(Self { minute, decoded })
+        Ok(Self { minute, is_thinned, decoded })
     }
 
     pub const fn minute(&self) -> Minute {
@@ -72,7 +82,7 @@ impl LoadedMinute {
         let events: usize = blocks.iter().map(|block| block.events as usize).sum();
         let repeated_bytes = bytes * (events - self.reports().len()) / events;
         let spare_blocks = blocks.len() - blocks.iter().map(|block| block.source).unique().count();
-        if 4 * (repeated_bytes + spare_blocks * BLOCK_OVERHEAD_BYTES) < bytes {
+        if self.is_thinned || 4 * (repeated_bytes + spare_blocks * BLOCK_OVERHEAD_BYTES) < bytes {
             return Ok(None);
         }
         let merged = Batch::encode([self.reports().iter().map(|report| **report).collect()])?;

@@ -3,11 +3,13 @@
 mod batch;
 mod codec;
 mod columns;
+mod flood;
 mod minute;
 
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
+use futures::TryStreamExt;
 use headroom_engine::{Around, Minute, SourceId, Time};
 use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
@@ -25,6 +27,7 @@ pub struct Block {
     since: Time,
     source: SourceId,
     pub(crate) events: i64,
+    refusals: i64,
     parquet: Bytes,
 }
 
@@ -60,8 +63,8 @@ async fn insert(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], pending: &
         blocks.iter().map(|block| (block.minute(), block.since, block.events, &block.parquet[..])).multiunzip();
     sqlx::query!(
         "WITH marked AS (INSERT INTO marks SELECT $1, unnest($5::timestamptz[]))
-         INSERT INTO blocks (api, minute, since, source, events, parquet)
-         SELECT $1, * FROM unnest($2::timestamptz[], $6::timestamptz[], $7::bigint[], $3::bigint[], $4::bytea[])",
+         INSERT INTO blocks (api, minute, since, source, refusals, events, parquet)
+         SELECT $1, * FROM unnest($2::timestamptz[], $6::timestamptz[], $7::bigint[], $8::bigint[], $3::bigint[], $4::bytea[])",
         api,
         minutes as _,
         &events,
@@ -69,6 +72,7 @@ async fn insert(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], pending: &
         pending as _,
         times as _,
         &Vec::from_iter(blocks.iter().map(|block| i64::from(block.source.0))),
+        &Vec::from_iter(blocks.iter().map(|block| block.refusals)),
     )
     .execute(db)
     .await?;
@@ -79,7 +83,7 @@ async fn insert(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], pending: &
 pub(crate) async fn fetch(db: impl PgExecutor<'_>, api: &str, minutes: &[Minute]) -> Result<BlocksByMinute> {
     let with_neighbours = minutes.iter().flat_map(|minute| minute.with_neighbours()).sorted().dedup().collect_vec();
     let rows = sqlx::query!(
-        "SELECT id, since, source, events, parquet FROM blocks
+        "SELECT id, since, source, refusals, events, parquet FROM blocks
          WHERE api = $1 AND minute = ANY((
              SELECT CASE WHEN min(source) = max(source) THEN $2::timestamptz[] ELSE $3 END
              FROM blocks WHERE api = $1 AND minute = ANY($3)
@@ -88,14 +92,16 @@ pub(crate) async fn fetch(db: impl PgExecutor<'_>, api: &str, minutes: &[Minute]
         minutes as _,
         with_neighbours as _,
     );
-    let blocks = rows.fetch_all(db).await?.into_iter();
-    Ok(by_minute(blocks.map(|row| Block {
+    // Row by row, since a flood's blocks are too large to hold twice.
+    let blocks = rows.fetch(db).map_ok(|row| Block {
         id: row.id,
         since: row.since,
         source: SourceId(row.source as u32),
         events: row.events,
+        refusals: row.refusals,
         parquet: row.parquet.into(),
-    })))
+    });
+    Ok(by_minute(blocks.try_collect::<Vec<_>>().await?.into_iter()))
 }
 
 /// Each minute's blocks are in order of time, which leaves its events nearly sorted.

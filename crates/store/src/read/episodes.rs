@@ -94,7 +94,7 @@ impl StaffReader {
     pub async fn episode_shares(&self, episode: &Episode) -> Result<Vec<EpisodeShare>> {
         let rows = sqlx::query_as!(
             EpisodeShare,
-            r#"SELECT coalesce(tenant, affected_tenant) AS tenant, count(*) AS "hits!",
+            r#"SELECT coalesce(tenant, affected_tenant) AS tenant, sum(weight)::bigint AS "hits!",
                       count(DISTINCT journey) FILTER (WHERE journey_outcome IS NOT NULL) AS "interrupted!",
                       count(DISTINCT journey) FILTER (WHERE journey_outcome = 'lost') AS "lost!"
                FROM hits WHERE api = $1 AND ts BETWEEN $2 AND $3 AND limit_name = $4 AND coalesce(subject, '') = $5

@@ -60,7 +60,7 @@ impl StaffReader {
     /// Hits that name the tenant but could be neither charged to it nor tied to it.
     pub async fn claimed_hits(&self, period: Period, tenant: &str) -> Result<i64> {
         let count = sqlx::query_scalar!(
-            r#"SELECT count(*) AS "hits!" FROM hits
+            r#"SELECT coalesce(sum(weight), 0)::bigint AS "hits!" FROM hits
                WHERE api = $1 AND coalesce(tenant, affected_tenant, claimed_tenant) = $2 AND ts >= $3 AND ts < $4
                  AND tenant IS NULL AND affected_tenant IS NULL"#,
             self.api(),

@@ -38,7 +38,7 @@ impl TenantReader {
                       is_server_of($1, $2, network, masklen(network), last_hit) AS "is_own_server!",
                       is_proxy AS "is_proxy!", coalesce(own, 0) AS "own!", coalesce(requests, 0) AS "requests!", asn
                FROM (
-                   SELECT subject::inet AS network, count(*) AS refused, max(ts) AS last_hit,
+                   SELECT subject::inet AS network, sum(weight)::bigint AS refused, max(ts) AS last_hit,
                           count(DISTINCT journey) FILTER (WHERE journey_tenant = $2) AS users,
                           mode() WITHIN GROUP (ORDER BY cause) AS cause,
                           coalesce(bool_or('proxy_address' = ANY(factors)), false) AS is_proxy,

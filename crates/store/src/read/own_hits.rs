@@ -46,6 +46,8 @@ pub struct OwnHit {
     pub original_id: Option<String>,
     pub original_ts: Option<Time>,
     pub differs: Option<Vec<Difference>>,
+    /// How many hits it counts as: more than one where it stands in for a second of a flood.
+    pub weight: i64,
 }
 
 impl OwnHit {
@@ -93,6 +95,7 @@ impl OwnHit {
             original_id,
             original_ts,
             differs,
+            weight: hit.weight,
         }
     }
 }

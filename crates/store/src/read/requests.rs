@@ -8,6 +8,7 @@ use headroom_engine::{
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
+use tokio::sync::Semaphore;
 
 use super::StaffReader;
 use crate::analysis::{Carries, Reach, journey_indexes, key_indexes};
@@ -17,6 +18,9 @@ use crate::{Error, Filter, Result, compute};
 /// Bounds on a timeline. Past them it keeps its start, and what is nearest the time asked for.
 const MAX_MINUTES: usize = 12;
 const MAX_ENTRIES: usize = 300;
+
+/// Each takes as much memory as an analysis, and its turn lasts even if the caller hangs up.
+static DRILL_DOWNS: Semaphore = Semaphore::const_new(1);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct TimelineEntry {
@@ -51,6 +55,7 @@ impl StaffReader {
     /// The evidence for a 429's verdict, from the same analysis that gave it.
     pub async fn proof(&self, hit: HitRef) -> Result<Option<Proof>> {
         let (minute, policy) = (hit.ts.minute(), self.policy_at(hit.ts).clone());
+        let turn = DRILL_DOWNS.acquire().await;
         let blocks = blocks::fetch(&self.pool, self.api(), &minute.with_neighbours()).await?;
         let carries = if policy.carries() {
             Carries::fetch(&self.pool, self.api(), &[minute]).await?
@@ -58,6 +63,7 @@ impl StaffReader {
             Carries::default()
         };
         compute(move || {
+            let _turn = turn;
             let [previous, current, next] =
                 minute.with_neighbours().map(|read| LoadedMinute::new(&policy, read, &blocks));
             Ok(Proof::of(around([&previous?, &current?, &next?], carries.before(minute)), hit))
@@ -137,9 +143,11 @@ impl StaffReader {
     ) -> Result<(Vec<TimelineEntry>, bool)> {
         let near = near.or(minutes.last().map(|last| last.period().to)).unwrap_or_default();
         let mut is_cut = keep_first_and_nearest(&mut minutes, MAX_MINUTES, |minute| minute.since(near.minute()));
+        let turn = DRILL_DOWNS.acquire().await;
         let blocks = blocks::fetch(&self.pool, self.api(), &minutes).await?;
         let versions = self.versions.clone();
         let mut lines: Vec<RequestLine> = compute(move || {
+            let _turn = turn;
             let by_minute = minutes.par_iter().map(|&minute| {
                 let loaded = LoadedMinute::new(versions.at(minute), minute, &blocks)?;
                 Ok(loaded.requests().iter().filter(|request| is_wanted(request)).map(RequestLine::from).collect_vec())

@@ -1,0 +1,27 @@
+//! Reads a flooded minute a block at a time, so that it is never in memory whole.
+
+use headroom_engine::{Event, FLOOD_REFUSALS, Policy, Survey};
+
+use super::{Batch, Block, codec, columns};
+use crate::Result;
+
+/// Blocks to analyse in place of one minute's, if that is flooded with 429s.
+pub(super) fn thinned(policy: &Policy, blocks: &[Block]) -> Result<Option<Vec<Block>>> {
+    let refusals = blocks.iter().map(|block| block.refusals as usize).sum();
+    if refusals <= FLOOD_REFUSALS {
+        return Ok(None);
+    }
+    let mut survey = Survey::of_up_to(refusals);
+    each_event(blocks, |event| survey.add(policy, &event))?;
+    let Some(thinning) = survey.thinning() else { return Ok(None) };
+    let mut kept = Batch::default();
+    each_event(blocks, |event| thinning.apply(event).iter().for_each(|event| kept.add(event)))?;
+    Batch::encode([kept]).map(Some)
+}
+
+fn each_event(blocks: &[Block], mut take: impl FnMut(Event)) -> Result<()> {
+    for block in blocks {
+        codec::decode(block.parquet.clone())?.iter().flat_map(columns::to_events).for_each(&mut take);
+    }
+    Ok(())
+}

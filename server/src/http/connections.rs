@@ -1,0 +1,45 @@
+//! Accepts connections, and drops those that stall. `axum::serve` sets no timeouts.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use axum::extract::ConnectInfo;
+use axum::serve::Listener;
+use axum::{Extension, Router};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use tokio::net::TcpListener;
+use tokio_io_timeout::TimeoutStream;
+use tower_layer::Layer;
+
+/// It also ends an idle connection, so it outlasts the minute for which load balancers keep one.
+const WAIT_FOR_HEADERS: Duration = Duration::from_secs(65);
+/// For the next bytes of a body, and for room to write the answer.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+/// Within the 30 s that Kubernetes allows before it kills.
+const WAIT_FOR_REQUESTS: Duration = Duration::from_secs(25);
+/// It bounds the headers too.
+const BUFFER_BYTES: usize = 64 << 10;
+
+/// Serves until `stop`, and then finishes the requests under way.
+pub async fn serve(mut listener: TcpListener, router: Router, stop: impl Future<Output = ()>) {
+    let (open, mut stop, mut http) = (GracefulShutdown::new(), pin!(stop), http1::Builder::new());
+    http.timer(TokioTimer::new()).header_read_timeout(WAIT_FOR_HEADERS).max_buf_size(BUFFER_BYTES);
+    loop {
+        let (socket, peer) = tokio::select! {
+            accepted = Listener::accept(&mut listener) => accepted,
+            () = &mut stop => break,
+        };
+        socket.set_nodelay(true).ok();
+        let mut socket = TimeoutStream::new(socket);
+        socket.set_write_timeout(Some(PATIENCE));
+        let service = TowerToHyperService::new(Extension(ConnectInfo(peer)).layer(router.clone()));
+        tokio::spawn(open.watch(http.serve_connection(TokioIo::new(Box::pin(socket)), service)));
+    }
+    drop(listener);
+    if tokio::time::timeout(WAIT_FOR_REQUESTS, open.shutdown()).await.is_err() {
+        tracing::warn!("stopping with requests unanswered; their senders will try again");
+    }
+}
