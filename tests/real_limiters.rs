@@ -26,6 +26,7 @@ const CALLERS: [(u8, &str); 8] = [
     (6, "initech"),
 ];
 const CALLS_EACH: usize = 250;
+const ALL_CALLS: usize = 1 + CALLERS.len() * CALLS_EACH;
 
 struct Peer(Child);
 
@@ -36,8 +37,11 @@ impl Drop for Peer {
     }
 }
 
-/// Calls from every caller at once, for about six seconds. Gives each 429's path and body.
-async fn press(client: &Client, url: &str) -> HashMap<String, String> {
+/// Calls from every caller at once, pausing up to `pause_ms` and now and then twenty times that.
+/// Gives each 429's path and body.
+async fn press(client: &Client, url: &str, pause_ms: u64) -> HashMap<String, String> {
+    // A process that is still compiling its code meets its limiter long after it stamps its first request.
+    client.get(format!("{url}/orders/first")).header("x-tenant-id", "early").send().await.unwrap();
     let callers = CALLERS.iter().zip(0..).map(async |(&(host, tenant), seed)| {
         let (mut rng, mut refusals) = (Xoshiro256PlusPlus::seed_from_u64(seed), Vec::new());
         for call in 0..CALLS_EACH {
@@ -46,7 +50,7 @@ async fn press(client: &Client, url: &str) -> HashMap<String, String> {
             let response = request.header("x-tenant-id", tenant).send().await.unwrap();
             let (status, body) = (response.status(), response.text().await.unwrap());
             refusals.extend((status == StatusCode::TOO_MANY_REQUESTS).then_some((path, body)));
-            let longest_pause_ms = if rng.random_bool(0.02) { 600 } else { 30 };
+            let longest_pause_ms = if rng.random_bool(0.02) { 20 * pause_ms } else { pause_ms };
             tokio::time::sleep(Duration::from_millis(rng.random_range(0..longest_pause_ms))).await;
         }
         refusals
@@ -80,9 +84,9 @@ async fn nginxs_access_log_shows_which_zone_refused() {
     let client = Client::builder().no_proxy().unix_socket(dir.path().join("nginx.sock")).build().unwrap();
     eventually("nginx", async || dir.path().join("nginx.pid").exists().then_some(())).await;
 
-    press(&client, "http://localhost").await;
+    press(&client, "http://localhost", 30).await;
     let read = |name| fs::read_to_string(dir.path().join(name)).unwrap();
-    let is_whole = |log: &String| log.lines().count() == CALLERS.len() * CALLS_EACH;
+    let is_whole = |log: &String| log.lines().count() == ALL_CALLS;
     let log = eventually("the access log", async || Some(read("access.log")).filter(is_whole)).await;
     let (errors, blame) = (read("error.log"), Regex::new(r#"by zone "(\w+)".* request: "GET (\S+)"#).unwrap());
     let named = blame.captures_iter(&errors).map(|found| (found[2].into(), found[1].into())).collect();
@@ -97,9 +101,9 @@ async fn an_express_access_log_shows_which_of_two_chained_limiters_refused() {
     let mut express = Peer(node.spawn().unwrap());
     let mut lines = BufReader::new(express.0.stdout.take().unwrap()).lines().map(Result::unwrap);
     let url = format!("http://127.0.0.1:{}", lines.next().expect("express stopped"));
-    let log = std::thread::spawn(move || lines.take(CALLERS.len() * CALLS_EACH).join("\n"));
+    let log = std::thread::spawn(move || lines.take(ALL_CALLS).join("\n"));
 
-    let named = press(&Client::builder().no_proxy().build().unwrap(), &url).await;
+    let named = press(&Client::builder().no_proxy().build().unwrap(), &url, 80).await;
     let log_format = r#"$time_iso8601 $remote_addr $http_x_tenant_id "$request" $status"#;
     assert_explained("express", log_format, &log.join().unwrap(), &named);
 }

@@ -15,11 +15,11 @@ app.use((request, response, next) => {
   });
   next();
 });
-app.use(rateLimit({ windowMs: 2000, limit: 30, message: "ip" }));
+app.use(rateLimit({ windowMs: 6000, limit: 60, message: "ip" }));
 app.use(
   rateLimit({
-    windowMs: 3000,
-    limit: (request) => (request.get("x-tenant-id") === "acme" ? 60 : 25),
+    windowMs: 8000,
+    limit: (request) => (request.get("x-tenant-id") === "acme" ? 120 : 50),
     keyGenerator: (request) => request.get("x-tenant-id") ?? "",
     message: "tenant",
   }),

@@ -9,7 +9,7 @@ const MAX_OFFSET: Micros = 250 * MILLISECOND;
 const JITTER: Micros = 50 * MILLISECOND;
 const OFFSET_STEP: Micros = 20 * MILLISECOND;
 /// The errors that a carried counter's times are read with, until the log fits its limits.
-const BLURS: [Micros; 5] = [0, MILLISECOND, 5 * MILLISECOND, 20 * MILLISECOND, JITTER];
+const BLURS: [Micros; 4] = [MILLISECOND, 5 * MILLISECOND, 20 * MILLISECOND, JITTER];
 /// A log that needs this much blur is not on the limiter's clock, so it may have an offset too.
 const OTHER_CLOCK: Micros = 20 * MILLISECOND;
 
@@ -58,10 +58,13 @@ impl Clock {
         Self { blur: JITTER, ..self }
     }
 
-    /// The readings that trust the log less than this first one, the most trusting first.
-    pub fn blurrier(self, is_starting: bool) -> impl Iterator<Item = Self> {
-        let starts = [false].into_iter().chain(is_starting.then_some(true));
-        starts.flat_map(move |is_wary| BLURS.map(|blur| Self { is_wary, blur, ..self })).skip(1)
+    pub const fn wary(self) -> Self {
+        Self { is_wary: true, ..self }
+    }
+
+    /// The readings that trust the log's times less than this one, the most trusting first.
+    pub fn blurrier(self) -> impl Iterator<Item = Self> {
+        BLURS.into_iter().map(move |blur| Self { blur, ..self })
     }
 
     /// The same log read with each other offset worth trying, lowest first.

@@ -7,6 +7,8 @@ use super::clock::Clock;
 use super::counters::Counters;
 use super::replay::Replay;
 
+const OPEN_VERDICTS_PER_MISFIT: usize = 8;
+
 /// The best replay of all of `counters.refusals`.
 pub(super) fn best<'a>(counters: &'a Counters<'a>, clock: Clock) -> Replay<'a> {
     let is_complete = counters.around.is_complete() && !counters.has_sample;
@@ -33,17 +35,40 @@ pub(super) fn best<'a>(counters: &'a Counters<'a>, clock: Clock) -> Replay<'a> {
 }
 
 /// Trusts the times of carried counters, and then their empty start, no less than the log demands.
-fn least_blurred<'a>(counters: &'a Counters<'a>, mut best: Replay<'a>) -> Replay<'a> {
-    if !best.is_complete || !counters.around.policy.carries() {
+fn least_blurred<'a>(counters: &'a Counters<'a>, as_logged: Replay<'a>) -> Replay<'a> {
+    if !as_logged.is_complete || !counters.around.policy.carries() {
+        return as_logged;
+    }
+    let wary = as_logged.clock.wary();
+    let (best, fewest_misfits) = best_blur(counters, as_logged);
+    if fewest_misfits == 0 || !counters.around.is_starting() {
         return best;
     }
-    for clock in best.clock.blurrier(counters.around.is_starting()) {
-        if best.misfits == 0 {
+    match best_blur(counters, Replay::run(counters, wary, true)) {
+        (wary, misfits) if misfits < fewest_misfits => wary,
+        _ => best,
+    }
+}
+
+/// The cheapest reading among this one and its blurs, and the fewest misfits that any of them has.
+fn best_blur<'a>(counters: &'a Counters<'a>, mut best: Replay<'a>) -> (Replay<'a>, usize) {
+    let mut fewest_misfits = best.misfits;
+    for clock in best.clock.blurrier() {
+        if fewest_misfits == 0 {
             break;
         }
-        best = std::cmp::min_by_key(best, Replay::run(counters, clock, true), |replay| replay.misfits);
+        let blurred = Replay::run(counters, clock, true);
+        fewest_misfits = fewest_misfits.min(blurred.misfits);
+        best = std::cmp::min_by_key(best, blurred, cost);
     }
-    best
+    (best, fewest_misfits)
+}
+
+/// One request that was logged late must not cast doubt on every other, so a reading with a few
+/// contradictions can beat one that leaves many more verdicts open.
+fn cost(replay: &Replay) -> usize {
+    let open = replay.verdicts.iter().filter(|verdict| verdict.basis == Basis::Ambiguous).count();
+    OPEN_VERDICTS_PER_MISFIT * replay.misfits + open
 }
 
 /// A complete feed also shows nothing but 429s while its only callers wait out a long window.
