@@ -11,11 +11,22 @@ use crate::harness::{
     CARRIED, Client, Installation, Log, Server, at, case, gzip, headroom, json_lines, ndjson, phone, simulated,
 };
 
-const DERIVED: [&str; 10] =
-    ["hits", "hit_counts", "usage", "addresses", "volume", "tallies", "episodes", "episode_parts", "drift", "carries"];
+const DERIVED: [&str; 11] = [
+    "hits",
+    "hit_counts",
+    "usage",
+    "addresses",
+    "volume",
+    "tallies",
+    "episodes",
+    "episode_parts",
+    "drift",
+    "feeds",
+    "carries",
+];
 
 /// Every derived row of an API, without the API's name.
-async fn derived_rows(installation: &Installation, api: &str) -> Vec<String> {
+pub async fn derived_rows(installation: &Installation, api: &str) -> Vec<String> {
     let tables = DERIVED
         .map(|table| format!("SELECT '{table} ' || (to_jsonb(t) - 'api')::text FROM {table} t WHERE api = '{api}'"));
     installation.sql(&format!("{} ORDER BY 1", tables.join(" UNION ALL "))).await

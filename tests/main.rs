@@ -15,4 +15,5 @@ mod links;
 mod real_limiters;
 mod reporter;
 mod rules;
+mod sources;
 mod worker;

@@ -8,7 +8,7 @@ use crate::causes::{self, Census};
 use crate::links::{Stories, suspects};
 use crate::verdict::{Candidate, Judgement};
 use crate::{
-    AddressUse, Algorithm, Around, Carry, Drift, Episode, Figures, Findings, Grain, Hit, HitCount, JourneyIndex,
+    AddressUse, Algorithm, Around, Carry, Drift, Episode, Feed, Figures, Findings, Grain, Hit, HitCount, JourneyIndex,
     JourneyOutcome, KeyIndex, Limit, Lookups, MINUTE, Minute, Request, Role, SECOND, Suspect, Tally, Time, Usage,
     Volume, addresses, usage,
 };
@@ -30,6 +30,7 @@ pub struct Draft {
     usage: Vec<Usage>,
     addresses: Vec<AddressUse>,
     tallies: Vec<Tally>,
+    feeds: Vec<Feed>,
     drift: Vec<Drift>,
 }
 
@@ -44,7 +45,8 @@ impl Draft {
     /// Gives nothing for a minute without events.
     pub fn new(around: Around) -> Option<Self> {
         let Around { policy, minute, current, .. } = around;
-        let last_event = current.last()?.ts;
+        // A minute whose every report went to a neighbour's request still has rows to replace.
+        let last_event = current.last().or(around.reports.last())?.ts;
         let judgement = Judgement::of(around);
         let (rate_limited, windows) = rate_limited(&judgement);
         let (usage, addresses) = (usage::measure(&judgement), addresses::busiest(&judgement));
@@ -69,6 +71,7 @@ impl Draft {
             usage,
             addresses,
             tallies: Tally::of(&policy.api, minute, current),
+            feeds: Feed::of(&judgement),
         })
     }
 
@@ -100,6 +103,7 @@ impl Draft {
             usage: self.usage,
             addresses: self.addresses,
             tallies: self.tallies,
+            feeds: self.feeds,
             drift: self.drift,
             lookups,
         }
