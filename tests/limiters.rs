@@ -49,6 +49,7 @@ async fn a_tenant_is_measured_against_its_overrides_and_sees_no_others() {
 
     let limits = acme.text("/portal/orders/limits").await;
     assert!(limits.contains("33 requests every 5 minutes") && limits.contains("acme-batch"));
+    let others = regex::Regex::new(r"(^|[\s>:,])7,?77[12]\b").unwrap();
     for path in [
         "/api/v1/orders/policy",
         "/api/v1/orders/tenants/acme/usage",
@@ -61,7 +62,6 @@ async fn a_tenant_is_measured_against_its_overrides_and_sees_no_others() {
         let (plain, prying) = (format!("{path}?{day}"), format!("{path}?{day}&key=globex-batch"));
         assert!(!acme.text(&plain).await.contains("globex"), "{plain}");
         for text in [acme.text(&plain).await, acme.get(&prying).await.text().await.unwrap()] {
-            let others = regex::Regex::new(r"(^|[\s>:,])7,?77[12]\b").unwrap();
             assert_eq!(others.find(&text).map(|found| found.as_str()), None, "{path}");
         }
     }

@@ -3,7 +3,6 @@
 mod excess;
 mod shortfall;
 
-use itertools::Itertools;
 use serde::Serialize;
 
 pub(crate) use excess::allowed;
@@ -72,17 +71,19 @@ impl Drift {
     /// Joins the minutes that tell of one drift, giving them in order of limit and time.
     pub fn join(mut minutes: Vec<Self>) -> Vec<Self> {
         minutes.sort_by(|a, b| (a.kind(), a.since).cmp(&(b.kind(), b.since)));
-        let joined = minutes.into_iter().coalesce(|a, b| {
-            if a.kind() != b.kind() || b.since - a.last_seen > PAUSE {
-                return Err((a, b));
+        minutes.dedup_by(|next, run| {
+            let continues = run.kind() == next.kind() && next.since - run.last_seen <= PAUSE;
+            if continues {
+                let differ = run.was_reached && next.was_reached && !(run.is_steady && run.observed == next.observed);
+                let best = if next.weight() > run.weight() { &*next } else { &*run };
+                let is_steady = best.is_steady && !differ;
+                *run = Self { since: run.since, last_seen: next.last_seen, is_steady, ..best.clone() };
             }
-            let differ = a.was_reached && b.was_reached && !(a.is_steady && a.observed == b.observed);
-            let (since, last_seen) = (a.since, b.last_seen);
-            let best = if b.weight() > a.weight() { b } else { a };
-            Ok(Self { since, last_seen, is_steady: best.is_steady && !differ, ..best })
+            continues
         });
         // A feed that loses events shows a shortfall too, now and then, and never the same one for long.
-        joined.filter(|drift| drift.is_excess() || (drift.is_steady && drift.last_seen > drift.since)).collect()
+        minutes.retain(|drift| drift.is_excess() || (drift.is_steady && drift.last_seen > drift.since));
+        minutes
     }
 
     /// Whether the limit allowed more than the policy says, and not less.
