@@ -22,6 +22,11 @@ impl Limiter {
     /// Takes a request, bearing the status that it would get if no limit fired, through its limits.
     /// Requests must come in order of time.
     pub fn admit(&mut self, policy: &Policy, request: &Request) -> Result<(), Refused> {
+        self.pass(policy, request, |_, _| ()).map_err(|limit| Refused { limit, reset_at: self.reset(policy, limit, request) })
+    }
+
+    /// Admits without working out the reset. `meet` is told each limit reached, and the count with this request.
+    pub fn pass(&mut self, policy: &Policy, request: &Request, mut meet: impl FnMut(LimitId, i64)) -> Result<(), LimitId> {
         self.sweep(policy, request.ts);
         let now = Stamp::exact(request.ts);
         let gates = request.limits().iter().filter_map(|&id| {
@@ -30,22 +35,26 @@ impl Limiter {
         });
         for (limit, counter @ (id, _)) in gates.clone() {
             let gauge = self.gauges.entry(counter).or_insert_with(|| Gauge::new(limit));
-            let is_full = gauge.count(limit, request.ts) >= limit.capacity;
+            let count = gauge.count(limit, request.ts);
+ meet(id, count + 1);
             if limit.counts == Counts::Attempts {
                 gauge.spend(limit, now, Spend::Reached);
             }
-            if is_full {
-                let reset_at = gauge.reset(limit, request.ts).expect("exact times give an exact reset");
-                return Err(Refused { limit: id, reset_at });
-            }
-        }
-        // These count by the answer, which is known only once every limit is passed.
+            if count >= limit.capacity { return Err(id); } }
+// These count by the answer, which is known only once every limit is passed.
         for (limit, counter) in
             gates.filter(|(limit, _)| limit.counts != Counts::Attempts && limit.is_spent_by(request))
         {
             self.gauges.entry(counter).and_modify(|gauge| gauge.spend(limit, now, Spend::Reached));
         }
         Ok(())
+    }
+
+    /// When the limit that has just refused the request has room again.
+    pub fn reset(&self, policy: &Policy, id: LimitId, request: &Request) -> Time {
+        let limit = policy.limits[id].applied_to(request);
+        let gauge = &self.gauges[&(id, limit.subject(request).digest())];
+        gauge.reset(limit, request.ts).expect("exact times give an exact reset")
     }
 
     fn sweep(&mut self, policy: &Policy, now: Time) {

@@ -22,6 +22,11 @@ impl<'a> Request<'a> {
         Self { event, route, path_journey }
     }
 
+    /// For a simulated request, whose route is known without a path.
+    pub fn on(route: &'a Route, event: Event<'a>) -> Self {
+        Self::new(event, Some(route), None)
+    }
+
     pub fn journey(&self) -> Option<&'a str> {
         self.path_journey.or(self.event.journey)
     }

@@ -6,6 +6,7 @@ mod api;
 mod call;
 mod casts;
 mod clients;
+pub mod planner;
 mod simulation;
 
 pub use api::{Answer, Api, RetryAfter};

@@ -100,7 +100,7 @@ impl Limit {
     }
 
     /// The longest that a request weighs on a counter.
-    pub(crate) fn memory(&self) -> Micros {
+    pub fn memory(&self) -> Micros {
         match self.algorithm {
             Algorithm::SlidingCounter => 2 * self.window,
             Algorithm::TokenBucket => {

@@ -65,6 +65,11 @@ impl LimitTable {
         Ok(limit)
     }
 
+    pub fn max_for(&self, tenant: Option<&str>) -> &Spanned<i64> {
+        let mut overrides = self.overrides.iter().map(Spanned::get_ref);
+        overrides.find(|table| tenant.is_some() && table.tenant.as_deref() == tenant).map_or(&self.max, |table| &table.max)
+    }
+
     /// The limit with this `max`, and with this `burst` or else its own.
     fn allowing(&self, max: &Spanned<i64>, burst: Option<&Spanned<i64>>) -> Checked<Limit> {
         let ipv6_prefix = self.ipv6_prefix.as_ref().map(|bits| within(bits, 1..=128, "ipv6_prefix"));

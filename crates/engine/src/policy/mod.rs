@@ -5,6 +5,7 @@ mod flow;
 mod idempotency;
 mod limit;
 mod limit_table;
+mod raise;
 mod routes;
 mod versions;
 

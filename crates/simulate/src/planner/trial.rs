@@ -1,0 +1,114 @@
+//! Judges a variation of a launch with as few simulated users as will do.
+
+use headroom_engine::{MINUTE, Policy};
+
+use super::run::{Outcome, Rehearsal};
+use super::{Arrivals, Launch, TOLERATED_PCT, rounded};
+
+/// A trial plays at least so many users before it passes, and stops once it has played the most.
+const FEWEST_USERS: usize = 10_000;
+const MOST_USERS: usize = 40_000;
+/// For launches that are nearly all other traffic, or nearly nobody.
+const MOST_REQUESTS: usize = 600_000;
+const MOST_RUNS: usize = 4_000;
+/// A launch of more users than the fewest is cut down, but to no fewer windows than this.
+const FEWEST_WINDOWS: f64 = 12.0;
+/// A sample's own head count is off by up to this much, and at high rates each extra user is one who fails.
+const OVERLOAD: f64 = 1.02;
+/// Standard errors by which a pass must clear the tolerance.
+const CERTAINTY: f64 = 3.0;
+
+pub(super) struct Trial<'a> {
+    policy: &'a Policy,
+    launch: Launch,
+}
+
+/// The sum of some runs.
+#[derive(Debug, Default)]
+pub(super) struct Sample {
+    runs: usize,
+    pub users: usize,
+    pub requests: usize,
+    pub failed_by_limit: Vec<usize>,
+    /// Users fail in clumps, when a window fills, so a bucket's failures count as one draw.
+    variance: f64,
+    summed_pct: f64,
+    pub levels: Vec<Vec<i64>>,
+}
+
+impl<'a> Trial<'a> {
+    /// Rates that change slowly beside the windows fail the same share of users when they change faster.
+    pub fn new(policy: &'a Policy, launch: &Launch) -> Self {
+        let (length, memory) = (launch.length() as f64, Rehearsal::new(policy, launch.clone()).memory() as f64);
+        let span = match launch.arrivals {
+            Arrivals::Steady => length,
+            // Only the top of a ramp is refused.
+            Arrivals::Ramp => length / 3.0,
+            Arrivals::Spike => (length / 3.0).min(launch.spike_delay_minutes() * MINUTE as f64),
+        };
+        let part = (FEWEST_USERS as f64 / launch.users()).max(FEWEST_WINDOWS * memory / span);
+        let whole_minutes = (part * length / MINUTE as f64).ceil() * MINUTE as f64;
+        Self { policy, launch: launch.shortened((whole_minutes / length).min(1.0)) }
+    }
+
+    /// An estimate of the mean.
+    pub fn failed_pct(self) -> f64 {
+        let sample = Sample::of(&Rehearsal::new(self.policy, self.launch), |sample| sample.users >= FEWEST_USERS);
+        rounded(sample.summed_pct / sample.runs as f64)
+    }
+
+    /// Plays until it is plain whether the launch fits.
+    pub fn judge(self) -> Sample {
+        Sample::of(&self.overloaded(), |sample| {
+            let is_hopeless = sample.pct(-2.0) > TOLERATED_PCT || sample.failed() as f64 > TOLERATED_PCT / 100.0 * MOST_USERS as f64;
+            is_hopeless || (sample.users >= FEWEST_USERS && (sample.is_safe() || sample.pct(1.0) > TOLERATED_PCT))
+        })
+    }
+
+    /// For each limit, the highest count that each user met.
+    pub fn levels(self) -> Vec<Vec<i64>> {
+        let mut rehearsal = self.overloaded();
+        rehearsal.keeps_levels = true;
+        Sample::of(&rehearsal, |sample| sample.users >= MOST_USERS / 2).levels
+    }
+
+    fn overloaded(self) -> Rehearsal<'a> {
+        Rehearsal::new(self.policy, self.launch.at_rate(self.launch.rate() * OVERLOAD))
+    }
+}
+
+impl Sample {
+    fn of(rehearsal: &Rehearsal, is_enough: impl Fn(&Self) -> bool) -> Self {
+        let limits = rehearsal.policy.limits.len();
+        let mut sample = Self { failed_by_limit: vec![0; limits], levels: vec![Vec::new(); limits], ..Self::default() };
+        loop {
+            sample.add(rehearsal.play(sample.runs));
+            if is_enough(&sample) || sample.users >= MOST_USERS || sample.requests >= MOST_REQUESTS || sample.runs >= MOST_RUNS {
+                return sample;
+            }
+        }
+    }
+
+    fn add(&mut self, run: Outcome) {
+        self.runs += 1;
+        self.users += run.users;
+        self.requests += run.requests;
+        self.summed_pct += run.failed_pct();
+        self.variance += run.failed_by_bucket.iter().map(|&clump| (clump as f64).powi(2)).sum::<f64>();
+        self.failed_by_limit.iter_mut().zip(run.failed).for_each(|(sum, by_route)| *sum += by_route.iter().sum::<usize>());
+        self.levels.iter_mut().zip(run.levels).for_each(|(all, levels)| all.extend(levels));
+    }
+
+    pub fn is_safe(&self) -> bool {
+        self.pct(CERTAINTY) <= TOLERATED_PCT
+    }
+
+    fn failed(&self) -> usize {
+        self.failed_by_limit.iter().sum()
+    }
+
+    /// The users who failed, plus so many standard errors.
+    fn pct(&self, errors: f64) -> f64 {
+        100.0 * (self.failed() as f64 + errors * self.variance.sqrt()) / self.users.max(1) as f64
+    }
+}
