@@ -57,6 +57,7 @@ impl Limiter {
         gauge.reset(limit, request.ts).expect("exact times give an exact reset")
     }
 
+    #[inline]
     fn sweep(&mut self, policy: &Policy, now: Time) {
         if self.swept.replace(now.minute()) != Some(now.minute()) {
             self.gauges.retain(|&(id, _), gauge| gauge.level(&policy.limits[id], Stamp::exact(now)).most > 0);

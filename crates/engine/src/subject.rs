@@ -24,7 +24,8 @@ pub(crate) enum Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn of(event: &Event<'a>, per: Per, ipv6_prefix: u8) -> Self {
+    #[inline]
+pub fn of(event: &Event<'a>, per: Per, ipv6_prefix: u8) -> Self {
         let known = match per {
             Per::Ip => event.ip.map(|ip| Self::Network(network(ip, ipv6_prefix))),
             Per::Tenant => event.tenant.map(Self::Name),
@@ -34,7 +35,8 @@ impl<'a> Subject<'a> {
     }
 
     /// The same in every process, so it can be stored.
-    pub fn digest(self) -> u64 {
+    #[inline]
+pub fn digest(self) -> u64 {
         match self {
             Self::Network(IpNet::V4(network)) => xxh3_64(&network.addr().octets()),
             Self::Network(IpNet::V6(network)) => xxh3_64(&network.addr().octets()),
@@ -44,6 +46,7 @@ impl<'a> Subject<'a> {
     }
 }
 
+#[inline]
 pub(crate) fn network(ip: IpAddr, ipv6_prefix: u8) -> IpNet {
     match ip {
         IpAddr::V4(_) => ip.into(),

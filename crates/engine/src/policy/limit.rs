@@ -82,7 +82,8 @@ impl Limit {
         of(Per::Key, key).or_else(|| of(Per::Tenant, tenant)).unwrap_or(self)
     }
 
-    pub(crate) fn applied_to(&self, event: &Event) -> &Self {
+    #[inline]
+pub(crate) fn applied_to(&self, event: &Event) -> &Self {
         if self.overrides.is_empty() { self } else { self.for_caller(event.tenant, event.key) }
     }
 
@@ -120,7 +121,8 @@ impl Limit {
         Period::starting(time.floor(self.window), self.window)
     }
 
-    pub(crate) fn subject<'a>(&self, event: &Event<'a>) -> Subject<'a> {
+    #[inline]
+pub(crate) fn subject<'a>(&self, event: &Event<'a>) -> Subject<'a> {
         Subject::of(event, self.per, self.ipv6_prefix)
     }
 

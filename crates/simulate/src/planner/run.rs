@@ -179,29 +179,34 @@ impl<'a> Run<'a> {
             self.outcome.users += 1;
             self.outcome.levels.iter_mut().for_each(|levels| levels.push(0));
         }
-        self.go_on(User { due: now, calls, number: *arrived, ip, party: *party, retries: 0 });
+        let user = self.go_on(User { due: now, calls, number: *arrived, ip, party: *party, retries: 0 });
+self.waiting.extend(user);
         (*arrived, self.own_ips) = (*arrived + 1, self.own_ips + 1);
     }
 
-    /// Puts the user down for its next call that meets a limit.
-    fn go_on(&mut self, mut user: User<'a>) {
+    /// The user at its next call that meets a limit.
+    fn go_on(&mut self, mut user: User<'a>) -> Option<User<'a>> {
         while let [call, rest @ ..] = user.calls {
             user.due += jittered(call.after as f64, &self.rehearsal.launch, &mut self.rng) as Micros;
             if !call.route.limits.is_empty() {
-                return self.waiting.push(user);
+                return Some(user);
             }
             user.calls = rest;
         }
+        None
     }
 
     fn until(&mut self, end: Micros) {
         while let Some(&user) = self.waiting.peek().filter(|user| user.due <= end) {
-            self.waiting.pop();
-            self.call(user);
+            match self.call(user) {
+Some(next) => *self.waiting.peek_mut().expect("the user is still on top") = next,
+None => _ = self.waiting.pop(),
+}
         }
     }
 
-    fn call(&mut self, user: User<'a>) {
+    /// Gives the user back if it has more to do.
+fn call(&mut self, user: User<'a>) -> Option<User<'a>> {
         let Rehearsal { policy, launch, keys, bucket_width, buckets, .. } = self.rehearsal;
         let (call, outcome) = (&user.calls[0], &mut self.outcome);
         let event = Event {
@@ -231,11 +236,13 @@ impl<'a> Run<'a> {
         }
         if user.retries < launch.retries && user.party != Party::Neighbours {
             let due = user.due + self.retry_wait(limit, &request);
-            self.waiting.push(User { due, retries: user.retries + 1, ..user });
-        } else if let Some(bucket) = bucket.filter(|_| is_counted) {
+            return Some(User { due, retries: user.retries + 1, ..user });
+        }
+        if let Some(bucket) = bucket.filter(|_| is_counted) {
             outcome.failed[limit][call.step] += 1;
             outcome.failed_by_bucket[bucket] += 1;
         }
+        None
     }
 
     /// Many APIs put a whole window in `Retry-After`, which sends the retry into the next window as late as

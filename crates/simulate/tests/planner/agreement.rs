@@ -66,7 +66,7 @@ fn keys_of(world: &World) -> String {
 fn as_many_users_fail_as_in_the_oracle() {
     for world in worlds(1, 10) {
         let (planned, expected) = (forecast(&policy_of(&world), &keys_of(&world)).failed_users_pct.mean, world.failed_pct());
-        println!("mean {planned:.2} {expected:.2}");
+        println!("mean {planned:.2} {expected:.2} {world:?}");
         assert!((planned - expected).abs() <= (expected / 10.0).max(1.5), "{planned} against {expected}: {world:?}");
     }
 }

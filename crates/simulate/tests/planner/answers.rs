@@ -6,7 +6,7 @@ use strum::VariantArray;
 
 use crate::{forecast, plan, verify};
 
-const MOBILE: &str = "minutes = 30; users_per_minute = 14; mix = { standard = 0.5, liveness = 0.5 }; shared_fraction = 0.8";
+const MOBILE: &str = "minutes = 30; users_per_minute = 18; mix = { standard = 0.5, liveness = 0.5 }; shared_fraction = 0.8";
 
 /// One limit of 60 a minute for each tenant, on one route.
 fn orders(keys: &str) -> Policy {
