@@ -136,6 +136,7 @@ CREATE TABLE usage (
     peak bigint NOT NULL,
     windows_near bigint NOT NULL,
     blocked_ms bigint NOT NULL,
+    addresses bigint NOT NULL,
     grain grain NOT NULL,
     api text COLLATE "C" NOT NULL,
     tenant text COLLATE "C" NOT NULL,
@@ -145,6 +146,8 @@ CREATE TABLE usage (
 CREATE INDEX ON usage (api, grain, start);
 CREATE INDEX ON usage (tenant, grain, start);
 CREATE INDEX ON usage (key) WHERE grain = 'day' AND key IS NOT NULL;
+
+CREATE TYPE share AS (tenant text, requests bigint);
 
 CREATE TABLE addresses (
     start timestamptz NOT NULL,
@@ -156,7 +159,9 @@ CREATE TABLE addresses (
     grain grain NOT NULL,
     api text COLLATE "C" NOT NULL,
     network inet NOT NULL,
-    tenants text[] NOT NULL
+    tenants text[] NOT NULL DEFAULT '{}',
+    servers_of text[] NOT NULL DEFAULT '{}',
+    shares share[] NOT NULL DEFAULT '{}'
 );
 CREATE INDEX ON addresses (api, grain, start);
 CREATE INDEX ON addresses (network, grain, start);
@@ -223,6 +228,7 @@ CREATE TABLE drift (
     limit_name text NOT NULL,
     max bigint NOT NULL,
     observed bigint NOT NULL,
+    was_reached boolean NOT NULL,
     is_steady boolean NOT NULL,
     subject text NOT NULL
 );

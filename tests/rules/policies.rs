@@ -45,7 +45,21 @@ fn a_mistake_is_named_with_its_line() {
     for (from, to, message) in [
         ("max = 5", "maximum = 5", "line 13: unknown field `maximum`"),
         ("max = 5", "max = 0", "line 13: `max` must be from 1"),
-        ("\"60s\"", "\"2m\"", "line 14: `2m` is not a length of time from 1s to 60s"),
+        ("\"60s\"", "\"25h\"", "line 14: `25h` is not a length of time from 1s to 1d"),
+        ("max = 5", "max = 5\nburst = 9", "line 14: only a `token_bucket` has a `burst`"),
+        ("max = 5", "max = 5\nalgorithm = 'leaky'", "line 14: unknown variant `leaky`"),
+        ("max = 5", "max = 5\noverrides = [{ tenant = 'a', max = 9 }]", "line 14: a limit that counts by `ip` has no"),
+        (
+            "per = \"ip\"",
+            "per = 'tenant'\noverrides = [{ key = 'a', max = 9 }]",
+            "line 12: a limit that counts by `tenant`",
+        ),
+        ("per = \"ip\"", "per = 'key'\noverrides = [{ max = 9 }]", "line 12: an override names either"),
+        (
+            "per = \"ip\"",
+            "per = 'key'\noverrides = [{ key = 'a', max = 9 }, { key = 'a', max = 8 }]",
+            "line 12: `a` has an",
+        ),
         ("\"60s\"", "\"1500ms\"", "line 14: a window is a whole number of seconds"),
         ("\"rest\"]", "\"rets\"]", "line 12: no route is named `rets`"),
         ("per = \"ip\"", "per = \"user\"", "line 11: unknown variant `user`"),

@@ -27,6 +27,14 @@ algorithm-token_bucket = A bucket of tokens that refills evenly
 policy-overrides = Overrides
 column-for = For
 
+remedy-long-lockout = Find and stop the job that is using a wrong or revoked key. The block lifts by itself once the failures are old enough.
+keys-unlike = These keys have different limits. The figures and the chart above use that of { $key }: choose another key to see its own.
+current-unopened = Opens with your next request
+current-sliding = Falls as requests age
+current-refilling = Falls as the bucket refills
+own-summary-bucket-room = Your biggest burst { $when } took { $peak } of the { $max } requests that “{ $limit }” allows at once, which left { $headroom } to spare.
+own-summary-bucket-empty = Your biggest burst { $when } took all { $max } requests that “{ $limit }” allows at once.
+
 grounds-authenticated = No counter proves it, but the source shows that authentication ran, so the limits before it were passed.
 grounds-unauthenticated = No counter proves it, but the source shows that authentication never ran, so no limit after it was reached.
 

@@ -27,6 +27,14 @@ algorithm-token_bucket = Um balde de fichas reposto de modo uniforme
 policy-overrides = Exceções
 column-for = Para
 
+remedy-long-lockout = Encontre e pare o job que está usando uma chave errada ou revogada. O bloqueio termina sozinho quando as falhas expiram.
+keys-unlike = Estas chaves têm limites diferentes. Os números e o gráfico acima usam o de { $key }: escolha outra chave para ver o dela.
+current-unopened = Abre com a sua próxima requisição
+current-sliding = Cai à medida que as requisições expiram
+current-refilling = Cai à medida que o balde é reposto
+own-summary-bucket-room = A sua maior rajada { $when } usou { $peak } das { $max } requisições que “{ $limit }” permite de uma vez, e sobraram { $headroom }.
+own-summary-bucket-empty = A sua maior rajada { $when } usou todas as { $max } requisições que “{ $limit }” permite de uma vez.
+
 grounds-authenticated = Nenhum contador prova isso, mas a fonte mostra que a autenticação ocorreu, então os limites anteriores a ela foram superados.
 grounds-unauthenticated = Nenhum contador prova isso, mas a fonte mostra que a autenticação não ocorreu, então nenhum limite posterior a ela foi alcançado.
 

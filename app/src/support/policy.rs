@@ -1,6 +1,6 @@
 use headroom_engine::{Algorithm, Cap, Ceiling, Counts, Drift, Limit, Per, SECOND, Time};
 use headroom_store::Result;
-use headroom_store::read::Reader;
+use headroom_store::read::{Override, Reader};
 use serde::Serialize;
 
 /// A policy as callers of the API need to know it.
@@ -50,6 +50,7 @@ impl PolicySheet {
             Ok(staff) => Some(staff.drift_by(time).await?),
             Err(_) => None,
         };
+        let overrides = reader.overrides(policy).await?;
         let burst = |limit: &Limit| (limit.algorithm == Algorithm::TokenBucket).then_some(limit.capacity);
         let limits = policy.limits.iter().map(|limit| LimitSheet {
             name: limit.name.clone(),
@@ -61,12 +62,14 @@ impl PolicySheet {
             burst: burst(limit),
             before_auth: limit.before_auth,
             counts: limit.counts,
-            overrides: Vec::from_iter(reader.overrides(limit).map(|(per, name, limit)| OverrideSheet {
-                per,
-                name: name.into(),
-                max: limit.max,
-                burst: burst(limit),
-            })),
+            overrides: Vec::from_iter(overrides.iter().filter(|each| each.limit.name == limit.name).map(
+                |&Override { per, name, limit }| OverrideSheet {
+                    per,
+                    name: name.into(),
+                    max: limit.max,
+                    burst: burst(limit),
+                },
+            )),
         });
         Ok(Self {
             api: policy.api.clone(),

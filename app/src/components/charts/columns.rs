@@ -28,8 +28,11 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn new(reader: &Reader, buckets: Buckets, volume: &[VolumeBucket]) -> Self {
-        let is_partial = Arc::new(volume.iter().map(|bucket| (bucket.start, bucket.is_partial)).collect());
-        Self { buckets, is_partial, policy_changes: reader.policy_changes(buckets.period) }
+        Self::of(reader, buckets, volume.iter().map(|bucket| (bucket.start, bucket.is_partial)).collect())
+    }
+
+    pub fn of(reader: &Reader, buckets: Buckets, is_partial: BTreeMap<Time, bool>) -> Self {
+        Self { buckets, is_partial: Arc::new(is_partial), policy_changes: reader.policy_changes(buckets.period) }
     }
 }
 

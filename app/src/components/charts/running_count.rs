@@ -1,6 +1,6 @@
 //! One window's count as it rose, against its limit, with one request marked.
 
-use headroom_engine::{Kind, Per, Time, WindowProof};
+use headroom_engine::{Kind, MINUTE, Per, Period, Time, WindowProof};
 use leptos::prelude::*;
 
 use super::frame::{Frame, HEIGHT, Scale, percent, pixels};
@@ -10,12 +10,18 @@ use crate::components::scope_class;
 pub fn RunningCount(window: WindowProof, scope: Per, marked: (Time, i64)) -> impl IntoView {
     let max = window.figures.max;
     let highest = window.counts.iter().map(|&(_, count)| count).fold(max, i64::max);
+    // Of a long window, only the minute of the request and the one before are known request by request.
+    let known = Period { from: marked.0.minute().plus(-1).start(), to: marked.0.minute().period().to };
+    let shown = match window.period {
+        Period { from, to } if to - from > MINUTE => Period { from: from.max(known.from), to: to.min(known.to) },
+        whole => whole,
+    };
     // The marker's label needs room above the line.
-    let scale = Scale::new(window.period, highest + highest / 8);
+    let scale = Scale::new(shown, highest + highest / 8);
     let x = |time| scale.x(time).clamp(0.0, 100.0);
     let steps = window.counts.iter().map(|&(time, count)| format!("H{:.2}V{:.1}", x(time), scale.y(count)));
-    let line = format!("M0 {HEIGHT}{}H100", steps.collect::<String>());
-    let area = format!("{line}V{HEIGHT}Z");
+    let line = format!("M0 {:.1}{}H100", scale.y(window.figures.earlier), steps.collect::<String>());
+    let area = format!("{line}V{HEIGHT}H0Z");
     let (marked_x, marked_y) = (x(marked.0), scale.y(marked.1));
     view! {
         <Frame scale label=t!("chart-running", limit = window.limit) limit=Some(max)>

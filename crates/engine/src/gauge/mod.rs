@@ -124,6 +124,14 @@ impl Gauge {
         (surely - first_room(|level| level.least) <= RESET_PRECISION).then_some(surely)
     }
 
+    /// When the window that is open `at` ends, for a gauge that has been told only exact times.
+    pub fn window_end(&self, limit: &Limit, at: Time) -> Option<Time> {
+        match self {
+            Self::Phases(phases) => Some(Time::from_micros(phases.latest_end())).filter(|&end| end > at),
+            _ => (limit.algorithm == Algorithm::Fixed).then(|| limit.window_at(at).to),
+        }
+    }
+
     /// Moves a window that began at a guessed request so that it ends when the verdicts say.
     pub fn align(&mut self, reset: Time) {
         if let Self::Phases(phases) = self {

@@ -63,6 +63,10 @@ impl Phases {
         }
     }
 
+    pub fn latest_end(&self) -> Micros {
+        self.0.iter().map(|window| window.ends_by).max().unwrap_or(0)
+    }
+
     pub fn align(&mut self, end: Micros, precision: Micros) {
         for window in self.0.iter_mut().filter(|window| (window.ends_by - end).abs() > precision) {
             (window.ends_from, window.ends_by) = (end, end);

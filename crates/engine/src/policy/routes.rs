@@ -34,7 +34,7 @@ pub enum Role {
     Status,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Router {
     by_method: Vec<(String, Paths)>,
     other_methods: Paths,
@@ -43,7 +43,7 @@ pub(super) struct Router {
 }
 
 /// `matchit` refuses a catch-all beside a parameter, so catch-alls are tried second.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 struct Paths {
     exact: matchit::Router<usize>,
     catch_all: matchit::Router<usize>,

@@ -34,6 +34,16 @@ impl Carries {
         Ok(Self(rows.iter().map(|row| Ok((row.minute, postcard::from_bytes(&row.state)?))).collect::<Result<_>>()?))
     }
 
+    /// The last that was taken at or before the end of `minute`.
+    pub async fn latest(db: impl PgExecutor<'_>, api: &str, minute: Minute) -> Result<Option<Carry>> {
+        let state = sqlx::query_scalar!(
+            "SELECT state FROM carries WHERE api = $1 AND minute <= $2 ORDER BY minute DESC LIMIT 1",
+            api,
+            minute.start(),
+        );
+        Ok(state.fetch_optional(db).await?.map(|state| postcard::from_bytes(&state)).transpose()?)
+    }
+
     pub fn before(&self, minute: Minute) -> &Carry {
         self.0.range(..=Carry::source_for(minute)).next_back().map_or(Carry::NONE, |(_, carry)| carry)
     }
