@@ -4,6 +4,8 @@ use headroom_engine::{Episode, HitRef, MINUTE, Period, Time};
 use headroom_store::{Filter, Network};
 use leptos::prelude::expect_context;
 
+use crate::planning::Inputs;
+
 /// How much to show on each side of a moment that a link is about.
 const SURROUNDINGS: i64 = 30 * MINUTE;
 
@@ -92,6 +94,20 @@ impl Links {
 
     pub fn address(&self, network: impl Into<ipnet::IpNet>) -> String {
         self.to("address", Filter { ip: Some(Network(network.into())), ..Filter::default() })
+    }
+
+    /// `page` is empty, or `/brief`.
+    pub fn launch(&self, id: i64, page: &str) -> String {
+        self.to(&format!("launches/{id}{page}"), Filter::default())
+    }
+
+    /// `stored` is the launch that saving would change.
+    pub fn planner(&self, inputs: Option<&Inputs>, stored: Option<i64>) -> String {
+        let (stored, zone) = (stored.map(|id| id.to_string()), self.kept.tz.map(|zone| zone.name()));
+        let rest =
+            [("launch", stored.as_deref()), ("tz", zone)].into_iter().filter_map(|(name, value)| Some((name, value?)));
+        let pairs = Vec::from_iter(inputs.into_iter().flat_map(Inputs::pairs).chain(rest));
+        format!("{}?{}", self.path("planner"), serde_urlencoded::to_string(pairs).unwrap_or_default())
     }
 
     pub fn journey(&self, journey: &str, at: Time) -> String {

@@ -1,6 +1,7 @@
 //! What the server may put on a request for its page to read.
 
 use axum::http::StatusCode;
+use headroom_simulate::planner::Mistake;
 use headroom_store::{Objection, Secret};
 use serde::Deserialize;
 
@@ -21,6 +22,8 @@ pub struct Pasted {
 pub enum Outcome {
     Saved,
     Objection(Objection),
+    /// In the figures of a launch.
+    Mistake(Mistake),
     /// An uploaded file, for this reason.
     Unreadable(String),
     /// Shown this once. `what` is `token`, `link` or `invitation`.

@@ -9,9 +9,9 @@ use leptos_router::components::{FlatRoutes, Route, Router};
 use leptos_router::{SsrMode, path};
 
 use crate::components::Section;
-use crate::pages;
 use crate::pages::admin::{self, AdminSection, admin_page};
 use crate::pages::portal::{self, PortalSection, portal_page};
+use crate::pages::{self, planning};
 use crate::text::Voice;
 use crate::visit::{Visit, api_page, page};
 
@@ -78,6 +78,10 @@ pub fn App() -> impl IntoView {
         "/apis/:api/tenant-access" => api_page(Section::Tenants, pages::tenant_access),
         "/apis/:api/addresses" => api_page(Section::Addresses, pages::addresses),
         "/apis/:api/address" => api_page(Section::Addresses, pages::address),
+        "/apis/:api/launches" => api_page(Section::Launches, planning::launches),
+        "/apis/:api/launches/:id" => api_page(Section::Launches, planning::launch),
+        "/apis/:api/launches/:id/brief" => api_page(Section::Launches, planning::brief),
+        "/apis/:api/planner" => api_page(Section::Planner, planning::planner),
         "/apis/:api/policy" => api_page(Section::Policy, pages::policy),
         "/admin/accounts" => admin_page(AdminSection::Accounts, admin::accounts),
         "/admin/tokens" => admin_page(AdminSection::Tokens, admin::tokens),
@@ -89,6 +93,7 @@ pub fn App() -> impl IntoView {
         "/portal/:api/hit" => portal_page(PortalSection::Hits, portal::hit),
         "/portal/:api/look-up" => portal_page(PortalSection::Hits, portal::look_up),
         "/portal/:api/networks" => portal_page(PortalSection::Networks, portal::networks),
+        "/portal/:api/launches" => portal_page(PortalSection::Launches, portal::launches),
         "/portal/:api/limits" => portal_page(PortalSection::Limits, portal::limits),
     }
 }

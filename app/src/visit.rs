@@ -79,7 +79,7 @@ impl Visit {
         self.parameters().into_iter().find(|(each, value)| each == name && !value.is_empty()).map(|(_, value)| value)
     }
 
-    fn parameters(&self) -> Vec<(String, String)> {
+    pub fn parameters(&self) -> Vec<(String, String)> {
         serde_urlencoded::from_str(self.query()).unwrap_or_default()
     }
 
@@ -105,8 +105,11 @@ impl Visit {
     }
 
     pub fn typed(&self, field: &str) -> Option<String> {
-        let Typed(fields) = self.request.extensions.get()?;
-        fields.iter().find(|(name, _)| name == field).map(|(_, value)| value.clone())
+        self.all_typed().iter().find(|(name, _)| name == field).map(|(_, value)| value.clone())
+    }
+
+    pub fn all_typed(&self) -> &[(String, String)] {
+        self.request.extensions.get().map_or(&[], |Typed(fields)| fields)
     }
 
     pub fn embedders(&self) -> &[String] {

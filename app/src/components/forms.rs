@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use crate::islands::CopyButton;
 use crate::request::Outcome;
+use crate::text::Voice;
 use crate::visit::Visit;
 
 const SECRET_ID: &str = "secret";
@@ -84,6 +85,7 @@ pub fn outcome() -> Option<AnyView> {
     Some(match Visit::current().outcome()? {
         Outcome::Objection(why) => objection(t!(format!("objection-{why}"))),
         Outcome::Unreadable(why) => objection(t!("file-unreadable", why = why)),
+        Outcome::Mistake(mistake) => objection(Voice::current().mistake(&mistake)),
         Outcome::Saved => view! { <p class="alert is-good" role="status">{t!("saved")}</p> }.into_any(),
         Outcome::Revealed { what, secret } => view! {
             <section class="panel reveal" role="status">

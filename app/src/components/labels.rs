@@ -5,6 +5,7 @@ use headroom_store::{Filter, Network};
 use leptos::prelude::*;
 
 use crate::links::Links;
+use crate::planning::State;
 use crate::text::Voice;
 
 pub const fn scope_class(kind: Kind, scope: Option<Per>) -> &'static str {
@@ -37,6 +38,10 @@ pub fn hit_label(hit: &Hit) -> AnyView {
 
 pub fn label(class: &str, text: String) -> AnyView {
     view! { <span class=format!("outcome {class}")>{text}</span> }.into_any()
+}
+
+pub fn state_badge(state: State, text: String) -> AnyView {
+    view! { <span class=format!("badge is-{state}")>{text}</span> }.into_any()
 }
 
 /// What a limit counted, as a link to its page.

@@ -23,6 +23,8 @@ pub enum Section {
     Hits,
     Tenants,
     Addresses,
+    Launches,
+    Planner,
     Policy,
 }
 

@@ -6,7 +6,7 @@ use gloo_net::http::Request;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde::Deserialize;
-use web_sys::{DomParser, SupportedType};
+use web_sys::{Document, DomParser, SupportedType};
 
 use super::countdowns::OUTDATED;
 
@@ -84,8 +84,7 @@ impl Watch {
         if !is_stale || is_in_use() {
             return Some(());
         }
-        let html = fetch(&location().href().ok()?).await?;
-        let page = DomParser::new().ok()?.parse_from_string(&html, SupportedType::TextHtml).ok()?;
+        let page = fetch_page(&location().href().ok()?).await?;
         document()
             .get_element_by_id(LIVE_REGION)?
             .replace_with_with_node_1(page.get_element_by_id(LIVE_REGION)?.as_ref())
@@ -93,6 +92,10 @@ impl Watch {
         (self.revision, self.polls) = (revision, 0);
         Some(())
     }
+}
+
+pub(super) async fn fetch_page(url: &str) -> Option<Document> {
+    DomParser::new().ok()?.parse_from_string(&fetch(url).await?, SupportedType::TextHtml).ok()
 }
 
 async fn fetch(url: &str) -> Option<String> {

@@ -4,12 +4,16 @@ mod chart_pointer;
 mod copy_button;
 mod countdowns;
 mod live;
+mod print_button;
 mod search_key;
+mod sliders;
 mod viewer_zone;
 
 pub use chart_pointer::ChartPointer;
 pub use copy_button::CopyButton;
 pub use countdowns::{Countdowns, countdown_text};
 pub use live::{LIVE_REGION, Live};
+pub use print_button::PrintButton;
 pub use search_key::SearchKey;
+pub use sliders::Sliders;
 pub use viewer_zone::ViewerZone;

@@ -11,6 +11,7 @@ mod home;
 mod list_filter;
 mod lists;
 mod overview;
+pub mod planning;
 mod policy;
 pub mod portal;
 mod refusal;

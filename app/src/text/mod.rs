@@ -15,6 +15,7 @@ macro_rules! t {
 mod causes;
 mod explanations;
 mod limits;
+mod plans;
 mod quantities;
 mod verdicts;
 

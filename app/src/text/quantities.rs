@@ -22,6 +22,24 @@ impl Voice {
         format!("{}{}", if number < 0 { "−" } else { "" }, groups.join(separator))
     }
 
+    /// With the decimals that it has, up to two.
+    pub fn decimal(self, value: f64) -> String {
+        let (hundredths, point) =
+            ((value * 100.0).round() as i64, if self.language == Language::English { '.' } else { ',' });
+        let text = format!("{}{point}{:02}", self.number(hundredths / 100), hundredths % 100);
+        text.trim_end_matches('0').trim_end_matches(point).into()
+    }
+
+    /// A forecast's percentage, no finer than it is known. Near the 1% that decides a plan, it is not rounded.
+    pub fn pct(self, pct: f64) -> String {
+        let shown = match pct {
+            ..1.1 => pct,
+            10.0..99.0 => pct.round(),
+            _ => (pct * 10.0).round() / 10.0,
+        };
+        format!("{}%", self.decimal(shown))
+    }
+
     /// Never rounds a part up to the whole, or down to nothing.
     pub fn share(self, part: i64, whole: i64) -> String {
         match (100 * part).checked_div(whole).unwrap_or(0) {

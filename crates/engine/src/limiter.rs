@@ -22,11 +22,17 @@ impl Limiter {
     /// Takes a request, bearing the status that it would get if no limit fired, through its limits.
     /// Requests must come in order of time.
     pub fn admit(&mut self, policy: &Policy, request: &Request) -> Result<(), Refused> {
-        self.pass(policy, request, |_, _| ()).map_err(|limit| Refused { limit, reset_at: self.reset(policy, limit, request) })
+        self.pass(policy, request, |_, _| ())
+            .map_err(|limit| Refused { limit, reset_at: self.reset(policy, limit, request) })
     }
 
     /// Admits without working out the reset. `meet` is told each limit reached, and the count with this request.
-    pub fn pass(&mut self, policy: &Policy, request: &Request, mut meet: impl FnMut(LimitId, i64)) -> Result<(), LimitId> {
+    pub fn pass(
+        &mut self,
+        policy: &Policy,
+        request: &Request,
+        mut meet: impl FnMut(LimitId, i64),
+    ) -> Result<(), LimitId> {
         self.sweep(policy, request.ts);
         let now = Stamp::exact(request.ts);
         let gates = request.limits().iter().filter_map(|&id| {
@@ -36,12 +42,15 @@ impl Limiter {
         for (limit, counter @ (id, _)) in gates.clone() {
             let gauge = self.gauges.entry(counter).or_insert_with(|| Gauge::new(limit));
             let count = gauge.count(limit, request.ts);
- meet(id, count + 1);
+            meet(id, count + 1);
             if limit.counts == Counts::Attempts {
                 gauge.spend(limit, now, Spend::Reached);
             }
-            if count >= limit.capacity { return Err(id); } }
-// These count by the answer, which is known only once every limit is passed.
+            if count >= limit.capacity {
+                return Err(id);
+            }
+        }
+        // These count by the answer, which is known only once every limit is passed.
         for (limit, counter) in
             gates.filter(|(limit, _)| limit.counts != Counts::Attempts && limit.is_spent_by(request))
         {

@@ -25,7 +25,7 @@ pub(crate) enum Subject<'a> {
 
 impl<'a> Subject<'a> {
     #[inline]
-pub fn of(event: &Event<'a>, per: Per, ipv6_prefix: u8) -> Self {
+    pub fn of(event: &Event<'a>, per: Per, ipv6_prefix: u8) -> Self {
         let known = match per {
             Per::Ip => event.ip.map(|ip| Self::Network(network(ip, ipv6_prefix))),
             Per::Tenant => event.tenant.map(Self::Name),
@@ -36,7 +36,7 @@ pub fn of(event: &Event<'a>, per: Per, ipv6_prefix: u8) -> Self {
 
     /// The same in every process, so it can be stored.
     #[inline]
-pub fn digest(self) -> u64 {
+    pub fn digest(self) -> u64 {
         match self {
             Self::Network(IpNet::V4(network)) => xxh3_64(&network.addr().octets()),
             Self::Network(IpNet::V6(network)) => xxh3_64(&network.addr().octets()),

@@ -21,6 +21,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn no_launch() -> Self {
+        Self::NotFound("no such launch".into())
+    }
+
     pub(crate) fn no_api(name: &str) -> Self {
         Self::NotFound(format!("no API is named `{name}`; register one with `headroom policy apply`"))
     }

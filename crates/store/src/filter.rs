@@ -150,6 +150,11 @@ fn parse<T: FromStr<Err: fmt::Display>>(name: &str, value: &str) -> Result<T> {
     value.parse().map_err(|error| Error::Invalid(format!("`{name}` cannot be `{value}`: {error}")))
 }
 
+/// A time from a browser's date field, or one in RFC 3339.
+pub fn local_time(text: &str, zone: Tz) -> Option<Time> {
+    with_offset(text, zone).parse().ok()
+}
+
 /// Completes a local time as a browser's date field sends it, and restores a `+` sent unescaped.
 fn with_offset(time: &str, zone: Tz) -> String {
     let local = ["%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S"]

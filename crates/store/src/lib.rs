@@ -14,13 +14,13 @@ pub mod read;
 
 pub use access::{
     Account, Action, Admin, AuditEntry, AuditQuery, Credential, CredentialKind, Grant, Identity, Issued, LINK_LIFETIME,
-    MIN_PASSWORD_CHARS, Objection, Role, Scope, Secret, Session, TenantDesk, Validity,
+    LaunchDesk, LaunchDraft, MIN_PASSWORD_CHARS, Objection, Role, Scope, Secret, Session, TenantDesk, Validity,
 };
 pub use analysis::{MemoryArchive, Pass, Turn};
 pub use blocks::{Batch, Block};
 pub use database::{Server, Store};
 pub use error::{Error, Result};
-pub use filter::{Filter, Group, Last, Network, required};
+pub use filter::{Filter, Group, Last, Network, local_time, required};
 pub use policies::Applied;
 
 use headroom_engine::Time;

@@ -35,6 +35,7 @@ impl Demo {
                     eprintln!("Simulating {} h of {preset}…", self.hours);
                     live.spawn(unless_interrupted(self.with_history(&store, preset)).await?.run_live());
                 }
+                super::demo_launches::seed(&store).await?;
                 println!("{}", ways_in(&store, &listening.settings.url).await?);
                 listening.serve(store).await
             })

@@ -5,11 +5,13 @@ mod audit;
 mod credentials;
 mod database;
 mod demo;
+mod demo_launches;
 mod explain;
 mod import;
 mod input;
 mod inspect;
 mod output;
+mod plan;
 mod policy;
 mod portal;
 mod serve;
@@ -60,6 +62,8 @@ pub enum Command {
     Explain(explain::Explain),
     /// Print each event as it is understood, one JSON line each; needs no database
     Inspect(inspect::Inspect),
+    /// Forecast whether a launch fits, and the limits that it needs; needs no database
+    Plan(plan::Plan),
     /// Print simulated traffic for a preset as native events; needs no database
     Simulate(simulate::Simulate),
 }
@@ -79,6 +83,7 @@ impl Command {
             Self::Import(import) => import.run().await,
             Self::Explain(explain) => explain.run().await,
             Self::Inspect(inspect) => inspect.run(),
+            Self::Plan(plan) => plan.run(),
             Self::Simulate(simulate) => simulate.run(),
         }
     }

@@ -13,7 +13,7 @@ use crate::components::{label, scope_class};
 use crate::text::Voice;
 
 /// The share of its slot that a column fills.
-const FILL: f64 = 0.76;
+pub(super) const FILL: f64 = 0.76;
 const THINNEST_PX: f64 = 1.5;
 /// How many tints a scope's colour has, for telling its limits apart.
 const TINTS: usize = 3;

@@ -22,13 +22,20 @@ pub struct Scale {
     /// The value between one grid line and the next.
     step: i64,
     top: i64,
+    /// Whether its times are told from the start of the period, and not by the clock.
+    is_elapsed: bool,
 }
 
 impl Scale {
     pub fn new(period: Period, highest: i64) -> Self {
         let mut steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
         let step = steps.find(|step| 4 * step >= highest).unwrap_or(highest);
-        Self { period, step, top: (highest.max(1) + step - 1) / step * step }
+        Self { period, step, top: (highest.max(1) + step - 1) / step * step, is_elapsed: false }
+    }
+
+    /// For what has a length and no date.
+    pub fn elapsed(length: Micros, highest: i64) -> Self {
+        Self { is_elapsed: true, ..Self::new(Period::starting(Time::default(), length), highest) }
     }
 
     /// As a percentage of the width.
@@ -44,6 +51,10 @@ impl Scale {
     fn time_ticks(self, voice: Voice) -> Vec<(Time, String)> {
         let mut steps = TIME_STEPS.iter().flat_map(|(unit, counts)| counts.iter().map(move |count| unit * count));
         let step = steps.find(|step| self.period.length() <= MAX_TIME_TICKS * step).unwrap_or(self.period.length());
+        if self.is_elapsed {
+            let lengths = (0..).map(|tick| tick * step).take_while(|&length| length < self.period.length());
+            return lengths.map(|length| (self.period.from + length, voice.length(length))).collect();
+        }
         let offset =
             i64::from(self.period.from.utc().with_timezone(&voice.zone).offset().fix().local_minus_utc()) * SECOND;
         let first = (self.period.from + offset).ceil(step) - offset;

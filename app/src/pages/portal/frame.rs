@@ -22,6 +22,7 @@ pub enum PortalSection {
     Usage,
     Hits,
     Networks,
+    Launches,
     Limits,
 }
 

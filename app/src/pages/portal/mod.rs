@@ -3,6 +3,7 @@
 mod frame;
 mod hit;
 mod hits;
+mod launches;
 mod limit;
 mod look_up;
 mod networks;
@@ -15,6 +16,7 @@ use headroom_store::{Result, now};
 pub use frame::{PortalSection, portal_refusal};
 pub use hit::hit;
 pub use hits::hits;
+pub use launches::launches;
 pub use look_up::look_up;
 pub use networks::networks;
 pub use usage::usage;

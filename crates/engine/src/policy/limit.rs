@@ -83,7 +83,7 @@ impl Limit {
     }
 
     #[inline]
-pub(crate) fn applied_to(&self, event: &Event) -> &Self {
+    pub(crate) fn applied_to(&self, event: &Event) -> &Self {
         if self.overrides.is_empty() { self } else { self.for_caller(event.tenant, event.key) }
     }
 
@@ -127,7 +127,7 @@ pub(crate) fn applied_to(&self, event: &Event) -> &Self {
     }
 
     #[inline]
-pub(crate) fn subject<'a>(&self, event: &Event<'a>) -> Subject<'a> {
+    pub(crate) fn subject<'a>(&self, event: &Event<'a>) -> Subject<'a> {
         Subject::of(event, self.per, self.ipv6_prefix)
     }
 

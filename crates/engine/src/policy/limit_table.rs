@@ -67,7 +67,9 @@ impl LimitTable {
 
     pub fn max_for(&self, tenant: Option<&str>) -> &Spanned<i64> {
         let mut overrides = self.overrides.iter().map(Spanned::get_ref);
-        overrides.find(|table| tenant.is_some() && table.tenant.as_deref() == tenant).map_or(&self.max, |table| &table.max)
+        overrides
+            .find(|table| tenant.is_some() && table.tenant.as_deref() == tenant)
+            .map_or(&self.max, |table| &table.max)
     }
 
     /// The limit with this `max`, and with this `burst` or else its own.

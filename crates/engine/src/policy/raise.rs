@@ -17,7 +17,11 @@ struct LimitTables {
 
 impl Policy {
     /// This policy with new values of `max`: in the tenant's override, where it has one.
-    pub fn with_maxes(&self, tenant: Option<&str>, maxes: impl IntoIterator<Item = (LimitId, i64)>) -> Result<Self, PolicyError> {
+    pub fn with_maxes(
+        &self,
+        tenant: Option<&str>,
+        maxes: impl IntoIterator<Item = (LimitId, i64)>,
+    ) -> Result<Self, PolicyError> {
         let LimitTables { limits } = toml::from_str(&self.text).expect("a policy was parsed from its text");
         let edits = maxes.into_iter().map(|(id, max)| (Spanned::span(limits[id].max_for(tenant)), max));
         let mut text = self.text.clone();

@@ -21,10 +21,13 @@ pub struct Mistake {
     pub flaw: Flaw,
 }
 
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Flaw {
     #[error("is missing")]
     Missing,
+    #[error("is not a value of the right kind")]
+    Unreadable,
     #[error("must be from {least} to {most}")]
     OutOfRange { least: f64, most: f64 },
     #[error("has no effect {0}")]
@@ -37,7 +40,9 @@ pub enum Flaw {
     NoRoute(&'static str),
     #[error("gives more than {MAX_USERS} users, which is the most that a plan takes")]
     TooManyUsers,
-    #[error("gives more than {MAX_REQUESTS} requests with retries and other traffic, which is the most that a plan takes")]
+    #[error(
+        "gives more than {MAX_REQUESTS} requests with retries and other traffic, which is the most that a plan takes"
+    )]
     TooManyRequests,
     #[error("makes the job last over a week, which is the most that a plan takes")]
     TooLong,
@@ -53,8 +58,12 @@ pub struct FileError {
 impl Launch {
     /// Reads and checks a launch file.
     pub fn from_toml(text: &str, policy: &Policy) -> Result<Self, FileError> {
-        let at = |byte: usize, message| FileError { line: 1 + text.bytes().take(byte).filter(|&byte| byte == b'\n').count(), message };
-        let launch: Self = toml::from_str(text).map_err(|error| at(error.span().map_or(0, |span| span.start), error.message().into()))?;
+        let at = |byte: usize, message| FileError {
+            line: 1 + text.bytes().take(byte).filter(|&byte| byte == b'\n').count(),
+            message,
+        };
+        let launch: Self = toml::from_str(text)
+            .map_err(|error| at(error.span().map_or(0, |span| span.start), error.message().into()))?;
         launch.checked(policy).map_err(|mistake| at(position(text, &mistake).unwrap_or(0), mistake.to_string()))
     }
 
@@ -73,7 +82,10 @@ impl Launch {
     /// What a mix is usually made of: the policy's flows or, if it has none, its routes that a limit can refuse.
     pub fn choices(policy: &Policy) -> Vec<&str> {
         if policy.flows.is_empty() {
-            let limited = policy.routes.iter().filter(|route| route.limits.iter().any(|&id| scripts::is_spent(&policy.limits[id])));
+            let limited = policy
+                .routes
+                .iter()
+                .filter(|route| route.limits.iter().any(|&id| scripts::is_spent(&policy.limits[id])));
             return limited.map(|route| route.name.as_str()).collect();
         }
         policy.flows.iter().map(|flow| flow.name.as_str()).collect()
@@ -116,7 +128,11 @@ impl Launch {
             (is_job && self.users_per_minute.is_some(), "users_per_minute", on_job.clone()),
             (is_job && self.arrivals != Arrivals::Steady, "arrivals", on_job.clone()),
             (is_job && self.shared_fraction > 0.0, "shared_fraction", on_job),
-            (self.spike_minutes.is_some() && self.arrivals != Arrivals::Spike, "spike_minutes", Flaw::Idle("unless `arrivals` is \"spike\"")),
+            (
+                self.spike_minutes.is_some() && self.arrivals != Arrivals::Spike,
+                "spike_minutes",
+                Flaw::Idle("unless `arrivals` is \"spike\""),
+            ),
             (self.retry_seconds.is_some() && self.retries == 0, "retry_seconds", Flaw::Idle("without `retries`")),
             (self.poll_seconds.is_some() && lacks(Role::Status), "poll_seconds", Flaw::NoRoute("status")),
             (self.starts_from == StartsFrom::Backend && lacks(Role::Start), "starts_from", Flaw::NoRoute("start")),

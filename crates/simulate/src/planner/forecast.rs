@@ -89,7 +89,10 @@ impl Forecast {
 
         let failed = Spread::of(outcomes.iter().map(Outcome::failed_pct));
         let failures = failures(policy, &outcomes);
-        let by_limit = failures.iter().into_grouping_map_by(|failure| &failure.limit).fold(0.0, |sum, _, failure| sum + failure.users_pct);
+        let by_limit = failures
+            .iter()
+            .into_grouping_map_by(|failure| &failure.limit)
+            .fold(0.0, |sum, _, failure| sum + failure.users_pct);
         let binding = by_limit.into_iter().max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(b.0)));
         Self {
             fits: failed.mean <= TOLERATED_PCT,
@@ -146,7 +149,8 @@ fn failures(policy: &Policy, outcomes: &[Outcome]) -> Vec<Failure> {
 
 fn first_break(policy: &Policy, outcomes: &[Outcome]) -> Option<Break> {
     let refusals = outcomes.iter().filter_map(|run| run.first_refusal).sorted().collect_vec();
-    let (_, first) = refusals.iter().counts_by(|(_, limit)| *limit).into_iter().map(|(limit, runs)| (Reverse(runs), limit)).min()?;
+    let (_, first) =
+        refusals.iter().counts_by(|(_, limit)| *limit).into_iter().map(|(limit, runs)| (Reverse(runs), limit)).min()?;
     let times = refusals.iter().filter(|(_, limit)| *limit == first).collect_vec();
     Some(Break {
         limit: policy.limits[first].name.clone(),
@@ -160,8 +164,12 @@ fn limits(Rehearsal { policy, launch, buckets, .. }: &Rehearsal, outcomes: &[Out
         limit: limit.name.clone(),
         scope: limit.per,
         capacity: limit.for_caller(launch.tenant.as_deref(), None).capacity,
-        peaks: (0..*buckets).map(|bucket| Spread::of(outcomes.iter().map(|run| run.peaks[id][bucket] as f64))).collect(),
-        refused: (0..*buckets).map(|bucket| rounded(mean(outcomes.iter().map(|run| run.refused[id][bucket] as f64)))).collect(),
+        peaks: (0..*buckets)
+            .map(|bucket| Spread::of(outcomes.iter().map(|run| run.peaks[id][bucket] as f64)))
+            .collect(),
+        refused: (0..*buckets)
+            .map(|bucket| rounded(mean(outcomes.iter().map(|run| run.refused[id][bucket] as f64))))
+            .collect(),
     });
     all.filter(|limit| limit.peak() > 0.0).collect()
 }

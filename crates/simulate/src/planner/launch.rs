@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{MINUTE, Micros};
+use headroom_engine::{Habits, MINUTE, Micros};
 use serde::{Deserialize, Serialize};
 
 /// Carriers put many phones behind few addresses, so the cautious guess is a low one.
@@ -52,7 +52,19 @@ pub struct Launch {
     pub mix: BTreeMap<String, f64>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -66,7 +78,19 @@ pub enum Arrivals {
 }
 
 /// Who makes the call that starts a journey.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -136,6 +160,23 @@ impl Launch {
     pub fn polls(&self) -> usize {
         // 2.1 / 0.7 is a hair over 3.
         self.poll_seconds.map_or(0, |every| ((self.result_seconds / every - 1e-9).ceil() as usize).max(1))
+    }
+
+    /// With what was measured of its tenant in place of what was assumed.
+    pub fn with_habits(self, habits: &Habits) -> Self {
+        let Habits {
+            shared_fraction, shared_ips, baseline_users_per_minute, neighbour_requests_per_minute, keys, ..
+        } = *habits;
+        let mix = if habits.mix.is_empty() { self.mix.clone() } else { habits.mix.clone() };
+        Self {
+            mix,
+            shared_fraction,
+            shared_ips,
+            baseline_users_per_minute,
+            neighbour_requests_per_minute,
+            keys,
+            ..self
+        }
     }
 
     /// As a launch file.

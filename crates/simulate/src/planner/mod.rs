@@ -92,7 +92,9 @@ fn safe_rate(policy: &Policy, launch: &Launch, forecast: &Forecast) -> (f64, boo
     let (rate, highest) = (launch.rate(), launch.rate().max(HIGHEST_RATE));
     let gaps = if forecast.fits { gap_at(highest)..=gap_at(rate) } else { gap_at(rate)..=LONGEST_GAP };
     // A little under what gets through now, or under what would fill the fullest limit.
-    let guess = 0.7 * rate * if forecast.fits { 1.0 / forecast.pressure() } else { 1.0 - forecast.failed_users_pct.mean / 100.0 };
+    let guess = 0.7
+        * rate
+        * if forecast.fits { 1.0 / forecast.pressure() } else { 1.0 - forecast.failed_users_pct.mean / 100.0 };
     let is_safe = |gap| Trial::new(policy, &launch.at_rate(rate_at(gap))).judge().is_safe();
     match search::least(gap_at(guess), gaps, 1.3, is_safe) {
         Some(gap) if forecast.fits && gap == gap_at(highest) => (highest, true),

@@ -42,13 +42,16 @@ pub(super) fn ranked(policy: &Policy, launch: &Launch, forecast: &Forecast, safe
         Some(Remedy { change, failed_users_pct, fits: failed_users_pct <= TOLERATED_PCT, launch })
     };
     let remedy = |&change: &Change| match change {
-        Change::Webhooks => launch.poll_seconds.and_then(|_| tried(change, Launch { poll_seconds: None, ..launch.clone() })),
+        Change::Webhooks => {
+            launch.poll_seconds.and_then(|_| tried(change, Launch { poll_seconds: None, ..launch.clone() }))
+        }
         Change::RetryOnce if launch.retries > 0 && launch.retry_seconds.is_none() => None,
         Change::RetryOnce => tried(change, Launch { retries: 1, retry_seconds: None, ..launch.clone() }),
         Change::MoreKeys => tried(change, with_more_keys(policy, launch, forecast)?),
         Change::LighterFlows => {
             let keeping = |part| tried(change, lighter(policy, launch, part)?);
-            keeping(0.0).map(|none| if none.fits { keeping(0.5).filter(|half| half.fits).unwrap_or(none) } else { none })
+            keeping(0.0)
+                .map(|none| if none.fits { keeping(0.5).filter(|half| half.fits).unwrap_or(none) } else { none })
         }
         Change::Spread => tried(change, spread(policy, launch, safe_rate)?),
     };

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use headroom_engine::{Algorithm, Limit, LimitId, Policy};
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use serde::Serialize;
 
 use super::trial::{Sample, Trial};
@@ -14,12 +14,13 @@ use super::{Launch, TOLERATED_PCT, search};
 
 /// The most that a policy allows.
 const HIGHEST_MAX: i64 = 1_000_000_000;
-/// The part of the tolerance that the guess aims at, which leaves room for a trial's margin.
-const AIM: f64 = 0.55;
+/// The share of users that the guess lets fail, which leaves room for a trial's margin.
+const AIM: f64 = 0.5 * TOLERATED_PCT / 100.0;
+const SHARE_STRIDE: f64 = 4.0;
 const FIRST_STRIDE: f64 = 1.04;
 const LONGEST_STRIDE: f64 = 4.0;
 /// Simulated requests, after which the values stay as they are.
-const WORK: usize = 1_500_000;
+const WORK: usize = 3_000_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -29,62 +30,99 @@ pub struct Required {
     pub current_max: i64,
 }
 
+struct Search<'a> {
+    policy: &'a Policy,
+    launch: &'a Launch,
+    current: Vec<i64>,
+    /// Simulated requests.
+    work: usize,
+}
+
 pub(super) fn find(policy: &Policy, launch: &Launch) -> Vec<Required> {
-    let tenant = launch.tenant.as_deref();
-    let current = policy.limits.iter().map(|limit| limit.for_caller(tenant, None).max).collect_vec();
-    let raised = |maxes: &[i64]| {
-        policy.with_maxes(tenant, maxes.iter().copied().enumerate()).expect("a higher max is as valid as a lower")
-    };
-    let judge = |maxes: &[i64]| Trial::new(&raised(maxes), launch).judge();
-
-    let mut maxes = guess(raised(&current), launch);
-    let (mut stride, mut work) = (FIRST_STRIDE, 0);
-    loop {
-        let sample = judge(&maxes);
-        work += sample.requests;
-        let to_raise = culprits(&sample).filter(|&id| maxes[id] < HIGHEST_MAX).collect_vec();
-        if sample.is_safe() || to_raise.is_empty() {
-            break;
-        }
-        to_raise.into_iter().for_each(|id| maxes[id] = ((maxes[id] as f64 * stride).ceil() as i64).min(HIGHEST_MAX));
-        stride = (stride * stride).min(LONGEST_STRIDE);
-    }
-
-    for id in 0..maxes.len() {
-        let enough = maxes[id];
-        let is_enough = |max| {
-            maxes[id] = max;
-            let sample = (max < enough && work < WORK).then(|| judge(&maxes)).inspect(|sample| work += sample.requests);
-            sample.map_or(max == enough, |sample| sample.is_safe())
-        };
-        maxes[id] = search::least(enough, current[id]..=enough, FIRST_STRIDE, is_enough).unwrap_or(enough);
-    }
-    let all = itertools::izip!(&policy.limits, maxes, current);
+    let current = policy.limits.iter().map(|limit| limit.for_caller(launch.tenant.as_deref(), None).max).collect_vec();
+    let mut search = Search { policy, launch, current, work: 0 };
+    let guess = search.guess();
+    let enough = search.raise(guess);
+    let all = izip!(&policy.limits, search.lower(enough), search.current);
     all.filter(|(_, max, current_max)| max > current_max)
         .map(|(limit, max, current_max)| Required { limit: limit.name.clone(), max, current_max })
         .collect()
 }
 
-/// Values that would refuse few enough users, if refusing some did not change what the others met.
-fn guess(mut policy: Policy, launch: &Launch) -> Vec<i64> {
-    let mut current = Vec::new();
-    for limit in &mut policy.limits {
-        let own = limit.for_caller(launch.tenant.as_deref(), None).clone();
-        current.push(own.max);
-        // A bucket's level depends on its `max`, and a window's does not.
-        let algorithm = if own.algorithm == Algorithm::TokenBucket { Algorithm::Fixed } else { own.algorithm };
-        *limit = Limit { algorithm, capacity: HIGHEST_MAX, overrides: BTreeMap::new(), ..own };
+impl Search<'_> {
+    /// Values that would refuse few enough users, if refusing some did not change what the others met.
+    fn guess(&mut self) -> Vec<i64> {
+        let (mut levels, current) = (Trial::new(&self.unlimited(), self.launch).levels(), self.current.clone());
+        let mut refusing = |share: f64| {
+            Vec::from_iter(levels.iter_mut().zip(&current).map(|(levels, &current)| {
+                let refused = (share * levels.len() as f64) as usize;
+                if levels.is_empty() {
+                    current
+                } else {
+                    current.max(*levels.select_nth_unstable_by(refused, |a, b| b.cmp(a)).1)
+                }
+            }))
+        };
+        let short_limits = refusing(AIM).iter().zip(&current).filter(|(max, current)| max > current).count();
+        let mut share = AIM / short_limits.max(1) as f64;
+        // A user who tries again may be refused and still get through.
+        while self.launch.retries > 0 && share * SHARE_STRIDE < 1.0 && self.affords(&refusing(share * SHARE_STRIDE)) {
+            share *= SHARE_STRIDE;
+        }
+        refusing(share)
     }
-    let mut levels = Trial::new(&policy, launch).levels();
-    let mut refusing = |share: f64| {
-        Vec::from_iter(levels.iter_mut().zip(&current).map(|(levels, &current)| {
-            let refused = (share * levels.len() as f64) as usize;
-            if levels.is_empty() { current } else { current.max(*levels.select_nth_unstable_by(refused, |a, b| b.cmp(a)).1) }
-        }))
-    };
-    let share = AIM * TOLERATED_PCT / 100.0;
-    let short_limits = refusing(share).iter().zip(&current).filter(|(max, current)| max > current).count();
-    refusing(share / short_limits.max(1) as f64)
+
+    fn raise(&mut self, mut maxes: Vec<i64>) -> Vec<i64> {
+        let mut stride = FIRST_STRIDE;
+        loop {
+            let sample = self.judge(&maxes);
+            let short = culprits(&sample).filter(|&id| maxes[id] < HIGHEST_MAX).collect_vec();
+            if sample.is_safe() || short.is_empty() {
+                return maxes;
+            }
+            short.into_iter().for_each(|id| maxes[id] = ((maxes[id] as f64 * stride).ceil() as i64).min(HIGHEST_MAX));
+            stride = (stride * stride).min(LONGEST_STRIDE);
+        }
+    }
+
+    fn lower(&mut self, mut maxes: Vec<i64>) -> Vec<i64> {
+        for id in 0..maxes.len() {
+            let (current, enough) = (self.current[id], maxes[id]);
+            let is_enough = |max| {
+                maxes[id] = max;
+                max == enough || self.affords(&maxes)
+            };
+            maxes[id] = search::least(enough, current..=enough, FIRST_STRIDE, is_enough).unwrap_or(enough);
+        }
+        maxes
+    }
+
+    /// Whether there is work left to try these values, and they fit.
+    fn affords(&mut self, maxes: &[i64]) -> bool {
+        self.work < WORK && self.judge(maxes).is_safe()
+    }
+
+    fn judge(&mut self, maxes: &[i64]) -> Sample {
+        let sample = Trial::new(&self.policy_with(maxes), self.launch).judge();
+        self.work += sample.requests;
+        sample
+    }
+
+    fn policy_with(&self, maxes: &[i64]) -> Policy {
+        let raised = self.policy.with_maxes(self.launch.tenant.as_deref(), maxes.iter().copied().enumerate());
+        raised.expect("a higher max is as valid as a lower")
+    }
+
+    fn unlimited(&self) -> Policy {
+        let mut policy = self.policy_with(&self.current);
+        for limit in &mut policy.limits {
+            let own = limit.for_caller(self.launch.tenant.as_deref(), None).clone();
+            // A bucket's level depends on its `max`, and a window's does not.
+            let algorithm = if own.algorithm == Algorithm::TokenBucket { Algorithm::Fixed } else { own.algorithm };
+            *limit = Limit { algorithm, capacity: HIGHEST_MAX, overrides: BTreeMap::new(), ..own };
+        }
+        policy
+    }
 }
 
 /// The limits that refused a fair part of the users who failed.

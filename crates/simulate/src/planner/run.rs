@@ -110,7 +110,8 @@ impl<'a> Rehearsal<'a> {
     pub fn memory(&self) -> Micros {
         let of_script = |calls: &[Call]| {
             let limits = calls.iter().flat_map(|call| &call.route.limits);
-            let windows = limits.map(|&id| self.policy.limits[id].for_caller(self.launch.tenant.as_deref(), None).memory());
+            let windows =
+                limits.map(|&id| self.policy.limits[id].for_caller(self.launch.tenant.as_deref(), None).memory());
             windows.chain([calls.iter().map(|call| call.after).sum()]).max().unwrap_or(0)
         };
         let retrying = (self.launch.retry_seconds.unwrap_or(0.0) * f64::from(self.launch.retries)) as Micros * SECOND;
@@ -120,7 +121,8 @@ impl<'a> Rehearsal<'a> {
     pub fn play(&self, run: usize) -> Outcome {
         let mut seeds = Xoshiro256PlusPlus::seed_from_u64(u64::from(self.launch.seed) << 32 | run as u64);
         let mut streams = [Party::Launch, Party::Baseline, Party::Neighbours].map(|party| {
-            let mut stream = Stream { party, rng: Xoshiro256PlusPlus::from_rng(&mut seeds), arrived: 0, expected: 0.0, next: None };
+            let mut stream =
+                Stream { party, rng: Xoshiro256PlusPlus::from_rng(&mut seeds), arrived: 0, expected: 0.0, next: None };
             stream.advance(self);
             stream
         });
@@ -133,8 +135,17 @@ impl<'a> Rehearsal<'a> {
             levels: vec![Vec::new(); if self.keeps_levels { limits } else { 0 }],
             ..Outcome::default()
         };
-        let mut run = Run { rehearsal: self, rng: seeds, limiter: Limiter::default(), waiting: BinaryHeap::new(), own_ips: 0, outcome };
-        while let Some((now, stream)) = streams.iter_mut().filter_map(|stream| Some((stream.next?, stream))).min_by_key(|(now, _)| *now) {
+        let mut run = Run {
+            rehearsal: self,
+            rng: seeds,
+            limiter: Limiter::default(),
+            waiting: BinaryHeap::new(),
+            own_ips: 0,
+            outcome,
+        };
+        while let Some((now, stream)) =
+            streams.iter_mut().filter_map(|stream| Some((stream.next?, stream))).min_by_key(|(now, _)| *now)
+        {
             run.until(now);
             run.arrive(now, stream);
             stream.advance(self);
@@ -147,7 +158,8 @@ impl<'a> Rehearsal<'a> {
 impl Stream {
     fn advance(&mut self, Rehearsal { launch, neighbours_per_minute, .. }: &Rehearsal) {
         let is_paced = self.party == Party::Launch && launch.is_job();
-        self.expected += if is_paced { jittered(1.0, launch, &mut self.rng) } else { -(1.0 - self.rng.random::<f64>()).ln() };
+        self.expected +=
+            if is_paced { jittered(1.0, launch, &mut self.rng) } else { -(1.0 - self.rng.random::<f64>()).ln() };
         let at_rate = |per_minute: f64| {
             let time = (self.expected / per_minute + BACKGROUND_MINUTES.start as f64) * MINUTE as f64;
             (time < (launch.length() + BACKGROUND_MINUTES.end * MINUTE) as f64).then_some(time as Micros)
@@ -180,7 +192,7 @@ impl<'a> Run<'a> {
             self.outcome.levels.iter_mut().for_each(|levels| levels.push(0));
         }
         let user = self.go_on(User { due: now, calls, number: *arrived, ip, party: *party, retries: 0 });
-self.waiting.extend(user);
+        self.waiting.extend(user);
         (*arrived, self.own_ips) = (*arrived + 1, self.own_ips + 1);
     }
 
@@ -199,30 +211,36 @@ self.waiting.extend(user);
     fn until(&mut self, end: Micros) {
         while let Some(&user) = self.waiting.peek().filter(|user| user.due <= end) {
             match self.call(user) {
-Some(next) => *self.waiting.peek_mut().expect("the user is still on top") = next,
-None => _ = self.waiting.pop(),
-}
+                Some(next) => *self.waiting.peek_mut().expect("the user is still on top") = next,
+                None => _ = self.waiting.pop(),
+            }
         }
     }
 
     /// Gives the user back if it has more to do.
-fn call(&mut self, user: User<'a>) -> Option<User<'a>> {
+    fn call(&mut self, user: User<'a>) -> Option<User<'a>> {
         let Rehearsal { policy, launch, keys, bucket_width, buckets, .. } = self.rehearsal;
         let (call, outcome) = (&user.calls[0], &mut self.outcome);
         let event = Event {
             ts: START + user.due,
             status: 200,
-            ip: Some(Ipv4Addr::from_bits(if call.is_from_backend { user.number % launch.servers } else { user.ip }).into()),
+            ip: Some(
+                Ipv4Addr::from_bits(if call.is_from_backend { user.number % launch.servers } else { user.ip }).into(),
+            ),
             tenant: launch.tenant.as_deref(),
             key: Some(&keys[(user.number % launch.keys) as usize]),
             ..Event::default()
         };
         let request = Request::on(&call.route, event);
-        let (is_counted, bucket) = (user.party == Party::Launch, (user.due >= 0).then(|| ((user.due / bucket_width) as usize).min(buckets - 1)));
+        let (is_counted, bucket) = (
+            user.party == Party::Launch,
+            (user.due >= 0).then(|| ((user.due / bucket_width) as usize).min(buckets - 1)),
+        );
         outcome.requests += 1;
         let passed = self.limiter.pass(policy, &request, |limit, count| {
             let peak = bucket.map(|bucket| &mut outcome.peaks[limit][bucket]);
-            let level = outcome.levels.get_mut(limit).filter(|_| is_counted).map(|levels| &mut levels[user.number as usize]);
+            let level =
+                outcome.levels.get_mut(limit).filter(|_| is_counted).map(|levels| &mut levels[user.number as usize]);
             peak.into_iter().chain(level).for_each(|highest| *highest = count.max(*highest));
         });
         let Err(limit) = passed else {
@@ -249,7 +267,8 @@ fn call(&mut self, user: User<'a>) -> Option<User<'a>> {
     /// the refusal came in this one. That is the worse case, so it is assumed for windows up to a minute.
     fn retry_wait(&self, limit: LimitId, request: &Request) -> Micros {
         let Rehearsal { policy, launch, .. } = self.rehearsal;
-        let told = || (self.limiter.reset(policy, limit, request) - request.ts).max(policy.limits[limit].window.min(MINUTE));
+        let told =
+            || (self.limiter.reset(policy, limit, request) - request.ts).max(policy.limits[limit].window.min(MINUTE));
         launch.retry_seconds.map_or_else(told, |seconds| (seconds * SECOND as f64) as Micros)
     }
 }

@@ -46,7 +46,8 @@ impl Launch {
             Scripts {
                 up_to_share,
                 on_shared_address: self.calls(policy, &steps, |_, _| true),
-                on_own_address: self.calls(policy, &steps, |id, is_from_backend| is_from_backend || !is_ip(id) || alone_can_fill(id)),
+                on_own_address: self
+                    .calls(policy, &steps, |id, is_from_backend| is_from_backend || !is_ip(id) || alone_can_fill(id)),
                 neighbour: Self::default().calls(policy, &steps, |id, _| is_ip(id)),
             }
         }))
@@ -70,9 +71,12 @@ impl Launch {
 
     fn calls(&self, policy: &Policy, steps: &[Step], matters: impl Fn(LimitId, bool) -> bool) -> Vec<Call> {
         let status = policy.routes.iter().position(|route| route.role == Some(Role::Status));
-        let poll = status.zip(self.poll_seconds).map(|(route, every)| Step { route, after: (every * SECOND as f64) as Micros });
+        let poll = status
+            .zip(self.poll_seconds)
+            .map(|(route, every)| Step { route, after: (every * SECOND as f64) as Micros });
         let is_from_backend = |step: &Step| {
-            self.is_job() || (self.starts_from == StartsFrom::Backend && policy.routes[step.route].role == Some(Role::Start))
+            self.is_job()
+                || (self.starts_from == StartsFrom::Backend && policy.routes[step.route].role == Some(Role::Start))
         };
         let steps = steps.iter().map(|step| (*step, is_from_backend(step)));
         let polls = poll.into_iter().cycle().take(self.polls()).map(|step| (step, true));
@@ -89,7 +93,9 @@ impl Launch {
 /// A flow's steps, or the one step that a route's name stands for.
 pub(super) fn steps_of(policy: &Policy, name: &str) -> Option<Vec<Step>> {
     let flow = policy.flows.iter().find(|flow| flow.name == name).map(|flow| flow.steps.clone());
-    flow.or_else(|| policy.routes.iter().position(|route| route.name == name).map(|route| vec![Step { route, after: 0 }]))
+    flow.or_else(|| {
+        policy.routes.iter().position(|route| route.name == name).map(|route| vec![Step { route, after: 0 }])
+    })
 }
 
 /// Simulated users all have valid keys.

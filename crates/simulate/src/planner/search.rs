@@ -7,7 +7,12 @@ const PRECISION: i64 = 30;
 
 /// The least positive value that is enough. It strides away from the guess, by a ratio that it squares each
 /// time, until it has passed the threshold, and then bisects.
-pub(super) fn least(guess: i64, range: RangeInclusive<i64>, mut stride: f64, mut is_enough: impl FnMut(i64) -> bool) -> Option<i64> {
+pub(super) fn least(
+    guess: i64,
+    range: RangeInclusive<i64>,
+    mut stride: f64,
+    mut is_enough: impl FnMut(i64) -> bool,
+) -> Option<i64> {
     let (lowest, highest) = range.into_inner();
     let (mut value, mut lacking, mut enough) = (guess.max(lowest).min(highest), None, None);
     loop {

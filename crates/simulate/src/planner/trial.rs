@@ -16,7 +16,7 @@ const FEWEST_WINDOWS: f64 = 12.0;
 /// A sample's own head count is off by up to this much, and at high rates each extra user is one who fails.
 const OVERLOAD: f64 = 1.02;
 /// Standard errors by which a pass must clear the tolerance.
-const CERTAINTY: f64 = 3.0;
+const CERTAINTY: f64 = 3.5;
 
 pub(super) struct Trial<'a> {
     policy: &'a Policy,
@@ -60,7 +60,8 @@ impl<'a> Trial<'a> {
     /// Plays until it is plain whether the launch fits.
     pub fn judge(self) -> Sample {
         Sample::of(&self.overloaded(), |sample| {
-            let is_hopeless = sample.pct(-2.0) > TOLERATED_PCT || sample.failed() as f64 > TOLERATED_PCT / 100.0 * MOST_USERS as f64;
+            let is_hopeless =
+                sample.pct(-2.0) > TOLERATED_PCT || sample.failed() as f64 > TOLERATED_PCT / 100.0 * MOST_USERS as f64;
             is_hopeless || (sample.users >= FEWEST_USERS && (sample.is_safe() || sample.pct(1.0) > TOLERATED_PCT))
         })
     }
@@ -83,7 +84,11 @@ impl Sample {
         let mut sample = Self { failed_by_limit: vec![0; limits], levels: vec![Vec::new(); limits], ..Self::default() };
         loop {
             sample.add(rehearsal.play(sample.runs));
-            if is_enough(&sample) || sample.users >= MOST_USERS || sample.requests >= MOST_REQUESTS || sample.runs >= MOST_RUNS {
+            if is_enough(&sample)
+                || sample.users >= MOST_USERS
+                || sample.requests >= MOST_REQUESTS
+                || sample.runs >= MOST_RUNS
+            {
                 return sample;
             }
         }
@@ -95,7 +100,10 @@ impl Sample {
         self.requests += run.requests;
         self.summed_pct += run.failed_pct();
         self.variance += run.failed_by_bucket.iter().map(|&clump| (clump as f64).powi(2)).sum::<f64>();
-        self.failed_by_limit.iter_mut().zip(run.failed).for_each(|(sum, by_route)| *sum += by_route.iter().sum::<usize>());
+        self.failed_by_limit
+            .iter_mut()
+            .zip(run.failed)
+            .for_each(|(sum, by_route)| *sum += by_route.iter().sum::<usize>());
         self.levels.iter_mut().zip(run.levels).for_each(|(all, levels)| all.extend(levels));
     }
 

@@ -52,8 +52,13 @@ fn keys_of(world: &World) -> String {
     let World { minutes, users_per_minute, mix: [with_back, liveness], shared_fraction, shared_ips, .. } = world;
     let World { arrivals, polls, servers, retries, retry_seconds, baseline, .. } = world;
     let (standard, from) = (1.0 - with_back - liveness, if world.starts_from_backend { "backend" } else { "device" });
-    let polling = if *polls > 0 { format!("poll_seconds = 0.5; result_seconds = {}", *polls as f64 / 2.0) } else { String::new() };
-    let retrying = if *retries > 0 { format!("retries = {retries}; retry_seconds = {retry_seconds}") } else { String::new() };
+    let polling = if *polls > 0 {
+        format!("poll_seconds = 0.5; result_seconds = {}", *polls as f64 / 2.0)
+    } else {
+        String::new()
+    };
+    let retrying =
+        if *retries > 0 { format!("retries = {retries}; retry_seconds = {retry_seconds}") } else { String::new() };
     format!(
         "minutes = {minutes}; users_per_minute = {users_per_minute}; arrivals = '{arrivals}'; starts_from = '{from}'
          mix = {{ standard = {standard}, with_back = {with_back}, liveness = {liveness} }}
@@ -65,8 +70,9 @@ fn keys_of(world: &World) -> String {
 #[test]
 fn as_many_users_fail_as_in_the_oracle() {
     for world in worlds(1, 10) {
-        let (planned, expected) = (forecast(&policy_of(&world), &keys_of(&world)).failed_users_pct.mean, world.failed_pct());
-        println!("mean {planned:.2} {expected:.2} {world:?}");
+        let (planned, expected) =
+            (forecast(&policy_of(&world), &keys_of(&world)).failed_users_pct.mean, world.failed_pct());
+        println!("mean {planned:.2} {expected:.2}");
         assert!((planned - expected).abs() <= (expected / 10.0).max(1.5), "{planned} against {expected}: {world:?}");
     }
 }
@@ -80,11 +86,13 @@ fn the_required_limits_and_the_safe_rate_fit_in_the_oracle_with_little_to_spare(
         let raised = |part: f64| {
             let mut raised = world.clone();
             for required in &plan.required {
-                raised.maxes[LIMITS.iter().position(|&name| name == required.limit).unwrap()] = (required.max as f64 * part) as usize;
+                raised.maxes[LIMITS.iter().position(|&name| name == required.limit).unwrap()] =
+                    (required.max as f64 * part) as usize;
             }
             raised.failed_pct()
         };
-        let at_rate = |part: f64| World { users_per_minute: plan.safe_users_per_minute * part, ..world.clone() }.failed_pct();
+        let at_rate =
+            |part: f64| World { users_per_minute: plan.safe_users_per_minute * part, ..world.clone() }.failed_pct();
         let (enough, too_low) = (raised(1.0), raised(0.85));
         println!("required {enough:.2} {too_low:.2}");
         assert!(enough <= 1.0 && too_low > 1.0, "{enough} and {too_low} with {:?}: {world:?}", plan.required);
@@ -92,7 +100,11 @@ fn the_required_limits_and_the_safe_rate_fit_in_the_oracle_with_little_to_spare(
         if world.baseline == 0.0 {
             let (safe, too_fast) = (at_rate(1.0), at_rate(1.5));
             println!("safe {safe:.2} {too_fast:.2}");
-            assert!(safe <= 1.0 && too_fast > 1.0, "{safe} and {too_fast} at {}: {world:?}", plan.safe_users_per_minute);
+            assert!(
+                safe <= 1.0 && too_fast > 1.0,
+                "{safe} and {too_fast} at {}: {world:?}",
+                plan.safe_users_per_minute
+            );
         }
     }
 }

@@ -6,12 +6,16 @@ use strum::VariantArray;
 
 use crate::{forecast, plan, verify};
 
-const MOBILE: &str = "minutes = 30; users_per_minute = 18; mix = { standard = 0.5, liveness = 0.5 }; shared_fraction = 0.8";
+const MOBILE: &str =
+    "minutes = 30; users_per_minute = 18; mix = { standard = 0.5, liveness = 0.5 }; shared_fraction = 0.8";
 
 /// One limit of 60 a minute for each tenant, on one route.
 fn orders(keys: &str) -> Policy {
     let limit = "name = 'orders'; per = 'tenant'; routes = ['all']; max = 60; window = '60s'";
-    format!("api = 'orders'; [routes]; all = '* /{{*rest}}'; [[limits]]; {limit}; {keys}").replace(';', "\n").parse().unwrap()
+    format!("api = 'orders'; [routes]; all = '* /{{*rest}}'; [[limits]]; {limit}; {keys}")
+        .replace(';', "\n")
+        .parse()
+        .unwrap()
 }
 
 fn ranking(plan: &Plan) -> Vec<(Change, bool)> {
@@ -24,7 +28,8 @@ fn a_quiet_launch_fits_and_needs_nothing() {
     assert!(plan.forecast.fits && plan.required.is_empty() && plan.remedies.is_empty());
     assert_eq!((plan.forecast.binding_limit, plan.forecast.first_break), (None, None));
     assert!((19.0..25.0).contains(&plan.safe_users_per_minute), "{}", plan.safe_users_per_minute);
-    let ceilings = plan.ceilings.iter().map(|ceiling| (ceiling.users_per_ip.unwrap(), ceiling.users_per_tenant.unwrap()));
+    let ceilings =
+        plan.ceilings.iter().map(|ceiling| (ceiling.users_per_ip.unwrap(), ceiling.users_per_tenant.unwrap()));
     assert_eq!(Vec::from_iter(ceilings), [(25, 30), (20, 30), (3, 30)]);
 }
 
@@ -54,7 +59,10 @@ fn one_polling_server_runs_into_the_ip_limit_and_webhooks_cure_it() {
 fn shared_addresses_are_shown_across_a_range_and_less_liveness_helps() {
     let plan = plan(&verify(), MOBILE);
     assert_eq!(plan.forecast.binding_limit.as_deref(), Some("ip"));
-    assert_eq!(Vec::from_iter(plan.by_shared_ips.iter().map(|case| case.fits)), [false, false, false, false, true, true]);
+    assert_eq!(
+        Vec::from_iter(plan.by_shared_ips.iter().map(|case| case.fits)),
+        [false, false, false, false, true, true]
+    );
     assert_eq!(ranking(&plan), [(Change::LighterFlows, true), (Change::Spread, true), (Change::RetryOnce, false)]);
     for remedy in plan.remedies {
         assert_eq!(Forecast::of(&verify(), &remedy.launch).unwrap().fits, remedy.fits);
@@ -71,7 +79,8 @@ fn neighbours_fill_an_address_and_none_of_the_tenants_limits() {
 
 #[test]
 fn a_bulk_job_needs_more_keys_or_a_slower_pace() {
-    let plan = plan(&Policy::preset("messaging").unwrap(), "job_size = 6000; job_per_second = 25; mix = { messages = 1 }");
+    let plan =
+        plan(&Policy::preset("messaging").unwrap(), "job_size = 6000; job_per_second = 25; mix = { messages = 1 }");
     assert!((59.0..61.0).contains(&plan.forecast.failed_users_pct.mean));
     assert_eq!(ranking(&plan)[..2], [(Change::MoreKeys, true), (Change::Spread, true)]);
     assert_eq!(plan.remedies[0].launch.keys, 3);
@@ -81,11 +90,16 @@ fn a_bulk_job_needs_more_keys_or_a_slower_pace() {
 
 #[test]
 fn every_algorithm_gets_values_that_fit() {
-    let algorithms = Algorithm::VARIANTS.iter().map(|algorithm| format!("algorithm = '{algorithm}'; counts = 'allowed'"));
+    let algorithms =
+        Algorithm::VARIANTS.iter().map(|algorithm| format!("algorithm = '{algorithm}'; counts = 'allowed'"));
     for keys in algorithms.chain(["algorithm = 'token_bucket'; burst = 5".into()]) {
         let policy = orders(&keys);
         let plan = plan(&policy, "minutes = 60; users_per_minute = 120");
-        assert!((48.0..53.0).contains(&plan.forecast.failed_users_pct.mean), "{keys}: {:?}", plan.forecast.failed_users_pct);
+        assert!(
+            (48.0..53.0).contains(&plan.forecast.failed_users_pct.mean),
+            "{keys}: {:?}",
+            plan.forecast.failed_users_pct
+        );
         assert!((115..300).contains(&plan.required[0].max), "{keys}: {:?}", plan.required);
         assert!(Forecast::of(&plan.raised(&policy).unwrap(), &plan.launch).unwrap().fits, "{keys}");
     }

@@ -48,6 +48,7 @@ fn what_is_missing_or_too_large_is_refused() {
 
 #[test]
 fn a_launch_survives_being_written_out() {
-    let read = launch(&verify(), "minutes = 5; users_per_minute = 9; tenant = 'a \"b\"'; retries = 1; retry_seconds = 2");
+    let read =
+        launch(&verify(), "minutes = 5; users_per_minute = 9; tenant = 'a \"b\"'; retries = 1; retry_seconds = 2");
     assert_eq!(Launch::from_toml(&read.to_toml(), &verify()).unwrap(), read);
 }

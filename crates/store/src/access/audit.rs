@@ -43,6 +43,10 @@ pub enum Action {
     OriginAllowed,
     OriginRemoved,
     TenantsNamed,
+    LaunchAdded,
+    LaunchChanged,
+    LaunchDeployed,
+    LaunchRemoved,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -51,6 +51,10 @@ impl Role {
         !matches!(self, Self::Ingest | Self::Portal)
     }
 
+    pub const fn plans_launches(self) -> bool {
+        matches!(self, Self::Ops | Self::Admin)
+    }
+
     /// Whether it may let people into a tenant's portal, and go in itself.
     pub const fn helps_tenants(self) -> bool {
         matches!(self, Self::Support | Self::Admin)

@@ -24,6 +24,11 @@ pub enum Objection {
     SourceUnwanted,
     CannotSignIn,
     LinkLifetime,
+    NotATime,
+    PastLaunch,
+    LateDeploy,
+    NoteLength,
+    TooManyLaunches,
 }
 
 impl Objection {

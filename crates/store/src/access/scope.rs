@@ -60,6 +60,11 @@ impl Scope {
         self.kind == CredentialKind::ViewAs
     }
 
+    /// Staff who view a portal do not speak for its tenant.
+    pub fn announces_launches(&self) -> bool {
+        self.role() == Role::Tenant && !self.is_view_as()
+    }
+
     pub const fn has_account(&self) -> bool {
         self.actor.account.is_some()
     }

@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use headroom_engine::HitRef;
 use headroom_store::read::{Reader, StaffReader, TenantReader};
-use headroom_store::{Error, Filter, Scope, TenantDesk};
+use headroom_store::{Error, Filter, LaunchDesk, Scope, TenantDesk};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -23,6 +23,8 @@ pub type StaffRead = Read<StaffReader>;
 pub type TenantRead = Read<TenantReader>;
 
 pub struct Desk(pub TenantDesk);
+
+pub struct Launches(pub LaunchDesk);
 
 /// JSON whatever the content type, which `curl -d` gets wrong. An empty body is `null`.
 pub struct JsonBody<T>(pub T);
@@ -49,6 +51,12 @@ pub struct HitPath {
     #[serde(rename = "ref")]
     #[param(value_type = String)]
     pub reference: HitRef,
+}
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct LaunchPath {
+    pub id: i64,
 }
 
 impl FromRequestParts<Server> for Read {
@@ -87,6 +95,15 @@ impl FromRequestParts<Server> for Desk {
     async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self, Problem> {
         let Named(ApiPath { api }) = Named::from_request_parts(parts, server).await?;
         Ok(Self(server.store.tenant_desk(parts.extensions.get().ok_or(Error::Forbidden)?, &api).await?))
+    }
+}
+
+impl FromRequestParts<Server> for Launches {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self, Problem> {
+        let Named(ApiPath { api }) = Named::from_request_parts(parts, server).await?;
+        Ok(Self(server.store.launch_desk(parts.extensions.get().ok_or(Error::Forbidden)?, &api).await?))
     }
 }
 

@@ -5,6 +5,7 @@ mod csv;
 mod episodes;
 mod extract;
 mod hits;
+mod launches;
 mod overview;
 mod portal;
 mod search;
@@ -19,7 +20,7 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-pub(super) use extract::{ApiPath, Named};
+pub(super) use extract::{ApiPath, LaunchPath, Named};
 
 use super::{Problem, Server};
 
@@ -63,6 +64,13 @@ pub fn routes() -> Router<Server> {
         .routes(routes!(addresses::list))
         .routes(routes!(addresses::export))
         .routes(routes!(addresses::one))
+        .routes(routes!(launches::plan))
+        .routes(routes!(launches::habits))
+        .routes(routes!(launches::list, launches::enter))
+        .routes(routes!(launches::one, launches::replace, launches::remove))
+        .routes(routes!(launches::review))
+        .routes(routes!(launches::brief))
+        .routes(routes!(launches::own_launches, launches::announce))
         .routes(routes!(timelines::journey))
         .routes(routes!(timelines::idempotency_key))
         .split_for_parts();

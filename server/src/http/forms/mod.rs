@@ -2,6 +2,7 @@
 
 mod account;
 mod admin;
+mod launches;
 mod tenant_access;
 
 use axum::Router;
@@ -14,6 +15,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::post;
 use headroom_app::request::{Outcome, Pasted, Typed};
 use headroom_app::status_of;
+use headroom_simulate::planner::Mistake;
 use headroom_store::{Admin, Error, Scope, Secret, Session};
 use serde::de::DeserializeOwned;
 
@@ -32,6 +34,9 @@ pub struct FormPage {
 
 pub enum Done {
     Saved,
+    /// The result is on another page.
+    Moved(String),
+    Mistaken(Mistake),
     /// The page must show it now, since it is not stored.
     Revealed {
         what: &'static str,
@@ -50,6 +55,9 @@ pub fn routes() -> Router<Server> {
         .route("/portal/{api}/look-up", paste())
         .route("/account", post(account::account))
         .route("/apis/{api}/tenant-access", post(tenant_access::tenant_access))
+        .route("/portal/{api}/launches", post(launches::announce))
+        .route("/apis/{api}/planner", post(launches::save))
+        .route("/apis/{api}/launches/{id}", post(launches::change))
         .route("/admin/accounts", post(admin::accounts))
         .route("/admin/tokens", post(admin::tokens))
         .route("/admin/embedding", post(admin::embedding))
@@ -96,6 +104,10 @@ impl FormPage {
             Ok(Done::Saved) => {
                 let query = self.parts.uri.query().map(|query| format!("{query}&")).unwrap_or_default();
                 Redirect::to(&format!("{}?{query}saved", self.parts.uri.path())).into_response()
+            }
+            Ok(Done::Moved(to)) => Redirect::to(&to).into_response(),
+            Ok(Done::Mistaken(mistake)) => {
+                (StatusCode::BAD_REQUEST, self.show(Outcome::Mistake(mistake)).await).into_response()
             }
             Ok(Done::Revealed { what, secret }) => {
                 self.parts.extensions.remove::<Typed>();

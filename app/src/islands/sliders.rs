@@ -1,0 +1,73 @@
+//! Makes the planner's form answer as it is changed. The server still does the planning, and the rendering.
+
+use leptos::ev;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Element, FormData, HtmlFormElement, HtmlInputElement, UrlSearchParams};
+
+use super::live::fetch_page;
+
+const FORM: &str = "form.planner";
+/// What depends on the form.
+const REGIONS: [&str; 3] = [".answer", "#verdict", "#plan"];
+
+#[island]
+pub fn Sliders() -> impl IntoView {
+    Effect::new(|| {
+        let is_waiting = StoredValue::new(false);
+        mark("is-scripted", true);
+        window_event_listener(ev::input, move |event| {
+            let field = event_target::<Element>(&event);
+            if field.closest(FORM).ok().flatten().is_none() {
+                return;
+            }
+            field.dyn_ref().and_then(mirror);
+            if !is_waiting.get_value() {
+                is_waiting.set_value(true);
+                spawn_local(async move {
+                    mark("is-waiting", true);
+                    // What the page shows is no longer the form's answer, so the form gets its button back.
+                    mark("is-scripted", catch_up().await.is_some());
+                    mark("is-waiting", false);
+                    is_waiting.set_value(false);
+                });
+            }
+        });
+    });
+    view! { <span hidden></span> }
+}
+
+/// Gives a slider's value to its number, or the other way round.
+fn mirror(changed: &HtmlInputElement) -> Option<()> {
+    let other = if changed.type_() == "range" { "[type=number]" } else { "[type=range]" };
+    let other = changed.closest(".number-field").ok()??.query_selector(other).ok()??;
+    other.dyn_ref::<HtmlInputElement>().map(|other| other.set_value(&changed.value()))
+}
+
+/// One request at a time, each for the form as it then is, so a drag never queues up work.
+async fn catch_up() -> Option<()> {
+    let mut shown = String::new();
+    while let Some(address) = Some(address()?).filter(|address| *address != shown) {
+        let page = fetch_page(&address).await?;
+        for region in REGIONS {
+            document().query_selector(region).ok()??.set_inner_html(&page.query_selector(region).ok()??.inner_html());
+        }
+        window().history().ok()?.replace_state_with_url(&JsValue::NULL, "", Some(&address)).ok();
+        shown = address;
+    }
+    Some(())
+}
+
+fn address() -> Option<String> {
+    let fields = FormData::new_with_form(&form()?).ok()?;
+    Some(format!("?{}", String::from(UrlSearchParams::new_with_str_sequence_sequence(&fields).ok()?.to_string())))
+}
+
+fn mark(class: &str, is_on: bool) -> Option<bool> {
+    form()?.class_list().toggle_with_force(class, is_on).ok()
+}
+
+fn form() -> Option<HtmlFormElement> {
+    document().query_selector(FORM).ok()??.dyn_into().ok()
+}

@@ -1,0 +1,110 @@
+//! Will this launch fit?
+
+use headroom_engine::{DAY, HOUR, Habits, Time};
+use headroom_simulate::planner::Launch;
+use headroom_store::{Error, Filter, Result, now};
+use leptos::prelude::*;
+
+use super::may_change_launches;
+use super::plan_parts::{PlanParts, fit_badge};
+use crate::components::{Content, Field, NoteField, Panel, hidden_fields, launch_fields, outcome};
+use crate::islands::Sliders;
+use crate::links::Links;
+use crate::planning::{Inputs, ListedLaunch, plan};
+use crate::text::Voice;
+use crate::visit::{ApiVisit, Visit};
+
+pub async fn planner(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
+    let (visit, voice) = (Visit::current(), Voice::current());
+    let id = visit.parameter("launch").map(|id| id.parse()).transpose().map_err(|_| Error::no_launch())?;
+    let stored = match id {
+        Some(id) => Some(ListedLaunch::one(&reader, id).await?),
+        None => None,
+    };
+    let (policy, start) = Inputs::start(&reader, id).await?;
+    let policy = &policy;
+    let mut inputs = start.overlaid(&visit.parameters());
+
+    let mut history = None;
+    if let (Some(_), Ok(launch)) = (visit.parameter("history"), inputs.launch(policy)) {
+        let habits = match &launch.tenant {
+            Some(tenant) => reader.habits(tenant).await?,
+            None => None,
+        };
+        history = Some(history_note(&launch, habits.as_ref()));
+        inputs = habits.map_or(inputs, |habits| Inputs::of(policy, &launch.with_habits(&habits)));
+    }
+
+    let (answer, verdict, result) = match inputs.launch(policy) {
+        Ok(launch) => {
+            let plan = plan(policy, &launch).await?;
+            let failing = t!("verdict-failing", failed = voice.pct(plan.forecast.failed_users_pct.mean));
+            let parts = PlanParts { policy, plan: &plan, stored: id }.all(None, None);
+            let saving = may_change_launches().then(|| save_form(&inputs, stored.as_ref()));
+            let verdict = view! { {fit_badge(plan.forecast.fits)} " " {failing} };
+            (voice.plan_answer(&plan), verdict.into_any(), view! { {parts} {saving} }.into_any())
+        }
+        Err(mistake) => {
+            let alert = view! { <p class="alert is-error">{voice.mistake(&mistake)}</p> };
+            (t!("planner-mistaken"), voice.mistake(&mistake).into_any(), alert.into_any())
+        }
+    };
+    let kept = [
+        ("launch", id.map(|id| id.to_string())),
+        ("jitter", Some(inputs.get("jitter").into())),
+        ("seed", Some(inputs.get("seed").into())),
+    ];
+    let kept = kept.map(|(name, value)| value.map(|value| view! { <input type="hidden" name=name value=value /> }));
+    let form = view! {
+        <form class="panel fields planner launch-fields" action=visit.path().to_owned() novalidate>
+            // The first button is the one that Enter presses.
+            <div class="verdict"><p id="verdict" role="status">{verdict}</p> <button class="button is-primary">{t!("planner-submit")}</button></div>
+            {hidden_fields(&Filter { tz: filter.tz, ..Filter::default() })} {kept}
+            <fieldset>
+                <label>{t!("input-tenant")} <input name="tenant" value=inputs.get("tenant").to_owned() autocomplete="off" spellcheck="false" /></label>
+                <button class="button" name="history" value="7d">{t!("planner-history")}</button>
+                {history.map(|note| view! { <p class="note">{note}</p> })}
+            </fieldset>
+            {launch_fields(policy, &inputs, false)}
+        </form>
+    };
+    let body = view! { {outcome()} <div class="workbench">{form.into_any()} <div id="plan" class="stack">{result}</div></div> <Sliders /> };
+    Ok(match stored {
+        Some(stored) => Content::new(stored.own.name, answer, body).of_kind(t!("section-planner")),
+        None => Content::new(t!("section-planner"), answer, body),
+    }
+    .timeless())
+}
+
+fn history_note(launch: &Launch, habits: Option<&Habits>) -> String {
+    match (&launch.tenant, habits) {
+        (None, _) => t!("history-needs-tenant"),
+        (_, None) => t!("history-none"),
+        (_, Some(habits)) => t!("history-measured", users = habits.sampled_users, minutes = habits.sampled_minutes),
+    }
+}
+
+/// It posts to the address of these very inputs, so that what is saved is what was shown.
+fn save_form(inputs: &Inputs, stored: Option<&ListedLaunch>) -> AnyView {
+    let (voice, own) = (Voice::current(), stored.map(|stored| &stored.own));
+    let local = |time: Time| voice.format(time, "%Y-%m-%dT%H:%M");
+    let start = local(own.map_or((now() + 7 * DAY).floor(HOUR), |own| own.starts_at));
+    let deadline = stored.filter(|stored| stored.has_own_deadline).map(|stored| local(stored.deploy_by));
+    let (name, note) = (own.map(|own| own.name.clone()), own.map(|own| own.note.clone()).unwrap_or_default());
+    let (action, tenant) =
+        (Links::current().planner(Some(inputs), own.map(|own| own.id)), inputs.get("tenant").to_owned());
+    let title = t!(if stored.is_some() { "save-changes" } else { "save-launch" });
+    view! {
+        <Panel title=title.clone() note=t!("save-launch-note", zone = voice.zone.name())>
+            <form class="fields columns" method="post" action=action>
+                <Field name="name" label=t!("input-name") value=name />
+                <Field name="tenant" label=t!("input-tenant") value=tenant />
+                <Field name="starts_at" kind="datetime-local" label=t!("input-starts_at") value=start />
+                <Field name="deploy_by" kind="datetime-local" label=t!("input-deploy_by") optional=true value=deadline />
+                <NoteField label=t!("input-note") value=note />
+                <button class="button is-primary">{title}</button>
+            </form>
+        </Panel>
+    }
+    .into_any()
+}

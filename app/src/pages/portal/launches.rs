@@ -1,0 +1,60 @@
+//! How do I warn of a launch, and what has come of the ones that I announced?
+
+use headroom_engine::{DAY, HOUR};
+use headroom_store::{Result, now};
+use leptos::prelude::*;
+
+use super::PortalVisit;
+use crate::components::{
+    Content, Empty, Field, NoteField, Panel, PostForm, Table, ZoneField, count, launch_fields, outcome, state_badge,
+};
+use crate::planning::{Inputs, OwnLaunch};
+use crate::text::Voice;
+use crate::visit::Visit;
+
+const COLUMNS: &[(&str, &str)] = &[("column-launch", ""), ("column-users", "number wide"), ("column-state", "")];
+
+pub async fn launches(PortalVisit { reader, .. }: PortalVisit) -> Result<Content> {
+    let (visit, voice, policy) = (Visit::current(), Voice::current(), reader.policy_at(now()));
+    let launches = OwnLaunch::all(&reader).await?;
+    let answer = match launches.first().filter(|next| !next.is_over()) {
+        Some(next) => t!(format!("own-launch-{}", next.state), name = &next.name, start = voice.minute(next.starts_at)),
+        None => t!("own-launches-none"),
+    };
+    let rows = Vec::from_iter(launches.iter().map(|launch| {
+        let state = state_badge(launch.state, t!(format!("state-{}", launch.state)));
+        view! {
+            <tr>
+                <td class="prose">{launch.name.clone()} <div class="note">{voice.period(launch.period())}</div></td>
+                {count(launch.users, "number wide")}
+                <td class="state">{state}</td>
+            </tr>
+        }
+        .into_any()
+    }));
+    let list = (!rows.is_empty())
+        .then(|| view! { <Panel title=t!("own-launches")><Table columns=COLUMNS rows empty=String::new() /></Panel> });
+
+    let fields = launch_fields(policy, &Inputs::example(policy).overlaid(visit.all_typed()), true);
+    let start = voice.format((now() + 7 * DAY).floor(HOUR), "%Y-%m-%dT%H:%M");
+    let form = if visit.scope()?.announces_launches() {
+        view! {
+            <PostForm action="announce" class="fields columns launch-fields">
+                <fieldset>
+                    <legend>{t!("column-launch")}</legend>
+                    <Field name="name" label=t!("input-name") />
+                    <Field name="starts_at" kind="datetime-local" label=t!("input-starts_at") value=start />
+                    <ZoneField zone=voice.zone />
+                </fieldset>
+                {fields}
+                <NoteField label=t!("announce-more") />
+                <button class="button is-primary">{t!("announce-submit")}</button>
+            </PostForm>
+        }
+        .into_any()
+    } else {
+        view! { <Empty text=t!("announce-view-as") /> }.into_any()
+    };
+    let body = view! { {outcome()} {list} <Panel title=t!("announce-title") note=t!("announce-note")>{form}</Panel> };
+    Ok(Content::new(t!("section-launches"), answer, body).timeless())
+}

@@ -1,0 +1,194 @@
+//! Stored launches with their forecasts: whole for staff, and cut down for their tenants.
+
+use std::sync::Arc;
+
+use headroom_engine::{MINUTE, Period, Policy, Time};
+use headroom_simulate::planner::{Launch, Plan, Spread};
+use headroom_store::read::{Reader, StaffReader, StoredLaunch, TenantReader};
+use headroom_store::{Error, LaunchDraft, Result, now, required};
+use serde::{Deserialize, Serialize};
+
+use super::Actual;
+use super::plans::{forecast, invalid, plan};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, utoipa::ToSchema, strum::Display, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[schema(as = LaunchState)]
+pub enum State {
+    /// Ops has yet to review it, or the policy no longer has its flows.
+    Announced,
+    Fits,
+    DeployNeeded,
+    Deployed,
+}
+
+/// A launch to store.
+#[derive(Debug, Clone, PartialEq, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = LaunchEntry)]
+pub struct Entry {
+    /// The tenant sees the name and the note.
+    pub name: String,
+    #[serde(default)]
+    pub note: String,
+    pub starts_at: Time,
+    /// A day before the start by default.
+    pub deploy_by: Option<Time>,
+    pub launch: Launch,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, utoipa::ToSchema)]
+pub struct ListedLaunch {
+    #[serde(flatten)]
+    pub own: OwnLaunch,
+    pub tenant: String,
+    pub tenant_name: Option<String>,
+    /// When a deploy is due, if one is needed.
+    pub deploy_by: Time,
+    #[serde(skip)]
+    pub has_own_deadline: bool,
+    pub deployed_at: Option<Time>,
+    pub launch: Launch,
+    /// Under the policy in effect at its start. Null if that lacks one of its flows.
+    pub failed_users_pct: Option<Spread>,
+    pub fits: Option<bool>,
+    pub binding_limit: Option<String>,
+}
+
+/// What a tenant is told. The forecast is left out, because other tenants' load goes into it.
+#[derive(Debug, Clone, PartialEq, Serialize, utoipa::ToSchema)]
+pub struct OwnLaunch {
+    pub id: i64,
+    pub name: String,
+    pub note: String,
+    pub starts_at: Time,
+    pub ends_at: Time,
+    /// Or a job's items.
+    pub users: i64,
+    pub state: State,
+}
+
+#[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
+pub struct LaunchCase {
+    #[serde(flatten)]
+    pub listed: ListedLaunch,
+    pub plan: Option<Plan>,
+    /// Null until it starts.
+    pub actual: Option<Actual>,
+    #[serde(skip)]
+    pub policy: Arc<Policy>,
+}
+
+impl Entry {
+    pub fn draft(self, reader: &Reader) -> Result<LaunchDraft> {
+        let policy = reader.policy_at(self.starts_at);
+        self.draft_under(policy)
+    }
+
+    pub fn draft_under(self, policy: &Policy) -> Result<LaunchDraft> {
+        let Self { name, note, starts_at, deploy_by, launch } = self;
+        let launch = launch.checked(policy).map_err(invalid)?;
+        Ok(LaunchDraft {
+            tenant: required("tenant", launch.tenant.clone())?,
+            name: name.trim().into(),
+            note: note.trim().into(),
+            period: Period::starting(starts_at.floor(MINUTE), launch.length()).rounded_out(MINUTE),
+            inputs: serde_json::to_string(&launch).map_err(|error| Error::Internal(error.into()))?,
+            deploy_by,
+        })
+    }
+
+    /// As its tenant may put it: about itself, and with no deadline for ops.
+    pub fn announcement(self, reader: &TenantReader) -> Result<LaunchDraft> {
+        let launch = Launch { tenant: Some(reader.id().into()), ..self.launch };
+        Self { launch, deploy_by: None, ..self }.draft(reader)
+    }
+}
+
+impl ListedLaunch {
+    pub async fn all(reader: &StaffReader, tenant: Option<&str>) -> Result<Vec<Self>> {
+        let mut listed = Vec::new();
+        for stored in reader.launches(tenant).await? {
+            listed.push(Self::of(reader, stored, true).await?);
+        }
+        Ok(listed)
+    }
+
+    pub async fn one(reader: &StaffReader, id: i64) -> Result<Self> {
+        Self::of(reader, reader.launch(id).await?, true).await
+    }
+
+    async fn of(reader: &Reader, stored: StoredLaunch, wants_forecast: bool) -> Result<Self> {
+        let launch: Launch = serde_json::from_str(&stored.inputs).map_err(|error| Error::Internal(error.into()))?;
+        let policy = reader.policy_at(stored.starts_at);
+        let is_simulated = wants_forecast && launch.clone().checked(policy).is_ok();
+        let forecast = if is_simulated { Some(forecast(policy, &launch).await?) } else { None };
+        let fits = forecast.as_ref().map(|forecast| forecast.fits);
+        let state = match (stored.deployed_at, stored.reviewed_at.and(fits)) {
+            (Some(_), _) => State::Deployed,
+            (None, None) => State::Announced,
+            (None, Some(true)) => State::Fits,
+            (None, Some(false)) => State::DeployNeeded,
+        };
+        let (deploy_by, has_own_deadline) = (stored.deadline(), stored.deploy_by.is_some());
+        let StoredLaunch { id, tenant, tenant_name, name, note, starts_at, ends_at, deployed_at, .. } = stored;
+        Ok(Self {
+            own: OwnLaunch { id, name, note, starts_at, ends_at, users: launch.users().round() as i64, state },
+            failed_users_pct: forecast.as_ref().map(|forecast| forecast.failed_users_pct),
+            binding_limit: forecast.and_then(|forecast| forecast.binding_limit.clone()),
+            tenant,
+            tenant_name,
+            deploy_by,
+            has_own_deadline,
+            deployed_at,
+            launch,
+            fits,
+        })
+    }
+
+    pub fn tenant_name(&self) -> &str {
+        self.tenant_name.as_deref().unwrap_or(&self.tenant)
+    }
+}
+
+impl OwnLaunch {
+    pub async fn all(reader: &TenantReader) -> Result<Vec<Self>> {
+        let mut own = Vec::new();
+        for stored in reader.launches(None).await? {
+            own.push(Self::of(reader, stored).await?);
+        }
+        Ok(own)
+    }
+
+    pub async fn one(reader: &TenantReader, id: i64) -> Result<Self> {
+        Self::of(reader, reader.launch(id).await?).await
+    }
+
+    /// Only what ops has reviewed is simulated, so a tenant cannot set the server to work.
+    async fn of(reader: &TenantReader, stored: StoredLaunch) -> Result<Self> {
+        let is_reviewed = stored.reviewed_at.is_some();
+        Ok(ListedLaunch::of(reader, stored, is_reviewed).await?.own)
+    }
+
+    pub const fn period(&self) -> Period {
+        Period { from: self.starts_at, to: self.ends_at }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.ends_at <= now()
+    }
+}
+
+impl LaunchCase {
+    pub async fn open(reader: &StaffReader, id: i64) -> Result<Self> {
+        let listed = ListedLaunch::one(reader, id).await?;
+        let policy = reader.policy_at(listed.own.starts_at).clone();
+        let plan = if listed.fits.is_some() { Some(plan(&policy, &listed.launch).await?) } else { None };
+        let actual = match &plan {
+            Some(plan) if listed.own.starts_at <= now() => Some(Actual::of(reader, &listed, &plan.forecast).await?),
+            _ => None,
+        };
+        Ok(Self { listed, plan, actual, policy })
+    }
+}

@@ -1,0 +1,15 @@
+//! Gathers each answer about launches, for both pages and JSON.
+
+mod actual;
+mod brief;
+mod inputs;
+mod launches;
+mod plans;
+
+pub use actual::{Actual, ActualLimit};
+pub use brief::{Brief, QuietHour};
+pub use inputs::Inputs;
+pub use launches::{Entry, LaunchCase, ListedLaunch, OwnLaunch, State};
+pub use plans::{invalid, plan};
+
+pub(crate) use inputs::MIX;

@@ -1,0 +1,97 @@
+use std::fmt::{self, Write};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use headroom_app::text::Voice;
+use headroom_engine::{Ceiling, Policy, SECOND};
+use headroom_simulate::planner::{self, Failure, Launch, Required};
+
+use super::output::{JsonLines, or_dash};
+use super::policy;
+
+const MAX_FILE_BYTES: u64 = 64 * 1024;
+
+#[derive(clap::Args)]
+pub struct Plan {
+    /// A preset's name, or a TOML file
+    #[arg(long)]
+    policy: String,
+    /// Print the whole plan as JSON instead of a summary
+    #[arg(long)]
+    json: bool,
+    /// A launch file; `-` is standard input
+    #[arg(value_name = "LAUNCH.toml")]
+    launch: PathBuf,
+}
+
+impl Plan {
+    pub fn run(self) -> Result<()> {
+        let policy = policy::load(&self.policy)?;
+        let launch = self.read(&policy).with_context(|| self.launch.display().to_string())?;
+        let plan = planner::Plan::of(&policy, &launch)?;
+        if !self.json {
+            return Ok(io::Write::write_all(&mut io::stdout(), summary(&policy, &plan)?.as_bytes())?);
+        }
+        let mut output = JsonLines::stdout();
+        output.write(&plan);
+        Ok(output.flush()?)
+    }
+
+    fn read(&self, policy: &Policy) -> Result<Launch> {
+        let file: Box<dyn Read> =
+            if self.launch.as_os_str() == "-" { Box::new(io::stdin()) } else { Box::new(File::open(&self.launch)?) };
+        let text = io::read_to_string(file.take(MAX_FILE_BYTES + 1))?;
+        ensure!(text.len() as u64 <= MAX_FILE_BYTES, "a launch file is at most {} KiB", MAX_FILE_BYTES / 1024);
+        Ok(Launch::from_toml(&text, policy)?)
+    }
+}
+
+fn summary(policy: &Policy, plan: &planner::Plan) -> Result<String, fmt::Error> {
+    let (voice, forecast) = (Voice::default(), &plan.forecast);
+    let mut text = format!("{}\n\n", voice.plan_answer(plan));
+    let (mean, p95) = (voice.pct(forecast.failed_users_pct.mean), voice.pct(forecast.failed_users_pct.p95));
+    writeln!(text, "Failing       {mean} on average and {p95} at p95, over {} runs", forecast.runs)?;
+    if let Some(first) = &forecast.first_break {
+        let (after, share) = (voice.length(first.after_seconds * SECOND), voice.pct(first.runs_pct));
+        writeln!(text, "Breaks first  {}, after {after}; a limit breaks in {share} of runs", first.limit)?;
+    }
+    writeln!(text, "Safe rate     {}", voice.safe_pace(plan))?;
+
+    let outcome =
+        |pct, fits, what: String| format!("{:>7}  {what}{}", voice.pct(pct), if fits { " (fits)" } else { "" });
+    let required =
+        plan.required.iter().map(|Required { limit, max, current_max }| format!("  {limit}: {current_max} → {max}"));
+    let failures = forecast.failures.iter().map(|Failure { limit, route, users_pct }| {
+        outcome(*users_pct, false, format!("at {route}, refused by {limit}"))
+    });
+    let remedies =
+        plan.remedies.iter().map(|remedy| outcome(remedy.failed_users_pct, remedy.fits, voice.remedy(remedy)));
+    let addresses = plan
+        .by_shared_ips
+        .iter()
+        .map(|case| outcome(case.failed_users_pct, case.fits, format!("with {}", case.shared_ips)));
+    let peaks =
+        forecast.limits.iter().map(|limit| format!("  {}: {:.0} of {}", limit.limit, limit.peak(), limit.capacity));
+    let ceilings = plan.ceilings.iter().map(|Ceiling { flow, requests, users_per_ip, users_per_tenant }| {
+        format!(
+            "  {flow} ({requests} requests): {} for each address, {} for each tenant",
+            or_dash(*users_per_ip),
+            or_dash(*users_per_tenant)
+        )
+    });
+    let sections: [(_, Vec<_>); _] = [
+        ("Limits to deploy", required.collect()),
+        ("Failing without a deploy, after one change", remedies.collect()),
+        ("Where they fail", failures.collect()),
+        ("Failing by number of shared addresses", addresses.collect()),
+        ("Mean peak counts", peaks.collect()),
+        ("Users a minute, by plain arithmetic", ceilings.collect()),
+        ("Assumptions", voice.assumptions(policy, &plan.launch).iter().map(|line| format!("  {line}")).collect()),
+    ];
+    for (heading, lines) in sections.into_iter().filter(|(_, lines)| !lines.is_empty()) {
+        writeln!(text, "\n{heading}\n{}", lines.join("\n"))?;
+    }
+    Ok(text)
+}

@@ -1,0 +1,106 @@
+use axum::response::Response;
+use headroom_app::planning::{Entry, Inputs};
+use headroom_app::with_query;
+use headroom_simulate::planner::Launch;
+use headroom_store::{Error, Filter, Objection, Result, local_time, now};
+use serde::Deserialize;
+
+use super::{Done, FormPage, Submission, filled};
+use crate::http::api::{ApiPath, LaunchPath, Named};
+
+type Fields = Vec<(String, String)>;
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub(super) enum LaunchForm {
+    Review,
+    Deployed,
+    Remove,
+}
+
+pub(super) async fn announce(
+    Named(ApiPath { api }): Named<ApiPath>,
+    Submission(page, fields): Submission<Fields>,
+) -> Response {
+    let done = async {
+        let (store, scope) = (&page.server.store, page.scope()?);
+        let (desk, asked) = (store.launch_desk(scope, &api).await?, Filter::from_query(query(&page))?.tenant);
+        // A form left open must not speak for whoever signed in next.
+        let tenant = asked.as_deref().or(scope.tenant()).ok_or(Error::Forbidden)?;
+        let reader = store.reader(scope, &api).await?.of_tenant(tenant).await?;
+        let policy = reader.policy_at(now());
+        match Inputs::example(policy).overlaid(&fields).launch(policy) {
+            Ok(launch) => desk.announce(&entry(&fields, launch)?.announcement(&reader)?).await.map(|_| Done::Saved),
+            Err(mistake) => Ok(Done::Mistaken(mistake)),
+        }
+    };
+    let done = done.await;
+    page.answer(done).await
+}
+
+/// The launch's figures are in the address, and the rest is in the body.
+pub(super) async fn save(
+    Named(ApiPath { api }): Named<ApiPath>,
+    Submission(page, posted): Submission<Fields>,
+) -> Response {
+    let done = async {
+        let (store, scope) = (&page.server.store, page.scope()?);
+        let (desk, reader) = (store.launch_desk(scope, &api).await?, store.reader(scope, &api).await?.into_staff()?);
+        let fields = [serde_urlencoded::from_str(query(&page)).unwrap_or_default(), posted].concat();
+        let stored = field(&fields, "launch").map(str::parse).transpose().map_err(|_| Error::no_launch())?;
+        let (policy, start) = Inputs::start(&reader, stored).await?;
+        match start.overlaid(&fields).launch(&policy) {
+            Ok(launch) => {
+                let id = desk.save(stored, &entry(&fields, launch)?.draft(&reader)?).await?;
+                Ok(Done::Moved(in_same_zone(&page, &format!("/apis/{api}/launches/{id}"))))
+            }
+            Err(mistake) => Ok(Done::Mistaken(mistake)),
+        }
+    };
+    let done = done.await;
+    page.answer(done).await
+}
+
+pub(super) async fn change(
+    Named(ApiPath { api }): Named<ApiPath>,
+    Named(LaunchPath { id }): Named<LaunchPath>,
+    Submission(page, form): Submission<LaunchForm>,
+) -> Response {
+    let done = async {
+        let desk = page.server.store.launch_desk(page.scope()?, &api).await?;
+        match form {
+            LaunchForm::Review => desk.review(id, false).await.map(|()| Done::Saved),
+            LaunchForm::Deployed => desk.review(id, true).await.map(|()| Done::Saved),
+            LaunchForm::Remove => {
+                desk.remove(id).await.map(|()| Done::Moved(in_same_zone(&page, &format!("/apis/{api}/launches"))))
+            }
+        }
+    };
+    let done = done.await;
+    page.answer(done).await
+}
+
+fn entry(fields: &Fields, launch: Launch) -> Result<Entry> {
+    let zone = field(fields, "tz").unwrap_or("UTC").parse().map_err(|_| Objection::NotATime)?;
+    let time = |name| field(fields, name).map(|text| local_time(text, zone).ok_or(Objection::NotATime)).transpose();
+    let text = |name| field(fields, name).unwrap_or_default().to_owned();
+    Ok(Entry {
+        name: text("name"),
+        note: text("note"),
+        starts_at: time("starts_at")?.ok_or(Objection::NotATime)?,
+        deploy_by: time("deploy_by")?,
+        launch,
+    })
+}
+
+fn field<'a>(fields: &'a Fields, name: &str) -> Option<&'a str> {
+    fields.iter().rfind(|(each, _)| each == name).and_then(|(_, value)| filled(value))
+}
+
+fn query(page: &FormPage) -> &str {
+    page.parts.uri.query().unwrap_or_default()
+}
+
+fn in_same_zone(page: &FormPage, path: &str) -> String {
+    with_query(path, &Filter { tz: Filter::from_query(query(page)).unwrap_or_default().tz, ..Filter::default() })
+}
