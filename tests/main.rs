@@ -10,6 +10,7 @@ mod commands;
 mod formats;
 mod harness;
 mod json_api;
+mod launches;
 mod limiters;
 mod links;
 mod real_limiters;

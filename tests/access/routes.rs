@@ -137,6 +137,10 @@ async fn each_caller_reaches_only_what_the_table_allows() {
             let link = admin.post("/api/v1/verify/tenants/victim/links", "").await.1;
             path = path.replace("{id}", &link["id"].to_string());
         }
+        if path.contains("launches/{id}") {
+            let launch = r#"{"name": "Sale", "starts_at": "2099-01-01T00:00:00Z", "launch": {"tenant": "victim", "minutes": 1, "users_per_minute": 1}}"#;
+            path = path.replace("{id}", &admin.post("/api/v1/verify/launches", launch).await.1["id"].to_string());
+        }
         let response = client.request(row.method.clone(), &path).send().await.unwrap();
         let (outcome, what) = (Outcome::of(&row.method, &response), format!("{caller}: {} {path}", row.method));
         if row.allowed == ["anyone"] {

@@ -28,7 +28,7 @@ async fn tour(installation: &Installation, server: &Server, language: &str) -> B
     };
     let section = |position: usize| format!(".sections a:nth-child({position})");
     for (api, tenant, sections) in
-        [("verify", "banco-andino", &[3, 4][..]), ("verify", "rio-loans", &[]), ("messaging", "duna-energy", &[4])]
+        [("verify", "banco-andino", &[3, 4, 5][..]), ("verify", "rio-loans", &[]), ("messaging", "duna-energy", &[4])]
     {
         tab.go(&link(installation, server, api, tenant).await).await;
         look().await;

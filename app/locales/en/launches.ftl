@@ -8,6 +8,7 @@ state-fits = Fits
 state-deploy_needed = Deploy needed
 state-deploy-by = Deploy needed by { $date }
 state-deployed = Deployed
+state-not-deployed = Not deployed
 does-not-fit = Does not fit
 
 # The answer
@@ -77,7 +78,7 @@ assumed-jitter = gaps between requests vary by { $share } either way
 change-webhooks = Take webhooks in place of polling
 change-retry_once = Retry once, after Retry-After
 change-more_keys = Send with { $keys } API keys
-change-lighter_flows = Use the heavy flows less: { $mix }
+change-lighter_flows = Less { $flows }: { $mix }
 change-spread = Spread the launch evenly over { $length }, at { $pace }
 change-pace = Slow the job to { $pace }, which takes { $length }
 
@@ -123,7 +124,7 @@ input-tenant = Tenant
 input-name = Name
 input-note = Note
 input-starts_at = Starts
-input-deploy_by = Deploy by (a day before, if empty)
+input-deploy_by = Deploy by (optional)
 input-shape = Shape
 input-shape-steady = Steady
 input-shape-ramp = Ramp up
@@ -255,6 +256,7 @@ reach-override = The change to { $limit } is in this tenant's own override, and 
 quiet-title = Quietest hours to deploy in
 quiet-note = By the API's mean traffic at each hour of the day, over the last { $hours } h
 quiet-none = There is not yet a whole hour of traffic to tell from.
+quiet-too-late = None of the measured hours comes round again before the deploy is due.
 column-last-chance = Last one before it is due
 column-of-busiest = Of the busiest hour
 

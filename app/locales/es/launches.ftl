@@ -8,6 +8,7 @@ state-fits = Cabe
 state-deploy_needed = Requiere despliegue
 state-deploy-by = Requiere despliegue antes del { $date }
 state-deployed = Desplegado
+state-not-deployed = No desplegado
 does-not-fit = No cabe
 
 # The answer
@@ -77,7 +78,7 @@ assumed-jitter = los intervalos entre solicitudes varían un { $share } en ambos
 change-webhooks = Usar webhooks en lugar de sondeo
 change-retry_once = Reintentar una vez, tras el Retry-After
 change-more_keys = Enviar con { $keys } claves de API
-change-lighter_flows = Usar menos los flujos pesados: { $mix }
+change-lighter_flows = Menos { $flows }: { $mix }
 change-spread = Repartir el lanzamiento en { $length }, a { $pace }
 change-pace = Bajar el ritmo a { $pace }, lo que lleva { $length }
 
@@ -123,7 +124,7 @@ input-tenant = Cliente
 input-name = Nombre
 input-note = Nota
 input-starts_at = Inicio
-input-deploy_by = Desplegar antes de (un día antes, si está vacío)
+input-deploy_by = Plazo del despliegue (opcional)
 input-shape = Forma
 input-shape-steady = Constante
 input-shape-ramp = Creciente
@@ -255,6 +256,7 @@ reach-override = El cambio de { $limit } está en la excepción de este cliente 
 quiet-title = Horas más tranquilas para desplegar
 quiet-note = Según el tráfico medio de la API a cada hora del día, en las últimas { $hours } h
 quiet-none = Aún no hay una hora entera de tráfico que comparar.
+quiet-too-late = Ninguna de las horas medidas se repite antes del plazo del despliegue.
 column-last-chance = Última antes del plazo
 column-of-busiest = De la hora punta
 

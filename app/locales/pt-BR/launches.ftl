@@ -8,6 +8,7 @@ state-fits = Cabe
 state-deploy_needed = Exige deploy
 state-deploy-by = Exige deploy até { $date }
 state-deployed = Deploy feito
+state-not-deployed = Sem deploy
 does-not-fit = Não cabe
 
 # The answer
@@ -77,7 +78,7 @@ assumed-jitter = os intervalos entre requisições variam { $share } para mais o
 change-webhooks = Usar webhooks em vez de polling
 change-retry_once = Tentar de novo uma vez, após o Retry-After
 change-more_keys = Enviar com { $keys } chaves de API
-change-lighter_flows = Usar menos os fluxos pesados: { $mix }
+change-lighter_flows = Menos { $flows }: { $mix }
 change-spread = Distribuir o lançamento por { $length }, a { $pace }
 change-pace = Reduzir o ritmo para { $pace }, o que leva { $length }
 
@@ -123,7 +124,7 @@ input-tenant = Cliente
 input-name = Nome
 input-note = Observação
 input-starts_at = Início
-input-deploy_by = Deploy até (um dia antes, se vazio)
+input-deploy_by = Deploy até (opcional)
 input-shape = Forma
 input-shape-steady = Constante
 input-shape-ramp = Crescente
@@ -255,6 +256,7 @@ reach-override = A mudança em { $limit } fica na exceção deste cliente e não
 quiet-title = Horários mais calmos para o deploy
 quiet-note = Pelo tráfego médio da API em cada hora do dia, nas últimas { $hours } h
 quiet-none = Ainda não há uma hora inteira de tráfego para comparar.
+quiet-too-late = Nenhuma das horas medidas se repete antes do prazo do deploy.
 column-last-chance = Último antes do prazo
 column-of-busiest = Da hora de pico
 

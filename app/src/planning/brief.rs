@@ -1,8 +1,8 @@
 //! What whoever deploys needs beside the plan: the change itself, and when to make it.
 
 use headroom_engine::{DAY, HOUR, Period, Time};
-use headroom_store::Result;
 use headroom_store::read::{Buckets, StaffReader};
+use headroom_store::{Result, now};
 use itertools::Itertools;
 use serde::Serialize;
 use similar::TextDiff;
@@ -25,7 +25,7 @@ pub struct Brief {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct QuietHour {
-    /// The last time that this hour comes round before the deploy is due.
+    /// The last time that this hour comes round before the deploy is due or, if that is past, before the launch.
     pub start: Time,
     /// The mean, of every tenant.
     pub requests: i64,
@@ -51,11 +51,14 @@ impl Brief {
                 (events / starts.len() as i64, offset)
             });
         let ranked = by_hour_of_day.sorted().collect_vec();
-        let quiet_hours = ranked.iter().take(QUIET_HOURS).map(|&(requests, offset)| QuietHour {
-            start: (listed.deploy_by - HOUR - offset).floor(DAY) + offset,
+        let due = if listed.deploy_by < now() { listed.own.starts_at } else { listed.deploy_by };
+        let quiet_hours = ranked.iter().map(|&(requests, offset)| QuietHour {
+            start: (due - HOUR - offset).floor(DAY) + offset,
             requests,
             busiest_hours_requests: ranked[ranked.len() - 1].0,
         });
-        Ok(Self { policy_diff, quiet_hours: quiet_hours.collect(), measured_hours: (period.length() / HOUR).max(0) })
+        let quiet_hours =
+            quiet_hours.filter(|hour| due < now() || now() < hour.start + HOUR).take(QUIET_HOURS).collect();
+        Ok(Self { policy_diff, quiet_hours, measured_hours: (period.length() / HOUR).max(0) })
     }
 }

@@ -77,8 +77,10 @@ impl Voice {
         phrases.map(|phrase| sentence(&phrase)).chain(of_policy).collect()
     }
 
-    pub fn remedy(self, Remedy { change, launch, .. }: &Remedy) -> String {
+    pub fn remedy(self, policy: &Policy, Remedy { change, launch, .. }: &Remedy) -> String {
         let length = self.length(launch.length() / SECOND * SECOND);
+        let heavy =
+            policy.flows.iter().filter(|flow| flow.option.is_some()).map(|flow| flow.name.clone()).collect_vec();
         let id = if *change == Change::Spread && launch.is_job() {
             "change-pace".into()
         } else {
@@ -88,6 +90,7 @@ impl Voice {
             self,
             id,
             keys = launch.keys,
+            flows = self.list(&heavy, "and"),
             mix = self.mix(launch),
             length = length,
             pace = self.pace(launch, launch.rate())

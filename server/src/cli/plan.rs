@@ -67,7 +67,7 @@ fn summary(policy: &Policy, plan: &planner::Plan) -> Result<String, fmt::Error> 
         outcome(*users_pct, false, format!("at {route}, refused by {limit}"))
     });
     let remedies =
-        plan.remedies.iter().map(|remedy| outcome(remedy.failed_users_pct, remedy.fits, voice.remedy(remedy)));
+        plan.remedies.iter().map(|remedy| outcome(remedy.failed_users_pct, remedy.fits, voice.remedy(policy, remedy)));
     let addresses = plan
         .by_shared_ips
         .iter()

@@ -54,8 +54,8 @@ pub async fn brief(ApiVisit { reader, .. }: ApiVisit) -> Result<Content> {
         </div>
         <div class="subheading"><h2>{t!("brief-evidence")}</h2></div>
         {parts.figures()}
-        {parts.charts(Some(listed.own.starts_at), None)}
-        <div class="pair">{parts.failures()} {parts.addresses()} {parts.remedies()} {parts.assumptions()}</div>
+        <div class="pair">{parts.charts(Some(listed.own.starts_at), None)} {parts.assumptions()}</div>
+        <div class="pair"><div class="stack">{parts.failures()} {parts.remedies()}</div> {parts.addresses()}</div>
     };
     Ok(content(answer, body.into_any()).with_action(view! { <PrintButton label=t!("brief-print") /> {back} }))
 }
@@ -97,7 +97,7 @@ fn quiet_hours(brief: &Brief) -> AnyView {
         let (when, share) = (voice.period(Period::starting(hour.start, HOUR)), voice.share(hour.requests, hour.busiest_hours_requests));
         view! { <tr><td class="time prose">{when}</td> {count(hour.requests, "number")} <td class="number">{share}</td></tr> }.into_any()
     }));
+    let empty = t!(if brief.measured_hours > 0 { "quiet-too-late" } else { "quiet-none" });
     let note = (brief.measured_hours > 0).then(|| t!("quiet-note", hours = brief.measured_hours));
-    view! { <Panel title=t!("quiet-title") note><Table columns=HOUR_COLUMNS rows empty=t!("quiet-none") /></Panel> }
-        .into_any()
+    view! { <Panel title=t!("quiet-title") note><Table columns=HOUR_COLUMNS rows empty /></Panel> }.into_any()
 }

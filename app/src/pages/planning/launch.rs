@@ -53,7 +53,10 @@ fn standing(launch: &ListedLaunch) -> AnyView {
     let facts = vec![
         fact("column-tenant", Some(tenant)),
         fact("launch-when", Some(voice.period(own.period()))),
-        fact("launch-due", (own.state == State::DeployNeeded).then(|| voice.minute(launch.deploy_by))),
+        fact(
+            "launch-due",
+            (own.state == State::DeployNeeded && !own.is_over()).then(|| voice.minute(launch.deploy_by)),
+        ),
         fact("state-deployed", launch.deployed_at.map(|time| voice.minute(time))),
         fact("input-note", Some(own.note.clone()).filter(|note| !note.is_empty())),
     ];
@@ -65,7 +68,7 @@ fn standing(launch: &ListedLaunch) -> AnyView {
         State::Deployed => Some(button("review", "launch-undeploy")),
         State::Fits | State::DeployNeeded => Some(button("deployed", "launch-deploy")),
     };
-    let brief = view! { <a class="button is-primary" href=links.launch(own.id, "/brief")>{t!("brief-open")}</a> };
+    let brief = view! { <a class="button" class:is-primary=!own.is_over() href=links.launch(own.id, "/brief")>{t!("brief-open")}</a> };
     let adjust = view! { <a class="button" href=links.planner(None, Some(own.id))>{t!("launch-adjust")}</a> };
     let remove = view! { <Confirm action="remove" id=own.id.to_string() label=t!("launch-remove") question=t!("launch-remove-question") /> };
     let changes = chain!(review, [remove.into_any()]).filter(|_| may_change_launches());

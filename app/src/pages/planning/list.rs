@@ -53,7 +53,7 @@ fn row(launch: &ListedLaunch, policy: &Policy) -> AnyView {
     let running = own.period().contains(now()).then(|| view! { " " <span class="badge">{t!("ongoing")}</span> });
     view! {
         <tr class="row">
-            <td class="time wide">{voice.minute(own.starts_at)}</td>
+            <td class="time starts wide">{voice.minute(own.starts_at)}</td>
             <td class="prose">
                 <a class="row-link" href=Links::current().launch(own.id, "")>{own.name.clone()}</a> {running}
                 <div class="note">{launch.tenant_name().to_owned()}</div>

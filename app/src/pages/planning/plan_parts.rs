@@ -4,7 +4,7 @@ use headroom_engine::{Limit, MINUTE, Policy, SECOND, Time};
 use headroom_simulate::planner::{AddressCase, Failure, Launch, Plan, Required};
 use leptos::prelude::*;
 
-use crate::components::{ForecastChart, Meter, Panel, Stat, Table, limit_label, state_badge};
+use crate::components::{ForecastChart, Panel, Stat, Table, limit_label, state_badge};
 use crate::links::Links;
 use crate::planning::{Actual, Inputs, State};
 use crate::text::Voice;
@@ -28,8 +28,11 @@ pub(super) struct PlanParts<'a> {
 impl PlanParts<'_> {
     /// Everything, in the usual order.
     pub fn all(self, start: Option<Time>, actual: Option<&Actual>) -> AnyView {
-        let tables = [self.required(), self.remedies(), self.failures(), self.addresses()];
-        view! { {self.figures()} <div class="pair">{tables}</div> {self.charts(start, actual)} {self.assumptions()} }
+        let sides = [[self.required(), self.failures()], [self.remedies(), self.addresses()]];
+        let sides =
+            sides.map(|side| side.iter().any(Option::is_some).then(|| view! { <div class="stack">{side}</div> }));
+        let tables = sides.iter().any(Option::is_some).then(|| view! { <div class="pair">{sides}</div> });
+        view! { {self.figures()} {tables} <div class="pair">{self.charts(start, actual)} {self.assumptions()}</div> }
             .into_any()
     }
 
@@ -75,7 +78,12 @@ impl PlanParts<'_> {
 
     pub fn remedies(self) -> Option<AnyView> {
         let rows = self.plan.remedies.iter().map(|remedy| {
-            self.variation(Voice::current().remedy(remedy), &remedy.launch, remedy.failed_users_pct, remedy.fits)
+            self.variation(
+                Voice::current().remedy(self.policy, remedy),
+                &remedy.launch,
+                remedy.failed_users_pct,
+                remedy.fits,
+            )
         });
         table("plan-remedies", REMEDY_COLUMNS, rows.collect())
     }
@@ -99,7 +107,7 @@ impl PlanParts<'_> {
         table("plan-failures", FAILURE_COLUMNS, rows.collect())
     }
 
-    pub fn charts(self, start: Option<Time>, actual: Option<&Actual>) -> AnyView {
+    pub fn charts(self, start: Option<Time>, actual: Option<&Actual>) -> Vec<AnyView> {
         let forecast = &self.plan.forecast;
         let charts = forecast.limits.iter().filter_map(|expected| {
             let limit = self.own(self.policy.limit(&expected.limit)?);
@@ -109,18 +117,22 @@ impl PlanParts<'_> {
                 .filter(|actual| actual.has_data)
                 .and_then(|actual| actual.limits.iter().find(|seen| seen.limit == limit.name));
             let actual = seen.map(|seen| seen.peaks.clone()).unwrap_or_default();
+            let failed: f64 = forecast.failures.iter().filter(|each| each.limit == limit.name).map(|each| each.users_pct).sum();
+            let failing = (failed > 0.0).then(|| {
+                view! { <span class="badge" class:is-alert=!forecast.fits>{t!("verdict-failing", failed = Voice::current().pct(failed))}</span> }
+            });
             let chart = view! {
                 <section class="panel">
                     <header>
                         <div><h2>{limit_label(&limit.name, limit.per)}</h2> <p class="note">{allowance}</p></div>
-                        <Meter peak=expected.peak().round() as i64 max=expected.capacity />
+                        {failing}
                     </header>
                     <ForecastChart forecast=expected.clone() width=forecast.bucket_minutes * MINUTE start actual />
                 </section>
             };
             Some(chart.into_any())
         });
-        view! { <div class="pair">{charts.collect_view()}</div> }.into_any()
+        charts.collect()
     }
 
     pub fn assumptions(self) -> AnyView {

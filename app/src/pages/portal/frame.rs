@@ -22,8 +22,8 @@ pub enum PortalSection {
     Usage,
     Hits,
     Networks,
-    Launches,
     Limits,
+    Launches,
 }
 
 pub(super) fn portal_layout(

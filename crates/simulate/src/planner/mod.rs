@@ -24,7 +24,7 @@ pub use launch::{Arrivals, Launch, StartsFrom};
 pub use remedies::{Change, Remedy};
 pub use required::Required;
 
-use trial::Trial;
+use trial::{Trial, estimate};
 
 /// A launch fits if at most this percentage of its users fail, on average.
 pub const TOLERATED_PCT: f64 = 1.0;
@@ -122,7 +122,7 @@ fn address_cases(policy: &Policy, launch: &Launch, forecast: &Forecast) -> Vec<A
     let case = |shared_ips| {
         let varied = Launch { shared_ips: Some(shared_ips), ..launch.clone() }.checked(policy).ok()?;
         let failed_users_pct =
-            if shared_ips == own { forecast.failed_users_pct.mean } else { Trial::new(policy, &varied).failed_pct() };
+            if shared_ips == own { forecast.failed_users_pct.mean } else { estimate(policy, &varied) };
         Some(AddressCase { shared_ips, failed_users_pct, fits: failed_users_pct <= TOLERATED_PCT })
     };
     counts.sorted().dedup().collect_vec().into_par_iter().filter_map(case).collect()

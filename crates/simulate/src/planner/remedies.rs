@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::check::MAX_KEYS;
-use super::trial::Trial;
+use super::trial::{Trial, estimate};
 use super::{Arrivals, Forecast, Launch, MAX_MINUTES, TOLERATED_PCT, rounded, search};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::VariantArray)]
@@ -38,7 +38,7 @@ pub struct Remedy {
 /// Those that fit come first, the least disruptive at their head. The others follow by how much they help.
 pub(super) fn ranked(policy: &Policy, launch: &Launch, forecast: &Forecast, safe_rate: f64) -> Vec<Remedy> {
     let tried = |change, launch: Launch| {
-        let failed_users_pct = Trial::new(policy, &launch.clone().checked(policy).ok()?).failed_pct();
+        let failed_users_pct = estimate(policy, &launch.clone().checked(policy).ok()?);
         Some(Remedy { change, failed_users_pct, fits: failed_users_pct <= TOLERATED_PCT, launch })
     };
     let remedy = |&change: &Change| match change {

@@ -3,7 +3,7 @@
 use headroom_engine::{MINUTE, Policy};
 
 use super::run::{Outcome, Rehearsal};
-use super::{Arrivals, Launch, TOLERATED_PCT, rounded};
+use super::{Arrivals, Forecast, Launch, TOLERATED_PCT, rounded};
 
 /// A trial plays at least so many users before it passes, and stops once it has played the most.
 const FEWEST_USERS: usize = 10_000;
@@ -11,6 +11,8 @@ const MOST_USERS: usize = 40_000;
 /// For launches that are nearly all other traffic, or nearly nobody.
 const MOST_REQUESTS: usize = 600_000;
 const MOST_RUNS: usize = 4_000;
+/// Of fewer users than this, none may fail by luck.
+const USERS_FOR_PROOF: usize = 500;
 /// A launch of more users than the fewest is cut down, but to no fewer windows than this.
 const FEWEST_WINDOWS: f64 = 12.0;
 /// A sample's own head count is off by up to this much, and at high rates each extra user is one who fails.
@@ -36,6 +38,13 @@ pub(super) struct Sample {
     pub levels: Vec<Vec<i64>>,
 }
 
+/// The percentage of users who fail. A close call gets the whole forecast, which it would get if it were opened.
+pub(super) fn estimate(policy: &Policy, launch: &Launch) -> f64 {
+    Trial::new(policy, launch)
+        .failed_pct()
+        .unwrap_or_else(|| Forecast::of_checked(policy, launch).failed_users_pct.mean)
+}
+
 impl<'a> Trial<'a> {
     /// Rates that change slowly beside the windows fail the same share of users when they change faster.
     pub fn new(policy: &'a Policy, launch: &Launch) -> Self {
@@ -51,10 +60,17 @@ impl<'a> Trial<'a> {
         Self { policy, launch: launch.shortened((whole_minutes / length).min(1.0)) }
     }
 
-    /// An estimate of the mean.
-    pub fn failed_pct(self) -> f64 {
-        let sample = Sample::of(&Rehearsal::new(self.policy, self.launch), |sample| sample.users >= FEWEST_USERS);
-        rounded(sample.summed_pct / sample.runs as f64)
+    /// An estimate of the mean, unless it is too near the tolerance to say on which side it falls.
+    fn failed_pct(self) -> Option<f64> {
+        let is_clear = |sample: &Sample| {
+            sample.pct(2.5) <= TOLERATED_PCT
+                || sample.pct(-2.5) > TOLERATED_PCT
+                || sample.pct(0.0) > 3.0 * TOLERATED_PCT
+        };
+        let sample = Sample::of(&Rehearsal::new(self.policy, self.launch), |sample| {
+            sample.users >= FEWEST_USERS && is_clear(sample)
+        });
+        is_clear(&sample).then(|| rounded(sample.summed_pct / sample.runs as f64))
     }
 
     /// Plays until it is plain whether the launch fits.
@@ -108,7 +124,7 @@ impl Sample {
     }
 
     pub fn is_safe(&self) -> bool {
-        self.pct(CERTAINTY) <= TOLERATED_PCT
+        self.users >= USERS_FOR_PROOF && self.pct(CERTAINTY) <= TOLERATED_PCT
     }
 
     fn failed(&self) -> usize {

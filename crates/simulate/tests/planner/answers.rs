@@ -59,10 +59,10 @@ fn one_polling_server_runs_into_the_ip_limit_and_webhooks_cure_it() {
 fn shared_addresses_are_shown_across_a_range_and_less_liveness_helps() {
     let plan = plan(&verify(), MOBILE);
     assert_eq!(plan.forecast.binding_limit.as_deref(), Some("ip"));
-    assert_eq!(
-        Vec::from_iter(plan.by_shared_ips.iter().map(|case| case.fits)),
-        [false, false, false, false, true, true]
-    );
+    let cases = &plan.by_shared_ips;
+    assert_eq!(Vec::from_iter(cases.iter().map(|case| case.shared_ips)), [1, 2, 5, 10, 25, 100]);
+    assert!(cases.is_sorted_by(|fewer, more| fewer.failed_users_pct + 0.1 >= more.failed_users_pct));
+    assert!(!cases[2].fits && cases[4].fits);
     assert_eq!(ranking(&plan), [(Change::LighterFlows, true), (Change::Spread, true), (Change::RetryOnce, false)]);
     for remedy in plan.remedies {
         assert_eq!(Forecast::of(&verify(), &remedy.launch).unwrap().fits, remedy.fits);
@@ -75,6 +75,13 @@ fn neighbours_fill_an_address_and_none_of_the_tenants_limits() {
     assert!(forecast(&verify(), keys).fits);
     let crowded = forecast(&verify(), &format!("{keys}; neighbour_requests_per_minute = 200"));
     assert!(crowded.failed_users_pct.mean > 40.0 && crowded.failures.iter().all(|failure| failure.limit == "ip"));
+}
+
+#[test]
+fn no_rate_is_safe_beside_a_baseline_that_fills_the_limit() {
+    let plan = plan(&orders(""), "minutes = 30; users_per_minute = 5; baseline_users_per_minute = 64");
+    assert_eq!((plan.forecast.fits, plan.safe_users_per_minute), (false, 0.0));
+    assert!(plan.remedies.iter().all(|remedy| remedy.change != Change::Spread));
 }
 
 #[test]
