@@ -39,6 +39,7 @@ pub fn window_chart(hit: &Hit, proof: &Proof) -> Option<AnyView> {
     let offset = (proof.clock_offset_ms != 0).then(|| {
         t!(if proof.clock_offset_ms > 0 { "clock-ahead" } else { "clock-behind" }, ms = proof.clock_offset_ms.abs())
     });
+    let note = offset.or_else(|| (window.figures.earlier > 0).then(|| t!("window-in-part")));
     let chart = gate
         .count
         .filter(|_| proof.is_complete)
@@ -47,7 +48,7 @@ pub fn window_chart(hit: &Hit, proof: &Proof) -> Option<AnyView> {
     let real = hit.reset_at.map(|reset| {
         view! { <Stat label=t!("real-reset") value=voice.length((reset - at).max(0)) note=t!("at-time", time = voice.clock(reset)) /> }
     });
-    Some(view! { <Panel title note=offset><div class="stats"><Stat label=t!("advertised") value=advertised /> {real}</div> {chart}</Panel> }.into_any())
+    Some(view! { <Panel title note><div class="stats"><Stat label=t!("advertised") value=advertised /> {real}</div> {chart}</Panel> }.into_any())
 }
 
 pub fn spenders(hit: &Hit, window: WindowProof) -> AnyView {
