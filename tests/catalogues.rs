@@ -5,7 +5,9 @@ use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
+use headroom_app::planning::State;
 use headroom_engine::{Algorithm, Basis, Cause, Factor, Kind};
+use headroom_simulate::planner::{Arrivals, Change};
 use headroom_store::{Action, Objection, Role};
 use regex::Regex;
 use strum::VariantArray;
@@ -53,6 +55,10 @@ fn every_variant_that_is_put_into_words_has_them() {
             ids::<Algorithm>("algorithm"),
             ids::<Basis>("basis"),
             ids::<Cause>("cause"),
+            ids::<Change>("change"),
+            ids::<State>("state"),
+            ids::<State>("own-launch"),
+            ids::<Arrivals>("assumed"),
             ids::<Factor>("factor"),
             ids::<Kind>("kind"),
             ids::<Objection>("objection"),

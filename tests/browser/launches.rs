@@ -59,7 +59,7 @@ async fn an_announcement_becomes_a_brief() {
     tab.click(".number-field:has([name=minutes]) [type=range]").await;
     tab.until("/for 2 h/.test(document.querySelector('.answer').innerText) && /minutes=12\\d/.test(location.search)")
         .await;
-    tab.until("window.isSamePage && !document.querySelector('.is-waiting')").await;
+    tab.until("window.isSamePage && !document.querySelector('.is-waiting') && !document.getAnimations().length").await;
     tab.check_page().await;
     tab.follow("#plan form button").await;
     tab.sees("Deploy needed by").await;

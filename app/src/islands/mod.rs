@@ -15,5 +15,5 @@ pub use countdowns::{Countdowns, countdown_text};
 pub use live::{LIVE_REGION, Live};
 pub use print_button::PrintButton;
 pub use search_key::SearchKey;
-pub use sliders::Sliders;
+pub use sliders::{Sliders, VERDICT_ONLY};
 pub use viewer_zone::ViewerZone;

@@ -8,9 +8,10 @@ use web_sys::{Element, FormData, HtmlFormElement, HtmlInputElement, UrlSearchPar
 
 use super::live::fetch_page;
 
+/// Asks the planner for its first sentence alone, which takes a fraction of the time.
+pub const VERDICT_ONLY: &str = "verdict_only";
+
 const FORM: &str = "form.planner";
-/// What depends on the form.
-const REGIONS: [&str; 3] = [".answer", "#verdict", "#plan"];
 
 #[island]
 pub fn Sliders() -> impl IntoView {
@@ -47,14 +48,24 @@ fn mirror(changed: &HtmlInputElement) -> Option<()> {
 
 /// One request at a time, each for the form as it then is, so a drag never queues up work.
 async fn catch_up() -> Option<()> {
-    let mut shown = String::new();
-    while let Some(address) = Some(address()?).filter(|address| *address != shown) {
-        let page = fetch_page(&address).await?;
-        for region in REGIONS {
-            document().query_selector(region).ok()??.set_inner_html(&page.query_selector(region).ok()??.inner_html());
+    let is_current = |asked: &str| address().as_deref() == Some(asked);
+    loop {
+        let asked = address()?;
+        show(&format!("{asked}&{VERDICT_ONLY}=1"), &[".answer", "#verdict"]).await?;
+        if is_current(&asked) {
+            show(&asked, &[".answer", "#plan"]).await?;
+            window().history().ok()?.replace_state_with_url(&JsValue::NULL, "", Some(&asked)).ok();
         }
-        window().history().ok()?.replace_state_with_url(&JsValue::NULL, "", Some(&address)).ok();
-        shown = address;
+        if is_current(&asked) {
+            return Some(());
+        }
+    }
+}
+
+async fn show(address: &str, regions: &[&str]) -> Option<()> {
+    let page = fetch_page(address).await?;
+    for region in regions {
+        document().query_selector(region).ok()??.set_inner_html(&page.query_selector(region).ok()??.inner_html());
     }
     Some(())
 }

@@ -10,6 +10,6 @@ pub use actual::{Actual, ActualLimit};
 pub use brief::{Brief, QuietHour};
 pub use inputs::Inputs;
 pub use launches::{Entry, LaunchCase, ListedLaunch, OwnLaunch, State};
-pub use plans::{invalid, plan};
+pub use plans::{forecast, plan};
 
 pub(crate) use inputs::MIX;

@@ -19,11 +19,11 @@ pub async fn plan(policy: &Arc<Policy>, launch: &Launch) -> Result<Plan> {
     remembered(&PLANS, Plan::of, policy, launch).await
 }
 
-pub(super) async fn forecast(policy: &Arc<Policy>, launch: &Launch) -> Result<Forecast> {
+pub async fn forecast(policy: &Arc<Policy>, launch: &Launch) -> Result<Forecast> {
     remembered(&FORECASTS, Forecast::of, policy, launch).await
 }
 
-pub fn invalid(mistake: Mistake) -> Error {
+pub(super) fn invalid(mistake: Mistake) -> Error {
     Error::Invalid(mistake.to_string())
 }
 

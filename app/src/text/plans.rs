@@ -1,28 +1,33 @@
 //! Puts a launch and its plan into words.
 
 use headroom_engine::{Per, Policy, Role, SECOND};
-use headroom_simulate::planner::{Change, Flaw, Launch, MAX_REQUESTS, MAX_USERS, Mistake, Plan, Remedy, StartsFrom};
+use headroom_simulate::planner::{
+    Change, Flaw, Forecast, Launch, MAX_REQUESTS, MAX_USERS, Mistake, Plan, Remedy, StartsFrom,
+};
 use itertools::{Itertools, chain};
 
 use super::Voice;
 
 impl Voice {
-    /// Whether it fits, and the assumptions that weigh the most.
     pub fn plan_answer(self, Plan { launch, forecast, by_shared_ips, .. }: &Plan) -> String {
+        let turning = by_shared_ips.iter().tuple_windows().filter(|(fewer, more)| !fewer.fits && more.fits).last();
+        let range =
+            turning.map(|(fewer, more)| say!(self, "plan-turns", fewer = fewer.shared_ips, more = more.shared_ips));
+        chain!([self.forecast_answer(launch, forecast)], range.filter(|_| launch.shared_ips.is_none())).join(" ")
+    }
+
+    /// Whether it fits, and the assumptions that weigh the most.
+    pub fn forecast_answer(self, launch: &Launch, forecast: &Forecast) -> String {
         let (failed, users) = (self.pct(forecast.failed_users_pct.mean), self.crowd(launch));
         let assuming = self
             .list(&Vec::from_iter(chain!([self.arrivals(launch)], self.sharing(launch), self.polling(launch))), "and");
-        let verdict = match &forecast.binding_limit {
+        match &forecast.binding_limit {
             Some(limit) if !forecast.fits => {
                 say!(self, "plan-needs-deploy", failed = failed, users = users, limit = limit, assuming = assuming)
             }
             Some(_) => say!(self, "plan-fits", failed = failed, users = users, assuming = assuming),
             None => say!(self, "plan-fits-wholly", users = users, assuming = assuming),
-        };
-        let turning = by_shared_ips.iter().tuple_windows().filter(|(fewer, more)| !fewer.fits && more.fits).last();
-        let range =
-            turning.map(|(fewer, more)| say!(self, "plan-turns", fewer = fewer.shared_ips, more = more.shared_ips));
-        chain!([verdict], range.filter(|_| launch.shared_ips.is_none())).join(" ")
+        }
     }
 
     /// Such as "720 users".

@@ -1,16 +1,16 @@
 //! Will this launch fit?
 
 use headroom_engine::{DAY, HOUR, Habits, Time};
-use headroom_simulate::planner::Launch;
+use headroom_simulate::planner::{Forecast, Launch};
 use headroom_store::{Error, Filter, Result, now};
 use leptos::prelude::*;
 
 use super::may_change_launches;
 use super::plan_parts::{PlanParts, fit_badge};
 use crate::components::{Content, Field, NoteField, Panel, hidden_fields, launch_fields, outcome};
-use crate::islands::Sliders;
+use crate::islands::{Sliders, VERDICT_ONLY};
 use crate::links::Links;
-use crate::planning::{Inputs, ListedLaunch, plan};
+use crate::planning::{Inputs, ListedLaunch, forecast, plan};
 use crate::text::Voice;
 use crate::visit::{ApiVisit, Visit};
 
@@ -36,13 +36,15 @@ pub async fn planner(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
     }
 
     let (answer, verdict, result) = match inputs.launch(policy) {
+        Ok(launch) if visit.parameter(VERDICT_ONLY).is_some() => {
+            let forecast = forecast(policy, &launch).await?;
+            (voice.forecast_answer(&launch, &forecast), verdict(&forecast), ().into_any())
+        }
         Ok(launch) => {
             let plan = plan(policy, &launch).await?;
-            let failing = t!("verdict-failing", failed = voice.pct(plan.forecast.failed_users_pct.mean));
             let parts = PlanParts { policy, plan: &plan, stored: id }.all(None, None);
             let saving = may_change_launches().then(|| save_form(&inputs, stored.as_ref()));
-            let verdict = view! { {fit_badge(plan.forecast.fits)} " " {failing} };
-            (voice.plan_answer(&plan), verdict.into_any(), view! { {parts} {saving} }.into_any())
+            (voice.plan_answer(&plan), verdict(&plan.forecast), view! { {parts} {saving} }.into_any())
         }
         Err(mistake) => {
             let alert = view! { <p class="alert is-error">{voice.mistake(&mistake)}</p> };
@@ -74,6 +76,11 @@ pub async fn planner(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
         None => Content::new(t!("section-planner"), answer, body),
     }
     .timeless())
+}
+
+fn verdict(forecast: &Forecast) -> AnyView {
+    let failing = t!("verdict-failing", failed = Voice::current().pct(forecast.failed_users_pct.mean));
+    view! { {fit_badge(forecast.fits)} " " {failing} }.into_any()
 }
 
 fn history_note(launch: &Launch, habits: Option<&Habits>) -> String {

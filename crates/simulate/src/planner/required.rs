@@ -52,7 +52,9 @@ pub(super) fn find(policy: &Policy, launch: &Launch) -> Vec<Required> {
 impl Search<'_> {
     /// Values that would refuse few enough users, if refusing some did not change what the others met.
     fn guess(&mut self) -> Vec<i64> {
-        let (mut levels, current) = (Trial::new(&self.unlimited(), self.launch).levels(), self.current.clone());
+        let Sample { mut levels, requests, .. } = Trial::new(&self.unlimited(), self.launch).with_levels();
+        self.work += requests;
+        let current = self.current.clone();
         let mut refusing = |share: f64| {
             Vec::from_iter(levels.iter_mut().zip(&current).map(|(levels, &current)| {
                 let refused = (share * levels.len() as f64) as usize;

@@ -29,7 +29,7 @@ pub(super) struct Trial<'a> {
 #[derive(Debug, Default)]
 pub(super) struct Sample {
     runs: usize,
-    pub users: usize,
+    users: usize,
     pub requests: usize,
     pub failed_by_limit: Vec<usize>,
     /// Users fail in clumps, when a window fills, so a bucket's failures count as one draw.
@@ -82,11 +82,11 @@ impl<'a> Trial<'a> {
         })
     }
 
-    /// For each limit, the highest count that each user met.
-    pub fn levels(self) -> Vec<Vec<i64>> {
+    /// Keeps, for each limit, the highest count that each user met.
+    pub fn with_levels(self) -> Sample {
         let mut rehearsal = self.overloaded();
         rehearsal.keeps_levels = true;
-        Sample::of(&rehearsal, |sample| sample.users >= MOST_USERS / 2).levels
+        Sample::of(&rehearsal, |sample| sample.users >= MOST_USERS / 2)
     }
 
     fn overloaded(self) -> Rehearsal<'a> {
