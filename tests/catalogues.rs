@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use headroom_app::planning::State;
-use headroom_engine::{Algorithm, Basis, Cause, Factor, Kind};
+use headroom_engine::{Algorithm, Basis, Cause, Factor, Kind, Lack};
 use headroom_simulate::planner::{Arrivals, Change};
 use headroom_store::{Action, Objection, Role};
 use regex::Regex;
@@ -61,6 +61,8 @@ fn every_variant_that_is_put_into_words_has_them() {
             ids::<Arrivals>("assumed"),
             ids::<Factor>("factor"),
             ids::<Kind>("kind"),
+            ids::<Lack>("lack"),
+            ids::<Lack>("cost"),
             ids::<Objection>("objection"),
             ids::<Role>("role"),
         ]

@@ -16,4 +16,5 @@ mod links;
 mod real_limiters;
 mod reporter;
 mod rules;
+mod sources;
 mod worker;

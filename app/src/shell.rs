@@ -82,6 +82,8 @@ pub fn App() -> impl IntoView {
         "/apis/:api/launches/:id" => api_page(Section::Launches, planning::launch),
         "/apis/:api/launches/:id/brief" => api_page(Section::Launches, planning::brief),
         "/apis/:api/planner" => api_page(Section::Planner, planning::planner),
+        "/apis/:api/sources" => api_page(Section::Sources, pages::sources),
+        "/apis/:api/source" => api_page(Section::Sources, pages::source),
         "/apis/:api/policy" => api_page(Section::Policy, pages::policy),
         "/admin/accounts" => admin_page(AdminSection::Accounts, admin::accounts),
         "/admin/tokens" => admin_page(AdminSection::Tokens, admin::tokens),

@@ -18,12 +18,12 @@ mod reply;
 mod request_table;
 
 pub use advice::AdviceList;
-pub use charts::{Coverage, ForecastChart, HeatMap, HitsChart, PeakChart, RunningCount};
+pub use charts::{Coverage, ForecastChart, HeatMap, HitsChart, PeakChart, RunningCount, VolumeChart};
 pub use content::{Content, freshness, live_switch, small_print};
 pub use credential_table::CredentialTable;
 pub use drift::drift_alerts;
 pub use episode_list::EpisodeList;
-pub use forms::{Choice, Confirm, Field, PostForm, outcome, role_options};
+pub use forms::{Choice, CodeField, Confirm, Field, PostForm, UploadForm, outcome, role_options};
 pub use hit_table::HitTable;
 pub use labels::{Meter, Subject, TenantLinks, hit_label, label, limit_label, refuser_label, scope_class, state_badge};
 pub use launch_fields::{NoteField, launch_fields};

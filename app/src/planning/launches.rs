@@ -9,7 +9,7 @@ use headroom_store::{Error, LaunchDraft, Result, now, required};
 use serde::{Deserialize, Serialize};
 
 use super::Actual;
-use super::plans::{forecast, invalid, plan};
+use super::plans::{forecast, plan};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, utoipa::ToSchema, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
@@ -88,7 +88,7 @@ impl Entry {
 
     pub fn draft_under(self, policy: &Policy) -> Result<LaunchDraft> {
         let Self { name, note, starts_at, deploy_by, launch } = self;
-        let launch = launch.checked(policy).map_err(invalid)?;
+        let launch = launch.checked(policy).map_err(Error::invalid)?;
         Ok(LaunchDraft {
             tenant: required("tenant", launch.tenant.clone())?,
             name: name.trim().into(),

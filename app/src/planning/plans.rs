@@ -23,23 +23,19 @@ pub async fn forecast(policy: &Arc<Policy>, launch: &Launch) -> Result<Forecast>
     remembered(&FORECASTS, Forecast::of, policy, launch).await
 }
 
-pub(super) fn invalid(mistake: Mistake) -> Error {
-    Error::Invalid(mistake.to_string())
-}
-
 async fn remembered<T: Clone + Send + Sync + 'static>(
     memo: &Memo<T>,
     simulate: fn(&Policy, &Launch) -> Result<T, Mistake>,
     policy: &Arc<Policy>,
     launch: &Launch,
 ) -> Result<T> {
-    let (policy, launch) = (policy.clone(), launch.clone().checked(policy).map_err(invalid)?);
+    let (policy, launch) = (policy.clone(), launch.clone().checked(policy).map_err(Error::invalid)?);
     let key = [policy.text.clone(), launch.to_toml()];
     let simulated = async {
         let turn = TURNS.acquire().await;
         compute(move || {
             let _turn = turn;
-            simulate(&policy, &launch).map_err(invalid)
+            simulate(&policy, &launch).map_err(Error::invalid)
         })
         .await
     };

@@ -133,7 +133,7 @@ impl Habits {
         let (pairs, met) = Some(by_minute.fold((0, 0), |sum, (pairs, met)| (sum.0 + pairs, sum.1 + met)))
             .filter(|&(_, met)| met >= ENOUGH_MEETINGS)
             .unwrap_or_else(|| meetings(shared.iter().copied()));
-        let shared_ips = if met == 0 { shared.len() } else { (pairs + met / 2) / met };
+        let shared_ips = (pairs + met / 2).checked_div(met).unwrap_or(shared.len());
 
         let ratio = |part: usize, whole: usize, steps: f64| (steps * part as f64 / whole.max(1) as f64).round() / steps;
         let known = flows.values().sum();

@@ -21,6 +21,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn invalid(why: impl ToString) -> Self {
+        Self::Invalid(why.to_string())
+    }
+
     pub fn no_launch() -> Self {
         Self::NotFound("no such launch".into())
     }
@@ -66,6 +70,7 @@ internal!(
     arrow_schema::ArrowError,
     getrandom::Error,
     headroom_engine::PolicyError,
+    headroom_formats::SourceError,
     parquet::errors::ParquetError,
     postcard::Error,
     sqlx::migrate::MigrateError,

@@ -38,7 +38,18 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /portal/{api}/enter",
         ],
     ),
-    (Audience::Senders, &["POST /ingest/{api}"]),
+    (
+        Audience::Senders,
+        &[
+            "POST /ingest/{api}",
+            "POST /ingest/{api}/v1/logs",
+            "POST /ingest/{api}/v1/traces",
+            "POST /ingest/{api}/v1/metrics",
+            "POST /v1/logs",
+            "POST /v1/traces",
+            "POST /v1/metrics",
+        ],
+    ),
     (
         Audience::Readers,
         &[
@@ -80,6 +91,7 @@ const TABLE: &[(Audience, &[&str])] = &[
         &[
             "POST /api/v1/search",
             "GET /api/v1/{api}/status",
+            "GET /api/v1/{api}/sources",
             "GET /api/v1/{api}/hits/{ref}",
             "GET /api/v1/{api}/hits/{ref}/reply",
             "GET /api/v1/{api}/episodes",
@@ -121,6 +133,9 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /apis/{api}/launches/{id}",
             "GET /apis/{api}/launches/{id}/brief",
             "GET /apis/{api}/policy",
+            "GET /apis/{api}/sources",
+            "POST /apis/{api}/sources",
+            "GET /apis/{api}/source",
         ],
     ),
     (
@@ -148,6 +163,8 @@ const TABLE: &[(Audience, &[&str])] = &[
     (
         Audience::Admins,
         &[
+            "PUT /api/v1/{api}/sources/{source}/keys",
+            "POST /apis/{api}/source",
             "GET /admin/accounts",
             "POST /admin/accounts",
             "GET /admin/tokens",

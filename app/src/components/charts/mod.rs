@@ -6,7 +6,7 @@ mod frame;
 mod heat_map;
 mod running_count;
 
-pub use columns::{Coverage, HitsChart, PeakChart};
+pub use columns::{Coverage, HitsChart, PeakChart, VolumeChart};
 pub use forecast::ForecastChart;
 pub use heat_map::HeatMap;
 pub use running_count::RunningCount;

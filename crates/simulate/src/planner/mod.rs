@@ -24,7 +24,7 @@ pub use launch::{Arrivals, Launch, StartsFrom};
 pub use remedies::{Change, Remedy};
 pub use required::Required;
 
-use trial::{Trial, estimate};
+use trial::{STEADYING, Trial, estimate, may_collapse};
 
 /// A launch fits if at most this percentage of its users fail, on average.
 pub const TOLERATED_PCT: f64 = 1.0;
@@ -96,10 +96,15 @@ fn safe_rate(policy: &Policy, launch: &Launch, forecast: &Forecast) -> (f64, boo
         * rate
         * if forecast.fits { 1.0 / forecast.pressure() } else { 1.0 - forecast.failed_users_pct.mean / 100.0 };
     let is_safe = |gap| Trial::new(policy, &launch.at_rate(rate_at(gap))).judge().is_safe();
+    let steady = |gap| {
+        let slower =
+            |rate: f64, stride| if may_collapse(policy, &launch.at_rate(rate)) { Ok(rate / stride) } else { Err(rate) };
+        round_down(STEADYING.into_iter().try_fold(rate_at(gap), slower).unwrap_or_else(|rate| rate))
+    };
     match search::least(gap_at(guess), gaps, 1.3, is_safe) {
         Some(gap) if forecast.fits && gap == gap_at(highest) => (highest, true),
-        Some(gap) if forecast.fits => (round_down(rate_at(gap)).max(rate), false),
-        Some(gap) => (round_down(rate_at(gap)), false),
+        Some(gap) if forecast.fits => (steady(gap).max(rate), false),
+        Some(gap) => (steady(gap), false),
         None => (if forecast.fits { rate } else { 0.0 }, false),
     }
 }

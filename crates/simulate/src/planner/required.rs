@@ -9,7 +9,7 @@ use headroom_engine::{Algorithm, Limit, LimitId, Policy};
 use itertools::{Itertools, izip};
 use serde::Serialize;
 
-use super::trial::{Sample, Trial};
+use super::trial::{STEADYING, Sample, Trial, may_collapse};
 use super::{Launch, TOLERATED_PCT, search};
 
 /// The most that a policy allows.
@@ -43,7 +43,8 @@ pub(super) fn find(policy: &Policy, launch: &Launch) -> Vec<Required> {
     let mut search = Search { policy, launch, current, work: 0 };
     let guess = search.guess();
     let enough = search.raise(guess);
-    let all = izip!(&policy.limits, search.lower(enough), search.current);
+    let lowest = search.lower(enough);
+    let all = izip!(&policy.limits, search.steady(lowest), search.current);
     all.filter(|(_, max, current_max)| max > current_max)
         .map(|(limit, max, current_max)| Required { limit: limit.name.clone(), max, current_max })
         .collect()
@@ -82,7 +83,7 @@ impl Search<'_> {
             if sample.is_safe() || short.is_empty() {
                 return maxes;
             }
-            short.into_iter().for_each(|id| maxes[id] = ((maxes[id] as f64 * stride).ceil() as i64).min(HIGHEST_MAX));
+            short.into_iter().for_each(|id| maxes[id] = higher(maxes[id], stride));
             stride = (stride * stride).min(LONGEST_STRIDE);
         }
     }
@@ -95,6 +96,18 @@ impl Search<'_> {
                 max == enough || self.affords(&maxes)
             };
             maxes[id] = search::least(enough, current..=enough, FIRST_STRIDE, is_enough).unwrap_or(enough);
+        }
+        maxes
+    }
+
+    /// The values that were raised go higher still while the launch might collapse under them.
+    fn steady(&self, mut maxes: Vec<i64>) -> Vec<i64> {
+        for stride in STEADYING {
+            if !may_collapse(&self.policy_with(&maxes), self.launch) {
+                break;
+            }
+            let raised = maxes.iter_mut().zip(&self.current).filter(|(max, current)| **max > **current);
+            raised.for_each(|(max, _)| *max = higher(*max, stride));
         }
         maxes
     }
@@ -125,6 +138,10 @@ impl Search<'_> {
         }
         policy
     }
+}
+
+fn higher(max: i64, stride: f64) -> i64 {
+    ((max as f64 * stride).ceil() as i64).min(HIGHEST_MAX)
 }
 
 /// The limits that refused a fair part of the users who failed.

@@ -20,6 +20,9 @@ const OVERLOAD: f64 = 1.02;
 /// Standard errors by which a pass must clear the tolerance.
 const CERTAINTY: f64 = 3.5;
 
+/// The ratios by which to back away from a collapse, one after another.
+pub(super) const STEADYING: [f64; 4] = [1.03, 1.05, 1.1, 1.2];
+
 pub(super) struct Trial<'a> {
     policy: &'a Policy,
     launch: Launch,
@@ -43,6 +46,14 @@ pub(super) fn estimate(policy: &Policy, launch: &Launch) -> f64 {
     Trial::new(policy, launch)
         .failed_pct()
         .unwrap_or_else(|| Forecast::of_checked(policy, launch).failed_users_pct.mean)
+}
+
+/// Retries can keep a limit full once it has filled, so that a rare run loses most of its users, and a trial
+/// may well see no such run. The forecast plays more of them, unless the launch is large.
+pub(super) fn may_collapse(policy: &Policy, launch: &Launch) -> bool {
+    launch.retries > 0
+        && launch.users() < FEWEST_USERS as f64
+        && Forecast::of_checked(policy, launch).failed_users_pct.mean > 0.7 * TOLERATED_PCT
 }
 
 impl<'a> Trial<'a> {

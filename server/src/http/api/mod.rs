@@ -9,6 +9,7 @@ mod launches;
 mod overview;
 mod portal;
 mod search;
+mod sources;
 mod tenant_desk;
 mod tenants;
 mod timelines;
@@ -39,6 +40,8 @@ pub fn routes() -> Router<Server> {
         .routes(routes!(search::search))
         .routes(routes!(overview::status))
         .routes(routes!(overview::policy))
+        .routes(routes!(sources::list))
+        .routes(routes!(sources::load_keys))
         .routes(routes!(hits::list))
         .routes(routes!(hits::export))
         .routes(routes!(hits::one))

@@ -3,7 +3,9 @@
 mod account;
 mod admin;
 mod launches;
+mod sources;
 mod tenant_access;
+mod upload;
 
 use axum::Router;
 use axum::body::Body;
@@ -21,8 +23,9 @@ use serde::de::DeserializeOwned;
 
 use super::pages::{self, MAX_PASTE_BYTES};
 use super::{Problem, Server, sign_in};
+use upload::Upload;
 
-pub const MAX_NAMES_BYTES: usize = 16 << 20;
+pub const MAX_TABLE_BYTES: usize = 16 << 20;
 
 /// A form, and the page that it was posted to.
 pub struct Submission<Form>(pub FormPage, pub Form);
@@ -58,10 +61,12 @@ pub fn routes() -> Router<Server> {
         .route("/portal/{api}/launches", post(launches::announce))
         .route("/apis/{api}/planner", post(launches::save))
         .route("/apis/{api}/launches/{id}", post(launches::change))
+        .route("/apis/{api}/sources", post(sources::sources.layer(DefaultBodyLimit::max(MAX_PASTE_BYTES))))
+        .route("/apis/{api}/source", post(sources::key_table.layer(DefaultBodyLimit::max(MAX_TABLE_BYTES))))
         .route("/admin/accounts", post(admin::accounts))
         .route("/admin/tokens", post(admin::tokens))
         .route("/admin/embedding", post(admin::embedding))
-        .route("/admin/names", post(admin::names.layer(DefaultBodyLimit::max(MAX_NAMES_BYTES))))
+        .route("/admin/names", post(admin::names.layer(DefaultBodyLimit::max(MAX_TABLE_BYTES))))
 }
 
 /// A ticket is posted, because it may hold a secret that must not reach a URL or a log.
