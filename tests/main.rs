@@ -12,6 +12,7 @@ mod floods;
 mod formats;
 mod harness;
 mod json_api;
+mod launches;
 mod limiters;
 mod links;
 mod real_limiters;

@@ -9,6 +9,7 @@ mod episode_list;
 mod forms;
 mod hit_table;
 mod labels;
+mod launch_fields;
 mod layout;
 mod panel;
 mod period_picker;
@@ -17,16 +18,15 @@ mod reply;
 mod request_table;
 
 pub use advice::AdviceList;
-pub use charts::{Coverage, HeatMap, HitsChart, PeakChart, RunningCount, VolumeChart};
+pub use charts::{Coverage, ForecastChart, HeatMap, HitsChart, PeakChart, RunningCount, VolumeChart};
 pub use content::{Content, freshness, live_switch, small_print};
 pub use credential_table::CredentialTable;
 pub use drift::drift_alerts;
 pub use episode_list::EpisodeList;
 pub use forms::{Choice, CodeField, Confirm, Field, PostForm, UploadForm, outcome, role_options};
 pub use hit_table::HitTable;
-pub use labels::{
-    Meter, Subject, TenantLinks, hit_label, label, limit_label, refuser_label, scope_class, weight_badge,
-};
+pub use labels::{Meter, Subject, TenantLinks, hit_label, label, limit_label, refuser_label, scope_class, weight_badge, state_badge};
+pub use launch_fields::{NoteField, launch_fields};
 pub use layout::{Languages, Layout, Section, api_layout, backlog, live_status, tab};
 pub use panel::{Empty, Facts, Pager, Panel, Stat, Table, fact};
 pub use period_picker::{ZoneField, hidden_fields};

@@ -23,6 +23,7 @@ pub enum PortalSection {
     Hits,
     Networks,
     Limits,
+    Launches,
 }
 
 pub(super) fn portal_layout(

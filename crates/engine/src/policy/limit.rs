@@ -82,6 +82,7 @@ impl Limit {
         of(Per::Key, key).or_else(|| of(Per::Tenant, tenant)).unwrap_or(self)
     }
 
+    #[inline]
     pub(crate) fn applied_to(&self, event: &Event) -> &Self {
         if self.overrides.is_empty() { self } else { self.for_caller(event.tenant, event.key) }
     }
@@ -125,6 +126,7 @@ impl Limit {
         Period::starting(time.floor(self.window), self.window)
     }
 
+    #[inline]
     pub(crate) fn subject<'a>(&self, event: &Event<'a>) -> Subject<'a> {
         Subject::of(event, self.per, self.ipv6_prefix)
     }

@@ -25,6 +25,11 @@ pub enum Objection {
     SourceNeedsApi,
     CannotSignIn,
     LinkLifetime,
+    NotATime,
+    PastLaunch,
+    LateDeploy,
+    NoteLength,
+    TooManyLaunches,
 }
 
 impl Objection {
