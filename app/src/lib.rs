@@ -8,6 +8,8 @@
 pub mod text;
 
 #[cfg(feature = "ssr")]
+pub mod alerts;
+#[cfg(feature = "ssr")]
 mod components;
 pub mod islands;
 #[cfg(feature = "ssr")]
@@ -27,7 +29,7 @@ mod visit;
 
 #[cfg(feature = "ssr")]
 pub use {
-    links::with_query,
+    links::{what_if_link, with_query},
     shell::{App, shell},
     visit::{Installation, status_of, with_period},
 };

@@ -104,6 +104,11 @@ impl Links {
     }
 }
 
+/// It keeps the period and time zone of `filter`.
+pub fn what_if_link(api: &str, id: i64, filter: &Filter) -> String {
+    Links::new(api, filter).to("what-if", Filter { id: Some(id.to_string()), ..Filter::default() })
+}
+
 pub fn with_query(path: &str, filter: &Filter) -> String {
     match filter.to_query() {
         query if query.is_empty() => path.into(),

@@ -23,7 +23,11 @@ pub enum Outcome {
     Objection(Objection),
     /// An uploaded file, for this reason.
     Unreadable(String),
-    /// Shown this once. `what` is `token`, `link` or `invitation`.
+    /// A what-if, for this reason.
+    NotStarted(String),
+    /// A test was sent to a destination.
+    Tested { failure: Option<String> },
+    /// Shown this once. `what` is `token`, `link`, `invitation` or `signing-secret`.
     Revealed {
         what: &'static str,
         secret: Secret,

@@ -2,6 +2,7 @@
 
 #![recursion_limit = "256"]
 
+mod alerts;
 pub mod cli;
 pub mod http;
 mod ingest;

@@ -126,6 +126,7 @@ async fn each_caller_reaches_only_what_the_table_allows() {
         ("{tenant}", "victim".into()),
         ("{journey}", "vf_victim".into()),
         ("{episode}", "limit=ip&subject=100.64.0.1&at=2027-01-01T12:04:20Z".into()),
+        ("{what_if}", admin.post("/api/v1/verify/what-ifs", "").await.1["id"].to_string()),
         ("{ref}", first_ref(&admin).await),
         ("{own_ref}", first_ref(&tenant).await),
     ];

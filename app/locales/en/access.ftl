@@ -110,7 +110,7 @@ revoke-question = It stops working at once, with every session and link that cam
 reveal-token = Here is the token
 reveal-link = Here is the link
 reveal-invitation = Pass this link on. It works once, within three days
-reveal-once = Copy it now. It is not stored, and cannot be shown again.
+reveal-once = Copy it now. It cannot be shown again.
 copy-secret = Copy
 
 admin-names = Tenant names

@@ -104,7 +104,7 @@ revoke-question = Deja de funcionar de inmediato, junto con todas las sesiones y
 reveal-token = Aquí está el token
 reveal-link = Aquí está el enlace
 reveal-invitation = Envíe este enlace. Funciona una vez, en un plazo de tres días
-reveal-once = Cópielo ahora. No se guarda y no se puede volver a mostrar.
+reveal-once = Cópielo ahora. No se puede volver a mostrar.
 copy-secret = Copiar
 
 admin-names = Nombres de clientes

@@ -104,7 +104,7 @@ revoke-question = Ele para de funcionar na hora, assim como todas as sessões e 
 reveal-token = Aqui está o token
 reveal-link = Aqui está o link
 reveal-invitation = Repasse este link. Ele funciona uma vez, em até três dias
-reveal-once = Copie agora. Ele não é armazenado e não pode ser exibido de novo.
+reveal-once = Copie agora. Ele não pode ser exibido de novo.
 copy-secret = Copiar
 
 admin-names = Nomes de clientes

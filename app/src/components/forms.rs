@@ -81,10 +81,14 @@ pub fn Confirm(action: &'static str, id: String, label: String, question: String
 
 pub fn outcome() -> Option<AnyView> {
     let objection = |text| view! { <p class="alert is-error" role="alert">{text}</p> }.into_any();
+    let success = |text| view! { <p class="alert is-good" role="status">{text}</p> }.into_any();
     Some(match Visit::current().outcome()? {
         Outcome::Objection(why) => objection(t!(format!("objection-{why}"))),
         Outcome::Unreadable(why) => objection(t!("file-unreadable", why = why)),
-        Outcome::Saved => view! { <p class="alert is-good" role="status">{t!("saved")}</p> }.into_any(),
+        Outcome::NotStarted(why) => objection(t!("what-if-not-started", why = why)),
+        Outcome::Tested { failure: Some(why) } => objection(t!("test-failed", why = why)),
+        Outcome::Tested { failure: None } => success(t!("test-delivered")),
+        Outcome::Saved => success(t!("saved")),
         Outcome::Revealed { what, secret } => view! {
             <section class="panel reveal" role="status">
                 <header>

@@ -19,11 +19,14 @@ const POLL_MS: u64 = 500;
 #[strum(serialize_all = "snake_case")]
 pub enum Section {
     Overview,
+    Alerts,
     Episodes,
     Hits,
     Tenants,
     Addresses,
     Policy,
+    #[strum(to_string = "what-ifs")]
+    WhatIfs,
 }
 
 impl Section {

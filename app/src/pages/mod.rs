@@ -3,6 +3,7 @@
 mod account;
 mod address;
 pub mod admin;
+mod alerts;
 mod episode;
 mod getting_started;
 mod hit;
@@ -20,9 +21,12 @@ mod tenant;
 mod tenant_access;
 mod tenant_usage;
 mod timelines;
+mod what_if;
+mod what_ifs;
 
 pub use account::account;
 pub use address::address;
+pub use alerts::alerts;
 pub use episode::episode;
 pub use hit::hit;
 pub use home::home;
@@ -35,3 +39,5 @@ pub use sign_in::sign_in;
 pub use tenant::tenant;
 pub use tenant_access::tenant_access;
 pub use timelines::{idempotency_key, journey};
+pub use what_if::what_if;
+pub use what_ifs::what_ifs;

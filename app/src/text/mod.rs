@@ -12,11 +12,13 @@ macro_rules! t {
     ($($message:tt)*) => { say!($crate::text::Voice::current(), $($message)*) };
 }
 
+mod alerts;
 mod causes;
 mod explanations;
 mod limits;
 mod quantities;
 mod verdicts;
+mod what_if;
 
 use std::borrow::Cow;
 use std::collections::HashMap;

@@ -7,6 +7,7 @@
 mod word;
 
 mod addresses;
+pub mod alerts;
 mod analysis;
 mod carry;
 mod causes;
@@ -31,6 +32,7 @@ mod traffic;
 mod trend;
 mod usage;
 mod verdict;
+pub mod what_if;
 
 pub use addresses::AddressUse;
 pub use analysis::Draft;
@@ -46,7 +48,7 @@ pub use links::{FirstUse, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, KeyStep
 pub use origin::{Coverage, Identity, Origin, SourceId};
 pub use policy::{
     Algorithm, Answer, Binding, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, Policy, PolicyError, Role,
-    Route, Step, Versions,
+    Route, Setting, Step, Versions,
 };
 pub use proof::{GateProof, Proof, Spender, WindowProof};
 pub use request_line::RequestLine;

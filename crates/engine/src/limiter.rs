@@ -1,8 +1,9 @@
-//! Enforces a policy as the watched API would. Simulations call it; real traffic never does.
+//! Enforces a policy as the watched API would. Simulations and what-ifs call it; verdicts never do.
 
 use foldhash::HashMap;
 
 use crate::gauge::{Gauge, Spend, Stamp};
+use crate::subject::Subject;
 use crate::{Counts, LimitId, Minute, Policy, Request, Time};
 
 #[derive(Debug, Default)]
@@ -26,7 +27,9 @@ impl Limiter {
         let now = Stamp::exact(request.ts);
         let gates = request.limits().iter().filter_map(|&id| {
             let limit = policy.limits[id].applied_to(request);
-            (!limit.is_spared(request)).then(|| (limit, (id, limit.subject(request).digest())))
+            let subject = limit.subject(request);
+            // A log may not name the subject, and pooling such requests would refuse them falsely.
+            (!limit.is_spared(request) && subject != Subject::Unknown).then(|| (limit, (id, subject.digest())))
         });
         for (limit, counter @ (id, _)) in gates.clone() {
             let gauge = self.gauges.entry(counter).or_insert_with(|| Gauge::new(limit));

@@ -22,6 +22,11 @@ impl<'a> Request<'a> {
         Self { event, route, path_journey }
     }
 
+    /// On the same route.
+    pub(crate) const fn with_event(&self, event: Event<'a>) -> Self {
+        Self { event, ..*self }
+    }
+
     pub fn journey(&self) -> Option<&'a str> {
         self.path_journey.or(self.event.journey)
     }

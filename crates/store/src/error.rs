@@ -64,6 +64,7 @@ internal!(
     headroom_engine::PolicyError,
     parquet::errors::ParquetError,
     postcard::Error,
+    serde_json::Error,
     sqlx::migrate::MigrateError,
     tokio::task::JoinError
 );

@@ -3,6 +3,7 @@
 //! SQL fetches and sums; the engine decides. Every read needs a [`Scope`].
 
 mod access;
+pub mod alerts;
 mod analysis;
 mod blocks;
 mod database;
@@ -11,6 +12,7 @@ mod filter;
 mod marks;
 mod policies;
 pub mod read;
+pub mod what_if;
 
 pub use access::{
     Account, Action, Admin, AuditEntry, AuditQuery, Credential, CredentialKind, Grant, Identity, Issued, LINK_LIFETIME,

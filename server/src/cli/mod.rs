@@ -1,6 +1,7 @@
 //! The commands. Results go to standard output; progress and logs go to standard error.
 
 mod accounts;
+mod alerts;
 mod audit;
 mod credentials;
 mod database;
@@ -15,6 +16,7 @@ mod portal;
 mod serve;
 mod simulate;
 mod summary;
+mod what_if;
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -52,10 +54,18 @@ pub enum Command {
     /// Choose the sites that may embed the portal
     #[command(subcommand)]
     Embed(portal::EmbedCommand),
+    /// Add, test or remove the places that alerts are sent to
+    #[command(subcommand)]
+    Destination(alerts::DestinationCommand),
+    /// See or change the rules for alerts, and see their deliveries
+    #[command(subcommand)]
+    Alert(alerts::AlertCommand),
     /// Print the audit log, newest first
     Audit(audit::Audit),
     /// Load log files, and return once they are analysed
     Import(import::Import),
+    /// Replay stored events under a changed policy, and say which hits vanish, appear or move
+    WhatIf(what_if::WhatIf),
     /// Explain the refusals in log files; needs no database
     Explain(explain::Explain),
     /// Print each event as it is understood, one JSON line each; needs no database
@@ -75,8 +85,11 @@ impl Command {
             Self::Account(account) => account.run().await,
             Self::Names(names) => names.run().await,
             Self::Embed(embed) => embed.run().await,
+            Self::Destination(destination) => destination.run().await,
+            Self::Alert(alert) => alert.run().await,
             Self::Audit(audit) => audit.run().await,
             Self::Import(import) => import.run().await,
+            Self::WhatIf(what_if) => what_if.run().await,
             Self::Explain(explain) => explain.run().await,
             Self::Inspect(inspect) => inspect.run(),
             Self::Simulate(simulate) => simulate.run(),

@@ -70,10 +70,14 @@ impl Serve {
 impl Listening {
     /// Serves and analyses until told to stop, then finishes the requests under way.
     pub async fn serve(self, store: Store) -> Result<()> {
+        let courier = self.settings.courier.clone();
         let router = http::router(store.clone(), self.settings).into_make_service_with_connect_info::<SocketAddr>();
         let serving = axum::serve(self.listener, router).with_graceful_shutdown(self.stop);
         tokio::select! {
             served = serving => Ok(served?),
+            never = jobs::watch_forever(store.clone()) => match never {},
+            never = jobs::deliver_forever(store.clone(), courier) => match never {},
+            never = jobs::replay_forever(store.clone()) => match never {},
             never = jobs::analyse_forever(store) => match never {},
         }
     }

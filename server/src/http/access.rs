@@ -15,6 +15,8 @@ pub enum Audience {
     Helpers,
     /// Helpers, and the API's own backend.
     Doorkeepers,
+    /// Ops and admins.
+    Planners,
     Admins,
 }
 
@@ -87,6 +89,9 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /api/v1/{api}/address",
             "GET /api/v1/{api}/journeys/{journey}",
             "GET /api/v1/{api}/idempotency-keys/{idempotency_key}",
+            "GET /api/v1/{api}/alerts",
+            "GET /api/v1/{api}/what-ifs",
+            "GET /api/v1/{api}/what-ifs/{id}",
             "GET /",
             "GET /search",
             "POST /search",
@@ -104,6 +109,9 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /apis/{api}/address",
             "GET /apis/{api}/journey",
             "GET /apis/{api}/idempotency-key",
+            "GET /apis/{api}/alerts",
+            "GET /apis/{api}/what-ifs",
+            "GET /apis/{api}/what-if",
             "GET /apis/{api}/policy",
         ],
     ),
@@ -118,6 +126,10 @@ const TABLE: &[(Audience, &[&str])] = &[
         ],
     ),
     (
+        Audience::Planners,
+        &["POST /api/v1/{api}/what-ifs", "POST /api/v1/{api}/what-ifs/{id}/cancel", "POST /apis/{api}/what-ifs", "POST /apis/{api}/what-if"],
+    ),
+    (
         Audience::Admins,
         &[
             "GET /admin/accounts",
@@ -128,6 +140,8 @@ const TABLE: &[(Audience, &[&str])] = &[
             "POST /admin/names",
             "GET /admin/embedding",
             "POST /admin/embedding",
+            "GET /admin/alerts",
+            "POST /admin/alerts",
             "GET /admin/audit",
         ],
     ),
@@ -150,6 +164,7 @@ impl Audience {
             Self::Staff => role.is_staff(),
             Self::Helpers => role.helps_tenants(),
             Self::Doorkeepers => role.helps_tenants() || role == Role::Portal,
+            Self::Planners => role.plans(),
             Self::Admins => scope.is_admin(),
         }
     }

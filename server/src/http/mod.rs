@@ -27,7 +27,7 @@ use tower_http::csrf::CsrfLayer;
 
 pub use problem::Problem;
 pub use public_url::PublicUrl;
-pub use settings::Settings;
+pub use settings::{Settings, networks};
 
 use crate::ingest::Ingest;
 use cookies::Cookies;

@@ -7,6 +7,7 @@ use headroom_store::Network;
 
 use super::PublicUrl;
 use super::oidc::Provider;
+use crate::alerts::Courier;
 use crate::cli::setting;
 
 /// The default address can be reached only through a proxy on this host.
@@ -16,15 +17,24 @@ pub struct Settings {
     pub url: PublicUrl,
     pub(super) trusted_proxies: Vec<Network>,
     pub(super) provider: Option<Provider>,
+    pub(crate) courier: Courier,
 }
 
 impl Settings {
     pub fn from_env(listening: SocketAddr) -> Result<Self> {
-        let (url, proxies) = (PublicUrl::new(listening)?, setting("HEADROOM_TRUSTED_PROXIES"));
-        let proxies =
-            proxies.as_deref().unwrap_or(LOOPBACK).split([',', ' ']).filter(|range| !["", "none"].contains(range));
-        let proxies =
-            proxies.map(|range| range.parse().map_err(|why| anyhow!("HEADROOM_TRUSTED_PROXIES: `{range}`: {why}")));
-        Ok(Self { trusted_proxies: proxies.collect::<Result<_>>()?, provider: Provider::from_env(&url)?, url })
+        let url = PublicUrl::new(listening)?;
+        Ok(Self {
+            trusted_proxies: networks("HEADROOM_TRUSTED_PROXIES", LOOPBACK)?,
+            provider: Provider::from_env(&url)?,
+            courier: Courier::from_env(url.clone())?,
+            url,
+        })
     }
+}
+
+/// A setting that lists addresses and ranges.
+pub fn networks(name: &str, default: &str) -> Result<Vec<Network>> {
+    let listed = setting(name);
+    let ranges = listed.as_deref().unwrap_or(default).split([',', ' ']).filter(|range| !["", "none"].contains(range));
+    ranges.map(|range| range.parse().map_err(|why| anyhow!("{name}: `{range}`: {why}"))).collect()
 }

@@ -40,7 +40,7 @@ impl Committer {
 
 async fn commit_together(store: &Store, api: &str, posts: Vec<Post>) {
     let (batches, waiting): (Vec<_>, Vec<_>) = posts.into_iter().map(|post| (post.batch, post.committed)).unzip();
-    let commit = async { store.append(api, &compute(move || Batch::encode(batches)).await?).await };
+    let commit = async { store.append_live(api, &compute(move || Batch::encode(batches)).await?).await };
     let outcome = commit.await.map_err(Problem::from);
     for committed in waiting {
         // A sender that has hung up will send its events again.

@@ -114,7 +114,7 @@ pub async fn ingest(
     if blocks.is_empty() {
         ingest.committer.commit(api, rest).await?;
     } else {
-        store.append(&api, &blocks).await?;
+        store.append_live(&api, &blocks).await?;
     }
     Ok(Json(receipt))
 }

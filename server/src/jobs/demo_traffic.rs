@@ -28,7 +28,7 @@ impl DemoTraffic {
         while self.reached < end {
             self.reached = end.min(self.reached + HOUR);
             let blocks = block_in_place(|| self.simulate())?;
-            self.store.append(self.preset, &blocks).await?;
+            self.store.append_live(self.preset, &blocks).await?;
         }
         Ok(())
     }

@@ -1,7 +1,11 @@
 //! Work that runs beside the HTTP server.
 
+mod alerts;
 mod analysis;
 mod demo_traffic;
+mod what_ifs;
 
+pub use alerts::{deliver_forever, watch_forever};
 pub use analysis::analyse_forever;
 pub use demo_traffic::DemoTraffic;
+pub use what_ifs::replay_forever;

@@ -1,6 +1,7 @@
 //! Who may get in, and what have they done?
 
 mod accounts;
+mod alerts;
 mod audit;
 mod embedding;
 mod names;
@@ -11,6 +12,7 @@ use leptos::prelude::*;
 use strum::VariantArray;
 
 pub use accounts::accounts;
+pub use alerts::alerts;
 pub use audit::audit;
 pub use embedding::embedding;
 pub use names::names;
@@ -27,6 +29,7 @@ pub enum AdminSection {
     Tokens,
     Names,
     Embedding,
+    Alerts,
     Audit,
 }
 

@@ -13,7 +13,7 @@ use crate::verdict::Judgement;
 use crate::{AddressUse, HOUR, Limit, Micros, Time, Usage};
 
 /// Drift shows only while someone presses on the limit, so a pause shorter than this does not end it.
-const PAUSE: Micros = HOUR;
+pub(crate) const PAUSE: Micros = HOUR;
 /// Fewer passes than this do not show the pace of a bucket's refill.
 const ENOUGH_TOKENS: usize = 15;
 

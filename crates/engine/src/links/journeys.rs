@@ -92,6 +92,12 @@ impl JourneyIndex {
         self.story(hash(journey)).is_some()
     }
 
+    /// The one tenant that this minute ties the journey to.
+    pub(crate) fn tenant_of(&self, journey: &str) -> Option<&str> {
+        let Tie::One(tenant) = self.story(hash(journey))?.tie else { return None };
+        Some(&self.tenants[tenant])
+    }
+
     fn story(&self, journey: JourneyHash) -> Option<Story<usize>> {
         let position =
             self.stories.binary_search_by_key(&u64::from_be_bytes(journey), |(hash, _)| u64::from_be_bytes(*hash));

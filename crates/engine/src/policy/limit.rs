@@ -27,7 +27,7 @@ pub struct Limit {
     pub overrides: BTreeMap<Per, BTreeMap<String, Limit>>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -90,7 +90,7 @@ impl Limit {
         [self].into_iter().chain(self.overrides.values().flat_map(BTreeMap::values))
     }
 
-    pub(crate) fn strictest(&self) -> &Self {
+    pub fn strictest(&self) -> &Self {
         self.with_overrides().min_by_key(|limit| (limit.capacity, limit.max)).unwrap_or(self)
     }
 

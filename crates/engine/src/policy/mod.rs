@@ -1,6 +1,7 @@
 //! An API's routes, ordered limits, idempotency rules and flows.
 
 mod binding;
+mod edit;
 mod file;
 mod flow;
 mod idempotency;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use binding::Binding;
 pub(crate) use binding::MANY_ADDRESSES;
+pub use edit::Setting;
 pub use file::PolicyError;
 pub use flow::{Ceiling, Flow, Step};
 pub use idempotency::{Answer, Idempotency};

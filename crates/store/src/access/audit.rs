@@ -43,6 +43,9 @@ pub enum Action {
     OriginAllowed,
     OriginRemoved,
     TenantsNamed,
+    DestinationAdded,
+    DestinationRemoved,
+    AlertRuleSet,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

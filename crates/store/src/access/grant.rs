@@ -51,6 +51,11 @@ impl Role {
         !matches!(self, Self::Ingest | Self::Portal)
     }
 
+    /// Whether it may try out changes to the limits.
+    pub const fn plans(self) -> bool {
+        matches!(self, Self::Ops | Self::Admin)
+    }
+
     /// Whether it may let people into a tenant's portal, and go in itself.
     pub const fn helps_tenants(self) -> bool {
         matches!(self, Self::Support | Self::Admin)
@@ -87,6 +92,6 @@ impl Grant {
 }
 
 /// Names are shown on pages and in terminals, and must fit an index.
-pub(super) fn check_name(name: &str) -> Result<()> {
+pub(crate) fn check_name(name: &str) -> Result<()> {
     Objection::NotAName.unless((1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::is_control))
 }

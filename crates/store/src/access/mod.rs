@@ -18,6 +18,7 @@ pub use accounts::Account;
 pub(crate) use audit::Deed;
 pub use audit::{Action, AuditEntry, AuditQuery};
 pub use credentials::{Credential, CredentialKind, Issued, LINK_LIFETIME, Validity};
+pub(crate) use grant::check_name;
 pub use grant::{Grant, Role};
 pub use objection::Objection;
 pub use passwords::MIN_PASSWORD_CHARS;

@@ -24,6 +24,10 @@ pub enum Objection {
     SourceUnwanted,
     CannotSignIn,
     LinkLifetime,
+    NotAUrl,
+    PrivateAddress,
+    DestinationTaken,
+    Threshold,
 }
 
 impl Objection {

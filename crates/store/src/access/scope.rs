@@ -60,6 +60,10 @@ impl Scope {
         self.kind == CredentialKind::ViewAs
     }
 
+    pub(crate) fn actor_name(&self) -> &str {
+        &self.actor.name
+    }
+
     pub const fn has_account(&self) -> bool {
         self.actor.account.is_some()
     }

@@ -15,7 +15,7 @@ use sqlx::{PgConnection, PgExecutor};
 pub use batch::Batch;
 pub(crate) use minute::{LoadedMinute, around};
 
-use crate::{Result, Store};
+use crate::{Result, Store, alerts};
 
 #[derive(Debug, Clone)]
 pub struct Block {
@@ -45,16 +45,25 @@ impl Block {
 impl Store {
     /// Stores blocks and marks the minutes that read them, in one statement and so one commit.
     pub async fn append(&self, api: &str, blocks: &[Block]) -> Result<()> {
-        let pending = blocks.iter().flat_map(|block| Around::minutes_reading(block.since)).sorted().dedup();
-        insert(&self.pool, api, blocks, &Vec::from_iter(pending)).await
+        insert(&self.pool, api, blocks, &pending(blocks), &[]).await
+    }
+
+    /// The same for events that are reported as they happen, which alone can raise alerts.
+    pub async fn append_live(&self, api: &str, blocks: &[Block]) -> Result<()> {
+        insert(&self.pool, api, blocks, &pending(blocks), &alerts::live_among(blocks.iter().map(Block::minute))).await
     }
 }
 
-async fn insert(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], pending: &[Minute]) -> Result<()> {
+fn pending(blocks: &[Block]) -> Vec<Minute> {
+    blocks.iter().flat_map(|block| Around::minutes_reading(block.since)).sorted().dedup().collect()
+}
+
+async fn insert(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], pending: &[Minute], live: &[Minute]) -> Result<()> {
     let (minutes, times, events, parquet): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
         blocks.iter().map(|block| (block.minute(), block.since, block.events, &block.parquet[..])).multiunzip();
     sqlx::query!(
-        "WITH marked AS (INSERT INTO marks SELECT $1, unnest($5::timestamptz[]))
+        "WITH marked AS (INSERT INTO marks SELECT $1, unnest($5::timestamptz[])),
+              live AS (INSERT INTO live_minutes SELECT $1, unnest($7::timestamptz[]) ON CONFLICT DO NOTHING)
          INSERT INTO blocks (api, minute, since, events, parquet)
          SELECT $1, * FROM unnest($2::timestamptz[], $6::timestamptz[], $3::bigint[], $4::bytea[])",
         api,
@@ -63,6 +72,7 @@ async fn insert(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], pending: &
         parquet as _,
         pending as _,
         times as _,
+        live as _,
     )
     .execute(db)
     .await?;
@@ -100,5 +110,5 @@ pub(crate) async fn replace(tx: &mut PgConnection, api: &str, merged: Vec<Merged
     )
     .execute(&mut *tx)
     .await?;
-    insert(tx, api, &blocks, &[]).await
+    insert(tx, api, &blocks, &[], &[]).await
 }

@@ -40,14 +40,14 @@ impl Buckets {
 /// Rows of one grain, from one time up to another.
 #[derive(Debug, sqlx::Type)]
 #[sqlx(type_name = "span")]
-pub(super) struct Span {
+pub(crate) struct Span {
     grain: Grain,
     since: Time,
     until: Time,
 }
 
 /// The fewest rows that cover a period, for the `*_in` SQL functions.
-pub(super) fn spans(period: Period) -> Vec<Span> {
+pub(crate) fn spans(period: Period) -> Vec<Span> {
     spans_up_to(period, Grain::Day)
 }
 

@@ -28,6 +28,7 @@ use sqlx::PgPool;
 
 pub use addresses::{AddressTotal, AddressTraffic};
 pub use buckets::Buckets;
+pub(crate) use buckets::spans;
 pub use current::CurrentWindow;
 pub use episodes::{CauseSpread, EpisodeShare};
 pub use harm::StepHarm;
@@ -42,7 +43,7 @@ pub use status::{Extent, Status, VolumeBucket};
 pub use tenant::TenantReader;
 pub use usage::{KeyUsage, LimitUsage, Measures, TenantPressure, UsageBucket};
 
-use crate::{Error, Result, Scope, Store, policies};
+use crate::{Admin, Error, Result, Scope, Store, policies};
 
 /// Reads one API's data for one caller.
 #[derive(Debug, Clone)]
@@ -106,6 +107,23 @@ impl Reader {
             (_, Some(asked)) if asked.contains('\0') => Err(Error::NotFound("no such tenant".into())),
             (own, asked) => Ok(own.or(asked)),
         }
+    }
+}
+
+impl Admin {
+    pub async fn reader(&self, api: &str) -> Result<StaffReader> {
+        let versions = policies::versions(&self.pool, api).await?;
+        Ok(StaffReader(Reader { pool: self.pool.clone(), versions, own_tenant: None }))
+    }
+}
+
+impl StaffReader {
+    pub(crate) const fn pool(&self) -> &PgPool {
+        &self.0.pool
+    }
+
+    pub(crate) const fn versions(&self) -> &Versions {
+        &self.0.versions
     }
 }
 

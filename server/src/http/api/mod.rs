@@ -1,6 +1,7 @@
 //! The JSON API, and the OpenAPI document that is generated from it.
 
 mod addresses;
+mod alerts;
 mod csv;
 mod episodes;
 mod extract;
@@ -11,6 +12,7 @@ mod search;
 mod tenant_desk;
 mod tenants;
 mod timelines;
+mod what_ifs;
 
 use axum::routing::get;
 use axum::{Json, Router};
@@ -65,6 +67,10 @@ pub fn routes() -> Router<Server> {
         .routes(routes!(addresses::one))
         .routes(routes!(timelines::journey))
         .routes(routes!(timelines::idempotency_key))
+        .routes(routes!(alerts::list))
+        .routes(routes!(what_ifs::list, what_ifs::start))
+        .routes(routes!(what_ifs::one))
+        .routes(routes!(what_ifs::cancel))
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", bearer);

@@ -2,7 +2,9 @@
 
 mod account;
 mod admin;
+mod alerts;
 mod tenant_access;
+mod what_ifs;
 
 use axum::Router;
 use axum::body::Body;
@@ -32,6 +34,9 @@ pub struct FormPage {
 
 pub enum Done {
     Saved,
+    /// The page is shown again, with this to say.
+    Shown(Outcome),
+    LeadsTo(String),
     /// The page must show it now, since it is not stored.
     Revealed {
         what: &'static str,
@@ -50,6 +55,9 @@ pub fn routes() -> Router<Server> {
         .route("/portal/{api}/look-up", paste())
         .route("/account", post(account::account))
         .route("/apis/{api}/tenant-access", post(tenant_access::tenant_access))
+        .route("/apis/{api}/what-ifs", post(what_ifs::start.layer(DefaultBodyLimit::max(MAX_PASTE_BYTES))))
+        .route("/apis/{api}/what-if", post(what_ifs::cancel))
+        .route("/admin/alerts", post(alerts::alerts))
         .route("/admin/accounts", post(admin::accounts))
         .route("/admin/tokens", post(admin::tokens))
         .route("/admin/embedding", post(admin::embedding))
@@ -97,6 +105,9 @@ impl FormPage {
                 let query = self.parts.uri.query().map(|query| format!("{query}&")).unwrap_or_default();
                 Redirect::to(&format!("{}?{query}saved", self.parts.uri.path())).into_response()
             }
+            Ok(Done::Shown(outcome @ Outcome::NotStarted(_))) => (StatusCode::BAD_REQUEST, self.show(outcome).await).into_response(),
+            Ok(Done::Shown(outcome)) => self.show(outcome).await,
+            Ok(Done::LeadsTo(address)) => Redirect::to(&address).into_response(),
             Ok(Done::Revealed { what, secret }) => {
                 self.parts.extensions.remove::<Typed>();
                 self.show(Outcome::Revealed { what, secret }).await

@@ -1,0 +1,46 @@
+//! What a destination is told, and where an alert's evidence is.
+
+use headroom_engine::alerts::{Alert, Evidence, Trouble};
+use headroom_engine::Period;
+use headroom_store::alerts::Notice;
+use headroom_store::{Filter, Group};
+
+use crate::links::Links;
+use crate::text::Voice;
+
+/// Sets a name that came from a log apart from the words around it.
+pub type Quote = fn(&str) -> String;
+
+pub struct Message {
+    pub text: String,
+    pub url: String,
+    pub link_label: String,
+}
+
+impl Message {
+    pub const IN_QUOTES: Quote = |name| format!("“{name}”");
+
+    /// `site` is the installation's public address.
+    pub fn new(notice: Notice, alert: Option<&Alert>, language: &str, site: &str, quote: Quote) -> Self {
+        let voice = Voice { language: language.parse().unwrap_or_default(), ..Voice::default() };
+        let path = |alert: &Alert| evidence(&Links::new(&alert.api, &Filter::default()), &alert.trouble);
+        Self {
+            text: voice.notice(notice, alert, quote),
+            url: format!("{site}{}", alert.map_or_else(|| "/".into(), path)),
+            link_label: say!(voice, if alert.is_some() { "alert-evidence" } else { "alert-open-site" }),
+        }
+    }
+}
+
+pub(crate) fn evidence(links: &Links, Trouble { evidence, limit, subject, since, last_seen, .. }: &Trouble) -> String {
+    let links = links.around(Period { from: *since, to: *last_seen + 1 });
+    let (limit, name) = (limit.as_deref().unwrap_or_default(), subject.as_deref().unwrap_or_default());
+    match evidence {
+        Evidence::NearLimit { key, .. } => links.key(name, key.as_deref()),
+        Evidence::LostJourneys { .. } => links.episode_at(limit, name, *since, None),
+        Evidence::IdempotencySpike { .. } => {
+            links.hits(Filter { tenant: subject.clone(), group: Some(Group::Idempotency), ..Filter::default() })
+        }
+        Evidence::Drift { .. } | Evidence::SilentSource => links.to("", Filter::default()),
+    }
+}

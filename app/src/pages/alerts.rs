@@ -1,0 +1,57 @@
+//! What needs attention, and what did?
+
+use headroom_engine::alerts::{Alert, Rule};
+use headroom_engine::{MINUTE, Time};
+use headroom_store::{Filter, Result, now};
+use leptos::prelude::*;
+
+use crate::alerts::{Message, evidence};
+use crate::components::{Content, Empty, Panel};
+use crate::links::Links;
+use crate::text::Voice;
+use crate::visit::{ApiVisit, Visit};
+
+const MOST_SHOWN: u16 = 200;
+
+pub async fn alerts(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
+    let all = reader.alerts(&Filter { page_size: Some(MOST_SHOWN), ..filter.clone() }).await?;
+    let cut = (all.len() == MOST_SHOWN.into()).then(|| view! { <p class="alert">{t!("alerts-cut", shown = MOST_SHOWN)}</p> });
+    let (open, ended): (Vec<_>, Vec<_>) = all.into_iter().partition(|alert| alert.ended_at.is_none());
+    let answer = t!("alerts-answer", open = open.len(), ended = ended.len(), when = Voice::current().when(&filter));
+    let set_up = Visit::current().scope()?.is_admin().then(|| ("/admin/alerts".to_owned(), t!("alerts-set-up")));
+    let body = view! {
+        {cut}
+        <Panel title=t!("alerts-open") more=set_up>{list(open, t!("no-open-alerts"))}</Panel>
+        <Panel title=t!("alerts-ended")>{list(ended, t!("no-ended-alerts"))}</Panel>
+    };
+    Ok(Content::new(t!("section-alerts"), answer, body).live())
+}
+
+fn list(alerts: Vec<Alert>, empty: String) -> AnyView {
+    if alerts.is_empty() {
+        return view! { <Empty text=empty /> }.into_any();
+    }
+    view! { <ol class="episodes">{alerts.into_iter().map(item).collect_view()}</ol> }.into_any()
+}
+
+fn item(Alert { trouble, ended_at, .. }: Alert) -> AnyView {
+    let voice = Voice::current();
+    let end: Time = if trouble.rule() == Rule::SilentSource { ended_at.unwrap_or_else(now) } else { trouble.last_seen };
+    let length = (end - trouble.since) / MINUTE * MINUTE + MINUTE;
+    view! {
+        <li class="row">
+            <div class="what">
+                <p class="title">
+                    <a class="row-link" href=evidence(&Links::current(), &trouble)>{t!(format!("rule-{}", trouble.rule()))}</a>
+                    {ended_at.is_none().then(|| view! { <span class="badge is-alert">{t!("ongoing")}</span> })}
+                </p>
+                <p>{voice.trouble(&trouble, Message::IN_QUOTES)}</p>
+            </div>
+            <div class="when">
+                <span>{voice.minute(trouble.since)}</span>
+                <span>{t!("lasting", length = voice.length(length))}</span>
+            </div>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,108 @@
+//! What each rule finds in the derived rows of the last while.
+
+use headroom_engine::alerts::{Evidence, Rule, Trouble};
+use headroom_engine::{DAY, HOUR, MINUTE, Micros, Per, Period};
+
+use super::feed::Feed;
+use crate::Result;
+use crate::read::{StaffReader, spans};
+
+/// A journey that was refused more recently than this may yet wait out the limit and finish.
+const TIME_TO_RECOVER: Micros = 2 * MINUTE;
+const MOST_TENANTS_NAMED: i32 = 20;
+
+pub(super) async fn of(reader: &StaffReader, feed: &Feed, rule: Rule, threshold: i64) -> Result<Vec<Trouble>> {
+    let mut found = match rule {
+        Rule::SilentSource => return silent_sources(reader, threshold).await,
+        _ if feed.is_idle() => Vec::new(),
+        Rule::NearLimit => peaks(reader, feed.watched, threshold).await?,
+        Rule::LostJourneys => costly_episodes(reader, feed).await?,
+        Rule::IdempotencySpike => idempotency_errors(reader, feed.watched, threshold).await?,
+        Rule::Drift => drift(reader, feed.watched).await?,
+    };
+    found.retain(|each| each.evidence.passes(threshold) && feed.was_live_between(each.since, each.last_seen));
+    Ok(found)
+}
+
+async fn peaks(reader: &StaffReader, period: Period, pct: i64) -> Result<Vec<Trouble>> {
+    let policies = [period.from].into_iter().chain(reader.policy_changes(period)).map(|time| reader.policy_at(time));
+    let limits = policies.flat_map(|policy| &policy.limits).filter(|limit| limit.per != Per::Ip);
+    let (names, floors): (Vec<_>, Vec<_>) =
+        limits.map(|limit| (limit.name.clone(), limit.strictest().capacity * pct / 100)).unzip();
+    let rows = sqlx::query!(
+        "SELECT start, tenant, limit_name, key, peak FROM usage
+         WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3
+           AND EXISTS (SELECT FROM unnest($4::text[], $5::bigint[]) AS near (name, floor) WHERE name = limit_name AND peak > floor)
+         ORDER BY key",
+        reader.api(),
+        period.from,
+        period.to,
+        &names,
+        &floors,
+    );
+    Ok(Vec::from_iter(rows.fetch_all(reader.pool()).await?.into_iter().filter_map(|row| {
+        let limit = reader.policy_at(row.start).limit(&row.limit_name)?;
+        let max = limit.for_caller(Some(&row.tenant), row.key.as_deref()).capacity;
+        let evidence = Evidence::NearLimit { peak: row.peak, max, key: row.key };
+        // An hour's or a day's budget stays spent while its tenant rests.
+        Some(Trouble::new(evidence, Some(row.limit_name), Some(row.tenant), [row.start; 2]).lasting_at_least(limit.window))
+    })))
+}
+
+async fn costly_episodes(reader: &StaffReader, feed: &Feed) -> Result<Vec<Trouble>> {
+    let rows = sqlx::query!(
+        r#"WITH refused AS MATERIALIZED (
+               SELECT limit_name, coalesce(subject, '') AS subject, journey, min(ts) AS first_hit, max(ts) AS last_hit FROM hits
+               WHERE api = $1 AND ts >= $2 AND journey_outcome = 'lost' GROUP BY 1, 2, 3
+           )
+           SELECT episodes.limit_name, episodes.subject, episodes.first_hit, episodes.last_hit, hits, cause,
+                  tenants[:$4] AS "tenants!", count(*) AS "lost!"
+           FROM episodes JOIN refused USING (limit_name, subject)
+           WHERE api = $1 AND episodes.last_hit >= $2 AND refused.first_hit <= $3
+             AND refused.last_hit BETWEEN episodes.first_hit AND episodes.last_hit
+           GROUP BY 1, 2, 3, 4, 5, 6, 7"#,
+        reader.api(),
+        feed.watched.from,
+        feed.clock - TIME_TO_RECOVER,
+        MOST_TENANTS_NAMED,
+    );
+    Ok(Vec::from_iter(rows.fetch_all(reader.pool()).await?.into_iter().map(|row| {
+        let evidence = Evidence::LostJourneys { lost: row.lost, hits: row.hits, cause: row.cause, tenants: row.tenants };
+        let subject = Some(row.subject).filter(|subject| !subject.is_empty());
+        Trouble::new(evidence, Some(row.limit_name), subject, [row.first_hit, row.last_hit])
+    })))
+}
+
+async fn idempotency_errors(reader: &StaffReader, period: Period, fewest: i64) -> Result<Vec<Trouble>> {
+    let day_before = Period::starting(period.from.floor(HOUR) - DAY, DAY);
+    let rows = sqlx::query!(
+        r#"WITH usual AS MATERIALIZED (
+               SELECT tenant, sum(hits)::bigint AS errors FROM hit_counts_in($1, $5) WHERE kind <> 'rate_limited' GROUP BY 1
+           )
+           SELECT start, tenant, sum(hits)::bigint AS "errors!",
+                  (SELECT errors FROM usual WHERE tenant IS NOT DISTINCT FROM recent.tenant) AS usual
+           FROM hit_counts recent
+           WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3 AND kind <> 'rate_limited'
+           GROUP BY 1, 2 HAVING sum(hits) >= $4::bigint"#,
+        reader.api(),
+        period.from,
+        period.to,
+        fewest,
+        spans(day_before) as _,
+    );
+    Ok(Vec::from_iter(rows.fetch_all(reader.pool()).await?.into_iter().map(|row| {
+        let evidence = Evidence::IdempotencySpike { errors_a_minute: row.errors, errors_the_day_before: row.usual.unwrap_or(0) };
+        Trouble::new(evidence, None, row.tenant, [row.start; 2])
+    })))
+}
+
+async fn drift(reader: &StaffReader, period: Period) -> Result<Vec<Trouble>> {
+    Ok(Vec::from_iter(reader.drift(period).await?.into_iter().map(|drift| {
+        let evidence = Evidence::Drift { observed: drift.observed, max: drift.max };
+        Trouble::new(evidence, Some(drift.limit), None, [drift.since, drift.last_seen])
+    })))
+}
+
+async fn silent_sources(_reader: &StaffReader, _minutes: i64) -> Result<Vec<Trouble>> {
+    Ok(Vec::new())
+}
