@@ -5,7 +5,9 @@ use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
+use headroom_engine::alerts::Rule;
 use headroom_engine::{Algorithm, Basis, Cause, Factor, Kind};
+use headroom_store::alerts::{Format, Notice};
 use headroom_store::{Action, Objection, Role};
 use regex::Regex;
 use strum::VariantArray;
@@ -57,6 +59,9 @@ fn every_variant_that_is_put_into_words_has_them() {
             ids::<Kind>("kind"),
             ids::<Objection>("objection"),
             ids::<Role>("role"),
+            ids::<Rule>("rule"),
+            ids::<Notice>("notice"),
+            ids::<Format>("destination"),
         ]
         .concat(),
     );

@@ -2,6 +2,7 @@
 
 mod access;
 mod accuracy;
+mod alerts;
 mod arrival;
 mod bad_input;
 mod browser;
@@ -15,4 +16,5 @@ mod links;
 mod real_limiters;
 mod reporter;
 mod rules;
+mod what_if;
 mod worker;

@@ -1,7 +1,7 @@
 //! What a destination is told, and where an alert's evidence is.
 
-use headroom_engine::alerts::{Alert, Evidence, Trouble};
 use headroom_engine::Period;
+use headroom_engine::alerts::{Alert, Evidence, Trouble};
 use headroom_store::alerts::Notice;
 use headroom_store::{Filter, Group};
 

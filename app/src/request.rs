@@ -26,7 +26,9 @@ pub enum Outcome {
     /// A what-if, for this reason.
     NotStarted(String),
     /// A test was sent to a destination.
-    Tested { failure: Option<String> },
+    Tested {
+        failure: Option<String>,
+    },
     /// Shown this once. `what` is `token`, `link`, `invitation` or `signing-secret`.
     Revealed {
         what: &'static str,

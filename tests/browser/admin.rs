@@ -6,7 +6,7 @@ use super::chromium::Tab;
 use super::pages::MARKUP;
 use crate::harness::{Installation, Server, case};
 
-async fn fill_in(tab: &Tab, action: &str, fields: &[(&str, &str)]) {
+pub async fn fill_in(tab: &Tab, action: &str, fields: &[(&str, &str)]) {
     let form = format!("form:has([name=action][value={action}])");
     for (name, value) in fields {
         let field = serde_json::json!(format!("{form} [name={name}]"));
@@ -15,7 +15,7 @@ async fn fill_in(tab: &Tab, action: &str, fields: &[(&str, &str)]) {
     tab.follow(&format!("{form} button")).await;
 }
 
-async fn revealed(tab: &Tab) -> String {
+pub async fn revealed(tab: &Tab) -> String {
     tab.check_page().await;
     tab.run("document.getElementById('secret').innerText").await
 }

@@ -2,6 +2,7 @@
 
 mod admin;
 pub mod chromium;
+mod ops;
 mod pages;
 mod portal;
 mod tickets;

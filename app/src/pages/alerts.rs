@@ -15,7 +15,8 @@ const MOST_SHOWN: u16 = 200;
 
 pub async fn alerts(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let all = reader.alerts(&Filter { page_size: Some(MOST_SHOWN), ..filter.clone() }).await?;
-    let cut = (all.len() == MOST_SHOWN.into()).then(|| view! { <p class="alert">{t!("alerts-cut", shown = MOST_SHOWN)}</p> });
+    let cut = (all.len() == usize::from(MOST_SHOWN))
+        .then(|| view! { <p class="alert">{t!("alerts-cut", shown = MOST_SHOWN)}</p> });
     let (open, ended): (Vec<_>, Vec<_>) = all.into_iter().partition(|alert| alert.ended_at.is_none());
     let answer = t!("alerts-answer", open = open.len(), ended = ended.len(), when = Voice::current().when(&filter));
     let set_up = Visit::current().scope()?.is_admin().then(|| ("/admin/alerts".to_owned(), t!("alerts-set-up")));

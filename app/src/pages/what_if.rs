@@ -64,7 +64,8 @@ fn findings(reader: &StaffReader, run: &Run, report: &Report, filter: &Filter) -
     let (voice, changed) = (Voice::current(), run.policy.parse::<Policy>()?);
     let links = Links::new(reader.api(), &filter.clone().during(run.period()));
     let limits = report.limits.iter().map(|LimitShift { limit, shift }| {
-        let known = limit.as_deref().and_then(|name| changed.limit(name).or(reader.policy_during(run.period()).limit(name)));
+        let known =
+            limit.as_deref().and_then(|name| changed.limit(name).or(reader.policy_during(run.period()).limit(name)));
         let name = limit.clone().unwrap_or_else(|| t!("what-if-undecided"));
         row(label(scope_class(Kind::RateLimited, known.map(|limit| limit.per)), name), *shift)
     });
@@ -76,9 +77,11 @@ fn findings(reader: &StaffReader, run: &Run, report: &Report, filter: &Filter) -
         row(name, *shift)
     });
     let (limits, tenants) = (limits.collect(), tenants.collect());
-    let cut = (report.tenants.len() > MOST_TENANTS).then(|| view! { <p class="empty">{t!("what-if-cut", shown = MOST_TENANTS)}</p> });
+    let cut = (report.tenants.len() > MOST_TENANTS)
+        .then(|| view! { <p class="empty">{t!("what-if-cut", shown = MOST_TENANTS)}</p> });
     let moves = Vec::from_iter(report.moves.iter().map(|each| view! { <p class="aside">{voice.moved(each)}</p> }));
-    let caveats = voice.caveats(reader, run.period(), report).into_iter().map(|text| view! { <p class="alert">{text}</p> });
+    let caveats =
+        voice.caveats(reader, run.period(), report).into_iter().map(|text| view! { <p class="alert">{text}</p> });
     let Shift { vanished, appeared, moved, .. } = report.total;
     let tiles = [("vanish", vanished), ("appear", appeared), ("move", moved)].map(|(what, hits)| {
         view! {

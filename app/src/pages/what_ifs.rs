@@ -19,7 +19,8 @@ pub async fn what_ifs(ApiVisit { reader, filter, period, .. }: ApiVisit) -> Resu
     let rows = reader.what_ifs().await?.into_iter().map(|run| row(run, reader.api(), &kept)).collect();
     let may_start = Visit::current().scope()?.role().plans();
     let form = may_start.then(|| form(reader.policy_during(period)));
-    let answer = if may_start { t!("what-ifs-answer", when = Voice::current().when(&filter)) } else { t!("what-ifs-read-only") };
+    let answer =
+        if may_start { t!("what-ifs-answer", when = Voice::current().when(&filter)) } else { t!("what-ifs-read-only") };
     let body = view! {
         {outcome()} {form}
         <Panel title=t!("what-ifs-earlier")><Table columns=COLUMNS rows empty=t!("no-what-ifs") /></Panel>
@@ -64,7 +65,8 @@ fn limit_fields(limit: &Limit) -> AnyView {
         view! { <option selected=algorithm == chosen>{algorithm.clone()}</option> }
     });
     // It comes before the algorithm, which drops it if the limit is to be a bucket no longer.
-    let burst = (limit.algorithm == Algorithm::TokenBucket).then(|| input("burst", "number", limit.capacity.to_string()));
+    let burst =
+        (limit.algorithm == Algorithm::TokenBucket).then(|| input("burst", "number", limit.capacity.to_string()));
     let prefix = (limit.per == Per::Ip).then(|| input("ipv6_prefix", "number", limit.ipv6_prefix.to_string()));
     view! {
         <div class="filters" role="group" aria-label=limit.name.clone()>

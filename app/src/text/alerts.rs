@@ -18,34 +18,56 @@ impl Voice {
     pub fn notice(self, notice: Notice, alert: Option<&Alert>, quote: Quote) -> String {
         let Some(Alert { api, trouble, .. }) = alert else { return say!(self, "notice-test") };
         let what = match (notice, trouble.rule()) {
-            (Notice::Ended, Rule::SilentSource) => say!(self, "trouble-source-back", source = self.subject(trouble, quote)),
+            (Notice::Ended, Rule::SilentSource) => {
+                say!(self, "trouble-source-back", source = self.troubled(trouble, quote))
+            }
             _ => self.trouble(trouble, quote),
         };
         say!(self, format!("notice-{notice}"), api = quote(api), what = what)
     }
 
     pub(crate) fn trouble(self, trouble: &Trouble, quote: Quote) -> String {
-        let (subject, limit) = (self.subject(trouble, quote), quote(trouble.limit.as_deref().unwrap_or_default()));
+        let (subject, limit) = (self.troubled(trouble, quote), quote(trouble.limit.as_deref().unwrap_or_default()));
         match trouble.evidence {
             Evidence::NearLimit { peak, max, ref key } => {
                 let share = self.share(peak, max);
-                let near = say!(self, "trouble-near_limit", tenant = subject, limit = limit, share = share, peak = peak, max = max);
+                let near = say!(
+                    self,
+                    "trouble-near_limit",
+                    tenant = subject,
+                    limit = limit,
+                    share = share,
+                    peak = peak,
+                    max = max
+                );
                 let key = key.as_deref().map(|key| say!(self, "trouble-key", key = quote(&on_one_line(key))));
                 sentences([Some(near), key])
             }
             Evidence::LostJourneys { lost, hits, cause, ref tenants } => {
-                let lost = say!(self, "trouble-lost_journeys", subject = subject, limit = limit, lost = lost, hits = hits);
-                let cause = cause.map(|cause| say!(self, "trouble-cause", cause = say!(self, format!("cause-{cause}")).to_lowercase()));
+                let lost =
+                    say!(self, "trouble-lost_journeys", subject = subject, limit = limit, lost = lost, hits = hits);
+                let cause = cause.map(|cause| {
+                    say!(self, "trouble-cause", cause = say!(self, format!("cause-{cause}")).to_lowercase())
+                });
                 let is_news = tenants.iter().any(|tenant| Some(tenant) != trouble.subject.as_ref());
-                let mut named = Vec::from_iter(tenants.iter().take(MOST_TENANTS).map(|tenant| quote(&on_one_line(tenant))));
+                let mut named =
+                    Vec::from_iter(tenants.iter().take(MOST_TENANTS).map(|tenant| quote(&on_one_line(tenant))));
                 named.extend((tenants.len() > MOST_TENANTS).then(|| say!(self, "trouble-others")));
                 let hurt = is_news.then(|| say!(self, "trouble-hurt", tenants = self.list(&named, "and")));
                 sentences([Some(lost), hurt, cause])
             }
             Evidence::IdempotencySpike { errors_a_minute, errors_the_day_before } => {
-                say!(self, "trouble-idempotency_spike", tenant = subject, errors = errors_a_minute, before = errors_the_day_before)
+                say!(
+                    self,
+                    "trouble-idempotency_spike",
+                    tenant = subject,
+                    errors = errors_a_minute,
+                    before = errors_the_day_before
+                )
             }
-            Evidence::Drift { observed, max } => say!(self, "trouble-drift", limit = limit, observed = observed, max = max),
+            Evidence::Drift { observed, max } => {
+                say!(self, "trouble-drift", limit = limit, observed = observed, max = max)
+            }
             Evidence::SilentSource => {
                 let since = format!("{} {}", self.minute(trouble.since), self.zone.name());
                 say!(self, "trouble-silent_source", source = subject, since = since)
@@ -53,8 +75,11 @@ impl Voice {
         }
     }
 
-    fn subject(self, trouble: &Trouble, quote: Quote) -> String {
-        trouble.subject.as_deref().map_or_else(|| format!("({})", say!(self, "not-logged")), |name| quote(&on_one_line(name)))
+    fn troubled(self, trouble: &Trouble, quote: Quote) -> String {
+        trouble
+            .subject
+            .as_deref()
+            .map_or_else(|| format!("({})", say!(self, "not-logged")), |name| quote(&on_one_line(name)))
     }
 }
 

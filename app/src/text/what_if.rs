@@ -16,7 +16,9 @@ impl Voice {
         if total.changed() == 0 {
             return say!(self, "what-if-same", hits = before, events = *events);
         }
-        let parts = [("vanished", vanished), ("appeared", appeared), ("moved", moved)].into_iter().filter(|(_, hits)| *hits > 0);
+        let parts = [("vanished", vanished), ("appeared", appeared), ("moved", moved)]
+            .into_iter()
+            .filter(|(_, hits)| *hits > 0);
         let parts = Vec::from_iter(parts.map(|(what, hits)| say!(self, format!("what-if-{what}"), hits = hits)));
         say!(self, "what-if-answer", before = before, after = after, events = *events, parts = self.list(&parts, "and"))
     }

@@ -62,10 +62,10 @@ impl Courier {
         let mut request = self.client.post(url).header(CONTENT_TYPE, "application/json");
         if parcel.format == Format::Webhook {
             let seconds = now().micros() / SECOND;
-            request = request
-                .header("webhook-id", &parcel.message_id)
-                .header("webhook-timestamp", seconds)
-                .header("webhook-signature", payload::signature(&parcel.signing_key, &parcel.message_id, seconds, &body));
+            request = request.header("webhook-id", &parcel.message_id).header("webhook-timestamp", seconds).header(
+                "webhook-signature",
+                payload::signature(&parcel.signing_key, &parcel.message_id, seconds, &body),
+            );
         }
         // The answer's body is never read, so a destination cannot be used to fetch anything.
         let response = request.body(body).send().await.map_err(|error| failure(root_cause(&error.without_url())))?;
@@ -86,7 +86,8 @@ fn root_cause(error: &(dyn Error + 'static)) -> String {
 
 /// `Retry-After` is seconds, or a date.
 fn wait_asked(value: &HeaderValue) -> Option<Micros> {
-    let until_date = || SystemTime::from(Date::decode(&mut iter::once(value)).ok()?).duration_since(SystemTime::now()).ok();
+    let until_date =
+        || SystemTime::from(Date::decode(&mut iter::once(value)).ok()?).duration_since(SystemTime::now()).ok();
     let wait = value.to_str().ok()?.parse().ok().map(Duration::from_secs).or_else(until_date)?;
     Some(wait.as_micros().try_into().unwrap_or(Micros::MAX))
 }
@@ -98,7 +99,10 @@ mod tests {
     #[test]
     fn retry_after_is_seconds_or_a_date_to_come() {
         let wait = |text| wait_asked(&HeaderValue::from_static(text));
-        assert_eq!(["7", "soon", "-1", "Thu, 01 Jan 2015 00:00:00 GMT"].map(wait), [Some(7 * SECOND), None, None, None]);
+        assert_eq!(
+            ["7", "soon", "-1", "Thu, 01 Jan 2015 00:00:00 GMT"].map(wait),
+            [Some(7 * SECOND), None, None, None]
+        );
         assert!(wait("Fri, 01 Jan 2100 00:00:00 GMT") > Some(0));
     }
 }

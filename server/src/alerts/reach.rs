@@ -94,7 +94,17 @@ mod tests {
     #[test]
     fn an_address_in_a_url_is_known_however_it_is_spelt() {
         let check = |url: &str| Reach::default().check(url).err();
-        for host in ["127.0.0.1", "127.1", "2130706433", "0x7f.0.0.1", "0177.0.0.1", "127.0.0.1.", "[::1]", "[::ffff:7f00:1]", "example.com@127.0.0.1"] {
+        for host in [
+            "127.0.0.1",
+            "127.1",
+            "2130706433",
+            "0x7f.0.0.1",
+            "0177.0.0.1",
+            "127.0.0.1.",
+            "[::1]",
+            "[::ffff:7f00:1]",
+            "example.com@127.0.0.1",
+        ] {
             assert_eq!(check(&format!("https://{host}/hook")), Some(Objection::PrivateAddress), "{host}");
         }
         assert_eq!(["example.com/hook", "ftp://example.com", ""].map(check), [Some(Objection::NotAUrl); 3]);

@@ -70,14 +70,22 @@ impl DestinationCommand {
         match self {
             Self::Add { name, url, format, api, lang, address } => {
                 let courier = Courier::from_env(address.public()?)?;
-                let add = async |admin| courier.add_destination(&admin, (&name, &url), format, api.as_deref(), lang).await;
+                let add =
+                    async |admin| courier.add_destination(&admin, (&name, &url), format, api.as_deref(), lang).await;
                 let secret = Database::administer(add).await?;
                 eprintln!("Added {name}. `headroom destination test` sends it a message.");
                 secret.iter().for_each(|secret| println!("{}", secret.reveal()));
             }
             Self::List => {
                 let row = |Destination { name, format, origin, api, language, is_gone }| {
-                    [name, format.to_string(), origin, or_dash(api), language, if is_gone { "gone" } else { "on" }.into()]
+                    [
+                        name,
+                        format.to_string(),
+                        origin,
+                        or_dash(api),
+                        language,
+                        if is_gone { "gone" } else { "on" }.into(),
+                    ]
                 };
                 let all = Database::administer(async |admin| admin.destinations().await).await?;
                 print_table(["NAME", "FORMAT", "HOST", "API", "LANGUAGE", "STATE"], all.into_iter().map(row))?;
@@ -128,7 +136,12 @@ impl AlertCommand {
 
 fn print_rules(rules: Vec<RuleSetting>) -> std::io::Result<()> {
     let row = |setting @ RuleSetting { rule, is_on, threshold }| {
-        [rule.to_string(), if is_on { "on" } else { "off" }.into(), or_dash(threshold), Voice::default().alert_rule(setting)]
+        [
+            rule.to_string(),
+            if is_on { "on" } else { "off" }.into(),
+            or_dash(threshold),
+            Voice::default().alert_rule(setting),
+        ]
     };
     print_table(["RULE", "STATE", "THRESHOLD", "ALERTS WHEN"], rules.into_iter().map(row))
 }
@@ -137,5 +150,13 @@ fn delivery_row(delivery: Delivery) -> [String; 7] {
     let state = delivery.state().into();
     let Delivery { id, created_at, destination, notice, alert, attempts, last_failure, .. } = delivery;
     let text = Voice::default().notice(notice, alert.as_ref(), Message::IN_QUOTES);
-    [id.to_string(), created_at.floor(SECOND).to_string(), destination, state, attempts.to_string(), or_dash(last_failure), text]
+    [
+        id.to_string(),
+        created_at.floor(SECOND).to_string(),
+        destination,
+        state,
+        attempts.to_string(),
+        or_dash(last_failure),
+        text,
+    ]
 }

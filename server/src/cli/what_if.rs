@@ -83,8 +83,16 @@ impl WhatIf {
 
 fn print_shifts<'a>(of: &str, rows: impl Iterator<Item = (&'a Option<String>, Shift)>) -> std::io::Result<()> {
     let row = |(name, Shift { before, after, vanished, appeared, moved }): (&Option<String>, _)| {
-        let [before, after, vanished, appeared, moved] = [before, after, vanished, appeared, moved].map(|hits| Voice::default().number(hits));
-        [or_dash(name.as_ref().map(|name| name.replace(char::is_control, " "))), before, after, vanished, appeared, moved]
+        let [before, after, vanished, appeared, moved] =
+            [before, after, vanished, appeared, moved].map(|hits| Voice::default().number(hits));
+        [
+            or_dash(name.as_ref().map(|name| name.replace(char::is_control, " "))),
+            before,
+            after,
+            vanished,
+            appeared,
+            moved,
+        ]
     };
     print_table([of, "BEFORE", "AFTER", "VANISH", "APPEAR", "MOVE"], rows.map(row))
 }

@@ -127,7 +127,12 @@ const TABLE: &[(Audience, &[&str])] = &[
     ),
     (
         Audience::Planners,
-        &["POST /api/v1/{api}/what-ifs", "POST /api/v1/{api}/what-ifs/{id}/cancel", "POST /apis/{api}/what-ifs", "POST /apis/{api}/what-if"],
+        &[
+            "POST /api/v1/{api}/what-ifs",
+            "POST /api/v1/{api}/what-ifs/{id}/cancel",
+            "POST /apis/{api}/what-ifs",
+            "POST /apis/{api}/what-if",
+        ],
     ),
     (
         Audience::Admins,

@@ -18,8 +18,10 @@ const DELIVERY_COLUMNS: &[(&str, &str)] =
 pub async fn alerts(visit: Visit, admin: Admin) -> Result<AnyView> {
     let (destinations, rules, deliveries, apis) =
         tokio::try_join!(admin.destinations(), admin.alert_rules(), admin.deliveries(DELIVERIES), visit.apis())?;
-    let formats = Format::VARIANTS.iter().map(|format| (format.to_string(), t!(format!("destination-{format}")))).collect();
-    let apis = [(String::new(), t!("every-api"))].into_iter().chain(apis.into_iter().map(|api| (api.clone(), api))).collect();
+    let formats =
+        Format::VARIANTS.iter().map(|format| (format.to_string(), t!(format!("destination-{format}")))).collect();
+    let apis =
+        [(String::new(), t!("every-api"))].into_iter().chain(apis.into_iter().map(|api| (api.clone(), api))).collect();
     let languages = Language::VARIANTS.iter().map(|language| (language.to_string(), language.name().into())).collect();
     let language = visit.typed("lang").unwrap_or_else(|| Voice::current().language.to_string());
     Ok(view! {
@@ -87,7 +89,9 @@ fn rule(setting @ RuleSetting { rule, is_on, threshold }: RuleSetting) -> AnyVie
 fn delivery(delivery: Delivery) -> AnyView {
     let (voice, state) = (Voice::current(), delivery.state());
     let Delivery { id, created_at, destination, notice, alert, attempts, next_attempt, last_failure, .. } = delivery;
-    let retry = next_attempt.filter(|_| attempts > 0).map(|time| t!("delivery-next", attempts = attempts, time = voice.second(time)));
+    let retry = next_attempt
+        .filter(|_| attempts > 0)
+        .map(|time| t!("delivery-next", attempts = attempts, time = voice.second(time)));
     let resend = (state == "failed" && notice != Notice::Test).then(|| {
         view! { <PostForm action="resend" id=id.to_string() class="row-action"><button>{t!("delivery-resend")}</button></PostForm> }
     });

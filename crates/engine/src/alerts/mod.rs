@@ -50,7 +50,12 @@ pub struct Review {
 }
 
 impl Trouble {
-    pub fn new(evidence: Evidence, limit: Option<String>, subject: Option<String>, [since, last_seen]: [Time; 2]) -> Self {
+    pub fn new(
+        evidence: Evidence,
+        limit: Option<String>,
+        subject: Option<String>,
+        [since, last_seen]: [Time; 2],
+    ) -> Self {
         Self { until: last_seen + evidence.rule().pause(), evidence, limit, subject, since, last_seen }
     }
 

@@ -107,17 +107,30 @@ mod tests {
     use super::*;
 
     fn verify_with(settings: &[&str]) -> Result<Policy, String> {
-        Policy::preset("verify").unwrap().with(&settings.iter().map(|text| text.parse()).collect::<Result<Vec<_>, _>>()?)
+        Policy::preset("verify")
+            .unwrap()
+            .with(&settings.iter().map(|text| text.parse()).collect::<Result<Vec<_>, _>>()?)
     }
 
     #[test]
     fn settings_change_their_keys_and_nothing_else() {
         let old = verify_with(&[]).unwrap();
         assert_eq!(old.text, Policy::preset("verify").unwrap().text);
-        let new = verify_with(&["ip.max=200", "ip.ipv6_prefix=64", "tenant-init.window=2m", "tenant-submit.algorithm=sliding_log"]).unwrap();
+        let new = verify_with(&[
+            "ip.max=200",
+            "ip.ipv6_prefix=64",
+            "tenant-init.window=2m",
+            "tenant-submit.algorithm=sliding_log",
+        ])
+        .unwrap();
         assert_eq!(
             new.changes_from(&old),
-            ["ip.max: 100 → 200", "ip.ipv6_prefix: 128 → 64", "tenant-init.window: 60s → 120s", "tenant-submit.algorithm: fixed → sliding_log"]
+            [
+                "ip.max: 100 → 200",
+                "ip.ipv6_prefix: 128 → 64",
+                "tenant-init.window: 60s → 120s",
+                "tenant-submit.algorithm: fixed → sliding_log"
+            ]
         );
         assert!(new.text.starts_with("# Identity verification"));
     }
@@ -131,7 +144,12 @@ mod tests {
 
     #[test]
     fn a_wrong_setting_is_explained() {
-        for (setting, why) in [("ip.max=0", "`max` must be"), ("ip.most=1", "unknown field"), ("nope.max=1", "no limit is named"), ("max=1", "is not like")] {
+        for (setting, why) in [
+            ("ip.max=0", "`max` must be"),
+            ("ip.most=1", "unknown field"),
+            ("nope.max=1", "no limit is named"),
+            ("max=1", "is not like"),
+        ] {
             assert!(verify_with(&[setting]).unwrap_err().contains(why), "{setting}");
         }
     }

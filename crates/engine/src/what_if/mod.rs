@@ -16,7 +16,10 @@ use foldhash::HashMap;
 pub use report::{LimitShift, Move, Report, Shift, TenantShift};
 
 use crate::subject::Subject;
-use crate::{Cause, Event, JOURNEY_REACH_MINUTES, JourneyIndex, Limit, Limiter, MINUTE, Minute, Period, Policy, Request, Time, Versions};
+use crate::{
+    Cause, Event, JOURNEY_REACH_MINUTES, JourneyIndex, Limit, Limiter, MINUTE, Minute, Period, Policy, Request, Time,
+    Versions,
+};
 use report::{Fate, Ledger};
 use timing::Timing;
 
@@ -73,7 +76,8 @@ impl WhatIf {
     /// The minutes to replay. They start early enough for the counters to be as full as they were.
     pub fn reach(&self) -> Period {
         let limits = self.real.limits.iter().chain(&self.changed.limits).flat_map(Limit::with_overrides);
-        Period { from: self.period.from - limits.map(Limit::memory).max().unwrap_or(0), ..self.period }.rounded_out(MINUTE)
+        Period { from: self.period.from - limits.map(Limit::memory).max().unwrap_or(0), ..self.period }
+            .rounded_out(MINUTE)
     }
 
     /// Minutes must come in order, routed by the policy in effect, and `hits` be in order of time and fingerprint.
@@ -147,10 +151,15 @@ impl WhatIf {
         }
         let is_unnamed = |limit: &Limit| !limit.is_spared(request) && limit.subject(request) == Subject::Unknown;
         Fates {
-            logged: if logged.is_rate_limited() { Fate::Refused(hit.and_then(|hit| hit.limit.as_deref())) } else { Fate::Allowed },
+            logged: if logged.is_rate_limited() {
+                Fate::Refused(hit.and_then(|hit| hit.limit.as_deref()))
+            } else {
+                Fate::Allowed
+            },
             control,
             changed: fate(&mut self.limiter, changed, request),
-            is_unchecked: logged.is_rate_limited() && request.limits().iter().any(|&id| is_unnamed(&changed.limits[id])),
+            is_unchecked: logged.is_rate_limited()
+                && request.limits().iter().any(|&id| is_unnamed(&changed.limits[id])),
         }
     }
 }
@@ -192,7 +201,10 @@ fn in_likely_order<'a, 'b>(
     requests.chunk_by(|a, b| a.ts == b.ts).flat_map(move |instant| {
         let mut refused = Vec::from_iter(instant.iter().filter(|request| request.is_rate_limited()).map(|request| {
             let sought = (request.ts, request.fingerprint());
-            (request, hits.binary_search_by_key(&sought, |hit| (hit.ts, hit.fingerprint)).ok().map(|found| &hits[found]))
+            (
+                request,
+                hits.binary_search_by_key(&sought, |hit| (hit.ts, hit.fingerprint)).ok().map(|found| &hits[found]),
+            )
         }));
         refused.sort_by_key(|(_, hit)| Reverse(hit.and_then(|hit| policy.limit_id(hit.limit.as_deref()?))));
         instant.iter().filter(|request| !request.is_rate_limited()).map(|request| (request, None)).chain(refused)

@@ -9,7 +9,17 @@ use crate::{Action, Admin, Error, Objection, Result, policies};
 const SIGNING_KEY_BYTES: usize = 32;
 
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Deserialize, sqlx::Type, strum::Display, strum::EnumString, strum::VariantNames, strum::VariantArray,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Deserialize,
+    sqlx::Type,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+    strum::VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "destination_format", rename_all = "snake_case")]
@@ -79,7 +89,8 @@ impl Admin {
     pub async fn remove_destination(&self, name: &str) -> Result<()> {
         check_name(name)?;
         let mut tx = self.pool.begin().await?;
-        if sqlx::query!("DELETE FROM destinations WHERE name = $1", name).execute(&mut *tx).await?.rows_affected() == 0 {
+        if sqlx::query!("DELETE FROM destinations WHERE name = $1", name).execute(&mut *tx).await?.rows_affected() == 0
+        {
             return Err(no_destination(name));
         }
         Deed::new(Action::DestinationRemoved, name).record(&mut *tx, &self.actor).await?;

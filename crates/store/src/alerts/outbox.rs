@@ -93,7 +93,8 @@ impl Store {
     }
 
     pub async fn record_attempt(&self, parcel: &Parcel, failure: Option<&Failure>) -> Result<()> {
-        let retry_after = failure.and_then(|failure| failure.retry_after).map(|wait| wait.clamp(0, LONGEST_RETRY_AFTER));
+        let retry_after =
+            failure.and_then(|failure| failure.retry_after).map(|wait| wait.clamp(0, LONGEST_RETRY_AFTER));
         let is_retried = failure.is_some() && parcel.notice != Notice::Test;
         let wait = WAITS.get(parcel.attempts as usize - 1).filter(|_| is_retried).copied();
         let is_gone = failure.map_or(Some(false), |failure| failure.is_gone.then_some(true));
@@ -119,9 +120,12 @@ impl Store {
         .execute(&mut *tx)
         .await?;
         if is_gone == Some(true) {
-            sqlx::query!("UPDATE deliveries SET next_attempt = NULL WHERE destination = $1 AND next_attempt IS NOT NULL", parcel.destination)
-                .execute(&mut *tx)
-                .await?;
+            sqlx::query!(
+                "UPDATE deliveries SET next_attempt = NULL WHERE destination = $1 AND next_attempt IS NOT NULL",
+                parcel.destination
+            )
+            .execute(&mut *tx)
+            .await?;
         }
         Ok(tx.commit().await?)
     }

@@ -1,7 +1,7 @@
 //! Reads and writes alerts.
 
-use headroom_engine::alerts::{Alert, Trouble};
 use headroom_engine::Period;
+use headroom_engine::alerts::{Alert, Trouble};
 use sqlx::{PgConnection, PgExecutor};
 
 use crate::read::StaffReader;
@@ -14,7 +14,12 @@ impl StaffReader {
     }
 }
 
-pub(super) async fn open_or_during(db: impl PgExecutor<'_>, api: &str, period: Period, most: Option<i64>) -> Result<Vec<Alert>> {
+pub(super) async fn open_or_during(
+    db: impl PgExecutor<'_>,
+    api: &str,
+    period: Period,
+    most: Option<i64>,
+) -> Result<Vec<Alert>> {
     let rows = sqlx::query!(
         r#"SELECT id, limit_name, subject, since, last_seen, until, evidence::text AS "evidence!", opened_at, ended_at
            FROM alerts WHERE api = $1 AND (ended_at IS NULL OR greatest(until, ended_at) > $2 AND since < $3)

@@ -45,7 +45,10 @@ async fn peaks(reader: &StaffReader, period: Period, pct: i64) -> Result<Vec<Tro
         let max = limit.for_caller(Some(&row.tenant), row.key.as_deref()).capacity;
         let evidence = Evidence::NearLimit { peak: row.peak, max, key: row.key };
         // An hour's or a day's budget stays spent while its tenant rests.
-        Some(Trouble::new(evidence, Some(row.limit_name), Some(row.tenant), [row.start; 2]).lasting_at_least(limit.window))
+        Some(
+            Trouble::new(evidence, Some(row.limit_name), Some(row.tenant), [row.start; 2])
+                .lasting_at_least(limit.window),
+        )
     })))
 }
 
@@ -67,7 +70,8 @@ async fn costly_episodes(reader: &StaffReader, feed: &Feed) -> Result<Vec<Troubl
         MOST_TENANTS_NAMED,
     );
     Ok(Vec::from_iter(rows.fetch_all(reader.pool()).await?.into_iter().map(|row| {
-        let evidence = Evidence::LostJourneys { lost: row.lost, hits: row.hits, cause: row.cause, tenants: row.tenants };
+        let evidence =
+            Evidence::LostJourneys { lost: row.lost, hits: row.hits, cause: row.cause, tenants: row.tenants };
         let subject = Some(row.subject).filter(|subject| !subject.is_empty());
         Trouble::new(evidence, Some(row.limit_name), subject, [row.first_hit, row.last_hit])
     })))
@@ -91,7 +95,8 @@ async fn idempotency_errors(reader: &StaffReader, period: Period, fewest: i64) -
         spans(day_before) as _,
     );
     Ok(Vec::from_iter(rows.fetch_all(reader.pool()).await?.into_iter().map(|row| {
-        let evidence = Evidence::IdempotencySpike { errors_a_minute: row.errors, errors_the_day_before: row.usual.unwrap_or(0) };
+        let evidence =
+            Evidence::IdempotencySpike { errors_a_minute: row.errors, errors_the_day_before: row.usual.unwrap_or(0) };
         Trouble::new(evidence, None, row.tenant, [row.start; 2])
     })))
 }

@@ -19,7 +19,10 @@ impl Store {
 
     async fn watch_api(&self, api: &str) -> Result<()> {
         let mut tx = self.pool.begin().await?;
-        let turn = sqlx::query_scalar!(r#"SELECT pg_try_advisory_xact_lock(hashtextextended('alerts of ' || $1, 0)) AS "taken!""#, api);
+        let turn = sqlx::query_scalar!(
+            r#"SELECT pg_try_advisory_xact_lock(hashtextextended('alerts of ' || $1, 0)) AS "taken!""#,
+            api
+        );
         if !turn.fetch_one(&mut *tx).await? {
             return Ok(());
         }

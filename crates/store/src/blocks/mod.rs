@@ -58,7 +58,13 @@ fn pending(blocks: &[Block]) -> Vec<Minute> {
     blocks.iter().flat_map(|block| Around::minutes_reading(block.since)).sorted().dedup().collect()
 }
 
-async fn insert(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], pending: &[Minute], live: &[Minute]) -> Result<()> {
+async fn insert(
+    db: impl PgExecutor<'_>,
+    api: &str,
+    blocks: &[Block],
+    pending: &[Minute],
+    live: &[Minute],
+) -> Result<()> {
     let (minutes, times, events, parquet): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
         blocks.iter().map(|block| (block.minute(), block.since, block.events, &block.parquet[..])).multiunzip();
     sqlx::query!(

@@ -33,7 +33,8 @@ impl StaffReader {
             asked.to,
         );
         let stored = stored.fetch_one(self.pool()).await?;
-        let (from, last) = stored.first.zip(stored.last).ok_or_else(|| Error::Invalid("no event is stored in that period".into()))?;
+        let (from, last) =
+            stored.first.zip(stored.last).ok_or_else(|| Error::Invalid("no event is stored in that period".into()))?;
         let real = self.policy_at(last);
         let given = change.toml.as_deref().map(str::parse::<Policy>).transpose();
         let given = given.map_err(|mistake| Error::Invalid(mistake.to_string()))?;
@@ -41,6 +42,10 @@ impl StaffReader {
         if policy.api != real.api {
             return Err(Error::Invalid(format!("that policy is for `{}`, and not for `{}`", policy.api, real.api)));
         }
-        Ok(Question { period: Period { from, to: last + MINUTE }, changes: policy.changes_from(real), policy: policy.into() })
+        Ok(Question {
+            period: Period { from, to: last + MINUTE },
+            changes: policy.changes_from(real),
+            policy: policy.into(),
+        })
     }
 }

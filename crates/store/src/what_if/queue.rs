@@ -13,7 +13,9 @@ const MOST_LISTED: i64 = 50;
 /// One that has outlived this many replicas may be what ended them.
 const MOST_ATTEMPTS: i32 = 3;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, sqlx::Type, strum::Display, strum::VariantArray, utoipa::ToSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, sqlx::Type, strum::Display, strum::VariantArray, utoipa::ToSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "what_if_state", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -123,16 +125,21 @@ impl Store {
             scope.actor_name(),
             MOST_UNFINISHED,
         );
-        let crowded = || Error::Invalid(format!("{MOST_UNFINISHED} what-ifs are under way; wait for one, or cancel it"));
+        let crowded =
+            || Error::Invalid(format!("{MOST_UNFINISHED} what-ifs are under way; wait for one, or cancel it"));
         reader.what_if(queued.fetch_optional(&self.pool).await?.ok_or_else(crowded)?).await
     }
 
     /// One that is over stays as it is.
     pub async fn cancel_what_if(&self, scope: &Scope, api: &str, id: i64) -> Result<Run> {
         let reader = self.planning_reader(scope, api).await?;
-        sqlx::query!("UPDATE what_ifs SET state = 'cancelled' WHERE api = $1 AND id = $2 AND state IN ('queued', 'running')", api, id)
-            .execute(&self.pool)
-            .await?;
+        sqlx::query!(
+            "UPDATE what_ifs SET state = 'cancelled' WHERE api = $1 AND id = $2 AND state IN ('queued', 'running')",
+            api,
+            id
+        )
+        .execute(&self.pool)
+        .await?;
         reader.what_if(id).await
     }
 

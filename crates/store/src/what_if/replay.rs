@@ -110,7 +110,10 @@ impl Waves {
         let hits = async { Ok(hits.fetch_all(pool).await?) };
         let decoded = async {
             let (blocks, versions) = (blocks::fetch(pool, api, &minutes).await?, self.reader.versions().clone());
-            compute(move || blocks.par_iter().map(|(&minute, _)| LoadedMinute::new(versions.at(minute), minute, &blocks)).collect()).await
+            compute(move || {
+                blocks.par_iter().map(|(&minute, _)| LoadedMinute::new(versions.at(minute), minute, &blocks)).collect()
+            })
+            .await
         };
         let (minutes, hits, journeys) = tokio::try_join!(decoded, hits, journey_indexes(pool, api, &reach))?;
         Ok(Some(Wave { events, minutes, hits, journeys }))
@@ -125,7 +128,8 @@ impl Waves {
             self.unlisted.to,
             WAVE_MINUTES as i64,
         );
-        self.listed = rows.fetch_all(self.reader.pool()).await?.into_iter().map(|row| (row.minute, row.events)).collect();
+        self.listed =
+            rows.fetch_all(self.reader.pool()).await?.into_iter().map(|row| (row.minute, row.events)).collect();
         self.unlisted.from = self.listed.back().map_or(self.unlisted.to, |(last, _)| last.period().to);
         Ok(())
     }

@@ -54,7 +54,9 @@ pub async fn start(
     JsonBody(request): JsonBody<Option<WhatIfRequest>>,
 ) -> Result<(StatusCode, Json<WhatIfAnswer>), Problem> {
     let (WhatIfRequest { set, policy }, voice) = (request.unwrap_or_default(), Voice::asked_by(&filter)?);
-    let settings = set.iter().map(|(name, value)| Setting::new(name, &value.as_str().map_or_else(|| value.to_string(), String::from)));
+    let settings = set
+        .iter()
+        .map(|(name, value)| Setting::new(name, &value.as_str().map_or_else(|| value.to_string(), String::from)));
     let change = Change { toml: policy, settings: settings.collect::<Result<_, _>>().map_err(Error::Invalid)? };
     let run = server.store.start_what_if(&scope, reader.api(), filter.period(), &change).await?;
     Ok((StatusCode::ACCEPTED, answer(&reader, run, voice)))

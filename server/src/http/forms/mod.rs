@@ -105,7 +105,9 @@ impl FormPage {
                 let query = self.parts.uri.query().map(|query| format!("{query}&")).unwrap_or_default();
                 Redirect::to(&format!("{}?{query}saved", self.parts.uri.path())).into_response()
             }
-            Ok(Done::Shown(outcome @ Outcome::NotStarted(_))) => (StatusCode::BAD_REQUEST, self.show(outcome).await).into_response(),
+            Ok(Done::Shown(outcome @ Outcome::NotStarted(_))) => {
+                (StatusCode::BAD_REQUEST, self.show(outcome).await).into_response()
+            }
             Ok(Done::Shown(outcome)) => self.show(outcome).await,
             Ok(Done::LeadsTo(address)) => Redirect::to(&address).into_response(),
             Ok(Done::Revealed { what, secret }) => {

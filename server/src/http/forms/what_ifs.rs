@@ -15,7 +15,10 @@ pub(super) struct CancelForm {
 }
 
 /// A field is `policy`, or a key of a limit such as `ip.max`.
-pub(super) async fn start(Named(ApiPath { api }): Named<ApiPath>, Submission(page, fields): Submission<Vec<(String, String)>>) -> Response {
+pub(super) async fn start(
+    Named(ApiPath { api }): Named<ApiPath>,
+    Submission(page, fields): Submission<Vec<(String, String)>>,
+) -> Response {
     let done = match queue(&page, &api, fields).await {
         Err(Error::Invalid(why)) => Ok(Done::Shown(Outcome::NotStarted(why))),
         done => done,
@@ -23,7 +26,10 @@ pub(super) async fn start(Named(ApiPath { api }): Named<ApiPath>, Submission(pag
     page.answer(done).await
 }
 
-pub(super) async fn cancel(Named(ApiPath { api }): Named<ApiPath>, Submission(page, CancelForm { id: Id(id) }): Submission<CancelForm>) -> Response {
+pub(super) async fn cancel(
+    Named(ApiPath { api }): Named<ApiPath>,
+    Submission(page, CancelForm { id: Id(id) }): Submission<CancelForm>,
+) -> Response {
     let done = async {
         page.server.store.cancel_what_if(page.scope()?, &api, id).await?;
         Ok(Done::LeadsTo(what_if_link(&api, id, &filter_of(&page)?)))
