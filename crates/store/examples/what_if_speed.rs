@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const RUNS: usize = 5;
 /// Each scale gives about three million events.
-const CASES: [(&str, u32, [&str; 3]); 2] = [
+const CASES: [(&str, u16, [&str; 3]); 2] = [
     ("verify", 72, ["ip.max=200", "ip.max=20", "ip.algorithm=sliding_log"]),
     ("messaging", 100, ["key-second.max=40", "key-second.max=5", "key-second.algorithm=token_bucket"]),
 ];
@@ -40,7 +40,7 @@ async fn main() -> Result<()> {
     Ok(())
 }
 
-async fn fill(store: &Store, preset: &str, scale: u32) -> Result<()> {
+async fn fill(store: &Store, preset: &str, scale: u16) -> Result<()> {
     store.operator().apply_policy(&Policy::preset(preset).ok_or("no such preset")?, None).await?;
     let start: Time = "2027-01-01T12:00:00Z".parse()?;
     let mut traffic = preset_traffic(preset, start, scale, 0).ok_or("no such preset")?;
