@@ -48,6 +48,7 @@ async fn ops_cancels_one_what_if_and_watches_another_finish() {
     tab.go(&format!("{}/apis/verify/what-ifs", server.url)).await;
     fill_in(&tab, "set", &[("'ip.max'", "0")]).await;
     tab.sees("Nothing was replayed: `max` must be from 1").await;
+    assert_eq!(tab.take_complaints().len(), 1, "the 400");
     tab.check_page().await;
 
     // A replay reads the hits, so this holds it still.

@@ -133,7 +133,7 @@ mod tests {
     }
 
     fn open(trouble: Trouble) -> Alert {
-        Alert { id: 1, api: "verify".into(), opened_at: trouble.since, ended_at: None, trouble }
+        Alert { id: 1, api: "verify".into(), opened_at: at(0), ended_at: None, trouble }
     }
 
     fn ended(trouble: Trouble) -> Alert {

@@ -137,9 +137,8 @@ impl WhatIf {
         logged: &Request<'a>,
         hit: Option<&'a StoredHit>,
     ) -> Fates<'a> {
-        let (ts, restored, rerouted);
-        ts = self.timing.of(logged.ts);
-        let mut request = logged;
+        let (restored, rerouted);
+        let (ts, mut request) = (self.timing.of(logged.ts), logged);
         if logged.is_rate_limited() || ts != logged.ts {
             restored = logged.with_event(Event { ts, ..unrefused(logged, hit) });
             request = &restored;
@@ -192,7 +191,7 @@ fn unrefused<'a>(event: &Event<'a>, hit: Option<&'a StoredHit>) -> Event<'a> {
 }
 
 /// A counter is filled by the requests that got past it. So among those of one timestamp the
-/// allowed came first, and then the refused, by how far they got.
+/// allowed came first, then the 401s that lead to a lockout, and then the refused, by how far they got.
 fn in_likely_order<'a, 'b>(
     policy: &Policy,
     requests: &'b [Request<'a>],
@@ -207,6 +206,8 @@ fn in_likely_order<'a, 'b>(
             )
         }));
         refused.sort_by_key(|(_, hit)| Reverse(hit.and_then(|hit| policy.limit_id(hit.limit.as_deref()?))));
-        instant.iter().filter(|request| !request.is_rate_limited()).map(|request| (request, None)).chain(refused)
+        let allowed = instant.iter().filter(|request| !request.is_rate_limited() && !request.failed_authentication());
+        let unauthenticated = instant.iter().filter(|request| request.failed_authentication());
+        allowed.chain(unauthenticated).map(|request| (request, None)).chain(refused)
     })
 }
