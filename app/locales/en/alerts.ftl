@@ -33,13 +33,13 @@ rule-silent_source-when = A source that has posted before sends nothing for { $t
 
 trouble-near_limit = Tenant { $tenant } reached { $share } of the limit { $limit } ({ $peak } of { $max }).
 trouble-key = The key is { $key }.
-trouble-lost_journeys = The limit { $limit } refused { $subject } { $hits ->
-        [1] once
-       *[other] { $hits } times
-    }, and { $lost ->
-        [1] one journey was
+trouble-lost_journeys = { $lost ->
+        [1] One journey was
        *[other] { $lost } journeys were
-    } lost.
+    } lost as the limit { $limit } refused { $hits ->
+        [1] one request
+       *[other] { $hits } requests
+    } from { $subject }.
 trouble-hurt = It hurt { $tenants }.
 trouble-others = others
 trouble-cause = Cause: { $cause }.

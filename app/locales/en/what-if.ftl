@@ -17,13 +17,12 @@ setting-burst = Burst
 setting-algorithm = Algorithm
 setting-ipv6_prefix = IPv6 prefix
 column-change = Change
-column-before = Logged
-column-after = Would be
+column-before = Before
+column-after = After
 column-vanish = Vanish
 column-appear = Appear
 column-move = Move
 
-what-if-kind = What-if · { $period }
 what-if-unchanged = The policy unchanged
 what-if-queued = Waiting
 what-if-running = Replaying

@@ -33,13 +33,13 @@ rule-silent_source-when = Una fuente que ya envió eventos no envía nada durant
 
 trouble-near_limit = El cliente { $tenant } llegó al { $share } del límite { $limit } ({ $peak } de { $max }).
 trouble-key = La clave es { $key }.
-trouble-lost_journeys = El límite { $limit } rechazó a { $subject } { $hits ->
-        [1] una vez
-       *[other] { $hits } veces
-    }, y { $lost ->
-        [1] se perdió un recorrido
-       *[other] se perdieron { $lost } recorridos
-    }.
+trouble-lost_journeys = { $lost ->
+        [1] Se perdió un recorrido
+       *[other] Se perdieron { $lost } recorridos
+    } cuando el límite { $limit } rechazó { $hits ->
+        [1] una solicitud
+       *[other] { $hits } solicitudes
+    } de { $subject }.
 trouble-hurt = Afectó a { $tenants }.
 trouble-others = otros
 trouble-cause = Causa: { $cause }.

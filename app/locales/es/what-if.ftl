@@ -17,13 +17,12 @@ setting-burst = Ráfaga
 setting-algorithm = Algoritmo
 setting-ipv6_prefix = Prefijo IPv6
 column-change = Cambio
-column-before = En el registro
-column-after = Serían
+column-before = Antes
+column-after = Después
 column-vanish = Se van
 column-appear = Surgen
 column-move = Cambian
 
-what-if-kind = Y si · { $period }
 what-if-unchanged = La política sin cambios
 what-if-queued = En espera
 what-if-running = Repitiendo

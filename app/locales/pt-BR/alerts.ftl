@@ -33,13 +33,13 @@ rule-silent_source-when = Uma fonte que já enviou eventos não envia nada por {
 
 trouble-near_limit = O cliente { $tenant } chegou a { $share } do limite { $limit } ({ $peak } de { $max }).
 trouble-key = A chave é { $key }.
-trouble-lost_journeys = O limite { $limit } recusou { $subject } { $hits ->
-        [1] uma vez
-       *[other] { $hits } vezes
-    }, e { $lost ->
-        [1] uma jornada foi perdida
+trouble-lost_journeys = { $lost ->
+        [1] Uma jornada foi perdida
        *[other] { $lost } jornadas foram perdidas
-    }.
+    } quando o limite { $limit } recusou { $hits ->
+        [1] uma requisição
+       *[other] { $hits } requisições
+    } de { $subject }.
 trouble-hurt = Afetou { $tenants }.
 trouble-others = outros
 trouble-cause = Causa: { $cause }.

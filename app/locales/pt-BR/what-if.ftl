@@ -17,13 +17,12 @@ setting-burst = Rajada
 setting-algorithm = Algoritmo
 setting-ipv6_prefix = Prefixo IPv6
 column-change = Alteração
-column-before = No log
-column-after = Seriam
+column-before = Antes
+column-after = Depois
 column-vanish = Somem
 column-appear = Surgem
 column-move = Mudam
 
-what-if-kind = E se · { $period }
 what-if-unchanged = A política sem alterações
 what-if-queued = Aguardando
 what-if-running = Reexecutando

@@ -39,8 +39,10 @@ pub async fn what_if(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
     let policy = view! {
         <details class="panel fold policy-text"><summary>{t!("what-if-policy")}</summary> <pre tabindex="0">{run.policy.clone()}</pre></details>
     };
-    let content = Content::new(voice.changes(&run.changes), answer, view! { {body} {policy} });
-    let content = content.of_kind(t!("what-if-kind", period = voice.period(run.period()))).timeless();
+    let changes = if run.changes.is_empty() { vec![voice.changes(&[])] } else { run.changes.clone() };
+    let changes = changes.into_iter().map(|change| view! { <li class="chip code">{change}</li> });
+    let body = view! { <ul class="changes" aria-label=t!("column-change")>{changes.collect_view()}</ul> {body} {policy} };
+    let content = Content::new(voice.period(run.period()), answer, body).of_kind(t!("section-what-ifs")).timeless();
     let url = format!("/api/v1/{}/what-ifs/{}", reader.api(), run.id);
     Ok(if run.state.is_over() { content } else { content.with_action(live_switch(vec![url], run.revision(), POLL_MS)) })
 }
@@ -94,7 +96,7 @@ fn findings(reader: &StaffReader, run: &Run, report: &Report, filter: &Filter) -
     let json = (format!("/api/v1/{}/what-ifs/{}", reader.api(), run.id), "JSON".to_owned());
     Ok(view! {
         {caveats.collect_view()}
-        <div class="tiles">{tiles}</div>
+        <div class="tiles shifts">{tiles}</div>
         <Panel title=t!("what-if-by-limit")><Table columns=LIMIT_COLUMNS rows=limits empty=t!("what-if-no-hits") /> {moves}</Panel>
         <Panel title=t!("what-if-by-tenant") note=t!("what-if-by-tenant-note") more=json>
             <Table columns=TENANT_COLUMNS rows=tenants empty=t!("what-if-no-hits") /> {cut}

@@ -47,7 +47,7 @@ impl Voice {
                 let lost =
                     say!(self, "trouble-lost_journeys", subject = subject, limit = limit, lost = lost, hits = hits);
                 let cause = cause.map(|cause| {
-                    say!(self, "trouble-cause", cause = say!(self, format!("cause-{cause}")).to_lowercase())
+                    say!(self, "trouble-cause", cause = say!(self, format!("cause-{cause}")))
                 });
                 let is_news = tenants.iter().any(|tenant| Some(tenant) != trouble.subject.as_ref());
                 let mut named =
