@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use headroom_engine::alerts::Rule;
-use headroom_engine::{Algorithm, Basis, Cause, Factor, Kind};
+use headroom_engine::{Algorithm, Basis, Cause, Factor, Kind, Lack};
 use headroom_store::alerts::{Format, Notice};
 use headroom_store::{Action, Objection, Role};
 use regex::Regex;
@@ -57,6 +57,8 @@ fn every_variant_that_is_put_into_words_has_them() {
             ids::<Cause>("cause"),
             ids::<Factor>("factor"),
             ids::<Kind>("kind"),
+            ids::<Lack>("lack"),
+            ids::<Lack>("cost"),
             ids::<Objection>("objection"),
             ids::<Role>("role"),
             ids::<Rule>("rule"),

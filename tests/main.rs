@@ -16,5 +16,6 @@ mod links;
 mod real_limiters;
 mod reporter;
 mod rules;
+mod sources;
 mod what_if;
 mod worker;

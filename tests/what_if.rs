@@ -139,6 +139,16 @@ async fn counters_start_as_full_as_they_were_and_unnamed_subjects_are_not_pooled
 }
 
 #[tokio::test]
+async fn a_request_that_two_sources_report_is_replayed_once() {
+    let installation = holding("verify", &case("verify.edge"));
+    let alone = what_if(&installation, "verify", &["--set", "ip.max=150"]);
+    let source = installation.write("origin.toml", "name = \"origin\"\nformat = \"native\"\n");
+    installation.run(&["import", "--api", "verify", "--format", &source, "-"], case("verify.origin")).success();
+    let paired = what_if(&installation, "verify", &["--set", "ip.max=150"]);
+    assert_eq!((&paired["events"], &paired["limits"]), (&alone["events"], &alone["limits"]));
+}
+
+#[tokio::test]
 async fn a_feed_of_refusals_is_owned_up_to_and_not_made_to_vanish() {
     let report = what_if(&holding("verify", &case("verify.refusals")), "verify", &["--set", "ip.max=101"]);
     assert!(report["unreproduced"].as_i64() > report["vanished"].as_i64(), "{report}");

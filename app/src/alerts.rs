@@ -41,6 +41,7 @@ pub(crate) fn evidence(links: &Links, Trouble { evidence, limit, subject, since,
         Evidence::IdempotencySpike { .. } => {
             links.hits(Filter { tenant: subject.clone(), group: Some(Group::Idempotency), ..Filter::default() })
         }
-        Evidence::Drift { .. } | Evidence::SilentSource => links.to("", Filter::default()),
+        Evidence::Drift { .. } => links.to("", Filter::default()),
+        Evidence::SilentSource => links.to("source", Filter { source: subject.clone(), ..Filter::default() }),
     }
 }

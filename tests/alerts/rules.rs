@@ -114,3 +114,25 @@ async fn a_limit_that_was_raised_without_its_policy_is_drift() {
     assert_eq!(text(&opened), "Alert on “verify”: The limit “ip” allowed 150 in a window, and the policy says 100.");
     assert!(watched.evidence(&opened).await.contains("the policy says 100; 150 were allowed"));
 }
+
+#[tokio::test]
+async fn a_source_that_stops_posting_is_silent_until_it_posts_again() {
+    let watched = Watched::start(&["verify"]);
+    watched.add("hook", &[]).await;
+    watched
+        .installation
+        .run(&["import", "--api", "verify", "--format", "csv", "-"], "ts,path,status\n2027-01-01T12:00:00Z,/,200\n")
+        .success();
+    watched.admin.ingest("verify", heartbeat(now())).await;
+    watched
+        .installation
+        .sql("UPDATE sources SET last_received = last_received - interval '16 minutes' RETURNING name")
+        .await;
+    let opened = watched.receives("hook", 1).await.remove(0);
+    assert!(text(&opened).starts_with("Alert on “verify”: The source “native” stopped posting on "), "{opened}");
+    assert!(watched.evidence(&opened).await.contains("native"));
+
+    watched.admin.ingest("verify", heartbeat(now())).await;
+    assert_eq!(text(&watched.receives("hook", 2).await[1]), "Ended on “verify”: The source “native” is posting again.");
+    assert_eq!(watched.alerts("verify").await.len(), 1, "a source that only an import used was never heard");
+}

@@ -5,4 +5,5 @@ pub mod chromium;
 mod ops;
 mod pages;
 mod portal;
+mod sources;
 mod tickets;

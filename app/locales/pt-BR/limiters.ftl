@@ -27,6 +27,10 @@ algorithm-token_bucket = Um balde de fichas reposto de modo uniforme
 policy-overrides = Exceções
 column-for = Para
 
+counts-tokens = Toda requisição que encontra uma ficha, mesmo que um limite posterior a recuse
+evidence-volume-long = Chegaram pelo menos { $requests } requisições, para um limite de { $allowance }.
+reply-reset-later = O limite volta a permitir requisições a partir de { $time }.
+window-in-part = O gráfico e os números abaixo só vão até o início do minuto anterior ao desta requisição.
 remedy-long-lockout = Encontre e pare o job que está usando uma chave errada ou revogada. O bloqueio termina sozinho quando as falhas expiram.
 keys-unlike = Estas chaves têm limites diferentes. Os números e o gráfico acima usam o de { $key }: escolha outra chave para ver o dela.
 current-unopened = Abre com a sua próxima requisição

@@ -41,7 +41,8 @@ pub async fn what_if(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
     };
     let changes = if run.changes.is_empty() { vec![voice.changes(&[])] } else { run.changes.clone() };
     let changes = changes.into_iter().map(|change| view! { <li class="chip code">{change}</li> });
-    let body = view! { <ul class="changes" aria-label=t!("column-change")>{changes.collect_view()}</ul> {body} {policy} };
+    let body =
+        view! { <ul class="changes" aria-label=t!("column-change")>{changes.collect_view()}</ul> {body} {policy} };
     let content = Content::new(voice.period(run.period()), answer, body).of_kind(t!("section-what-ifs")).timeless();
     let url = format!("/api/v1/{}/what-ifs/{}", reader.api(), run.id);
     Ok(if run.state.is_over() { content } else { content.with_action(live_switch(vec![url], run.revision(), POLL_MS)) })

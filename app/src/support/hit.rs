@@ -1,4 +1,4 @@
-use headroom_engine::{Hit, HitRef, Kind, Pattern, Per, Period, Proof};
+use headroom_engine::{Hit, HitRef, Kind, MINUTE, Pattern, Per, Period, Proof};
 use headroom_store::Result;
 use headroom_store::read::StaffReader;
 use serde::Serialize;
@@ -87,7 +87,11 @@ impl HitCase {
             factors: hit.factors.as_deref().unwrap_or_default(),
             window: self.proof.as_ref().and_then(|proof| proof.window.as_ref()),
             period: Period::starting(hit.ts, 1),
-            aftermath: hit.reset_at.map(|reset| say!(voice, "reply-reset", time = voice.clock(reset))),
+            aftermath: hit.reset_at.map(|reset| match reset - hit.ts {
+                ..=MINUTE => say!(voice, "reply-reset", time = voice.clock(reset)),
+                // It may be on another day, and may not have come yet.
+                _ => say!(voice, "reply-reset-later", time = voice.second(reset)),
+            }),
         };
         refusals.reply(reader, voice).await
     }

@@ -46,9 +46,8 @@ impl Voice {
             Evidence::LostJourneys { lost, hits, cause, ref tenants } => {
                 let lost =
                     say!(self, "trouble-lost_journeys", subject = subject, limit = limit, lost = lost, hits = hits);
-                let cause = cause.map(|cause| {
-                    say!(self, "trouble-cause", cause = say!(self, format!("cause-{cause}")))
-                });
+                let cause =
+                    cause.map(|cause| say!(self, "trouble-cause", cause = say!(self, format!("cause-{cause}"))));
                 let is_news = tenants.iter().any(|tenant| Some(tenant) != trouble.subject.as_ref());
                 let mut named =
                     Vec::from_iter(tenants.iter().take(MOST_TENANTS).map(|tenant| quote(&on_one_line(tenant))));

@@ -32,7 +32,8 @@ impl Voice {
                 )
             }
             Some(Cause::Volume) => {
-                say!(self, "evidence-volume", requests = requests + figures.earlier, allowance = allowance)
+                let id = if figures.earlier > 0 { "evidence-volume-long" } else { "evidence-volume" };
+                say!(self, id, requests = requests + figures.earlier, allowance = allowance)
             }
             None => say!(self, "evidence-unseen"),
         }

@@ -24,6 +24,7 @@ pub(crate) enum Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    #[inline]
     pub fn of(event: &Event<'a>, per: Per, ipv6_prefix: u8) -> Self {
         let known = match per {
             Per::Ip => event.ip.map(|ip| Self::Network(network(ip, ipv6_prefix))),
@@ -34,6 +35,7 @@ impl<'a> Subject<'a> {
     }
 
     /// The same in every process, so it can be stored.
+    #[inline]
     pub fn digest(self) -> u64 {
         match self {
             Self::Network(IpNet::V4(network)) => xxh3_64(&network.addr().octets()),
@@ -44,6 +46,7 @@ impl<'a> Subject<'a> {
     }
 }
 
+#[inline]
 pub(crate) fn network(ip: IpAddr, ipv6_prefix: u8) -> IpNet {
     match ip {
         IpAddr::V4(_) => ip.into(),

@@ -12,6 +12,7 @@ mod filter;
 mod marks;
 mod policies;
 pub mod read;
+mod sources;
 pub mod what_if;
 
 pub use access::{
@@ -24,6 +25,7 @@ pub use database::{Server, Store};
 pub use error::{Error, Result};
 pub use filter::{Filter, Group, Last, Network, required};
 pub use policies::Applied;
+pub use sources::Inlet;
 
 use headroom_engine::Time;
 

@@ -15,6 +15,7 @@ mod policy;
 mod portal;
 mod serve;
 mod simulate;
+mod source;
 mod summary;
 mod what_if;
 
@@ -41,6 +42,9 @@ pub enum Command {
     /// Register an API or change its policy
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
+    /// Register a feed of events, or load its key table
+    #[command(subcommand)]
+    Source(source::SourceCommand),
     /// Create, list or revoke bearer tokens
     #[command(subcommand)]
     Token(credentials::TokenCommand),
@@ -80,6 +84,7 @@ impl Command {
             Self::Demo(demo) => demo.run().await,
             Self::Serve(serve) => serve.run().await,
             Self::Policy(policy) => policy.run().await,
+            Self::Source(source) => source.run().await,
             Self::Token(token) => token.run().await,
             Self::Link(link) => link.run().await,
             Self::Account(account) => account.run().await,

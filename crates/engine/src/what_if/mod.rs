@@ -174,9 +174,9 @@ impl<'a> Fates<'a> {
 }
 
 fn fate<'a>(limiter: &mut Limiter, policy: &'a Policy, request: &Request) -> Fate<'a> {
-    match limiter.admit(policy, request) {
+    match limiter.pass(policy, request, |_, _| ()) {
         Ok(()) => Fate::Allowed,
-        Err(refused) => Fate::Refused(Some(&policy.limits[refused.limit].name)),
+        Err(limit) => Fate::Refused(Some(&policy.limits[limit].name)),
     }
 }
 

@@ -24,7 +24,7 @@ impl Timing {
         if self.fits || self.waited < self.wait {
             return;
         }
-        let alone = Around { policy, minute, previous: &[], current, next: &[], carry: Carry::NONE };
+        let alone = Around { policy, minute, previous: &[], current, next: &[], reports: current, carry: Carry::NONE };
         let offset = Judgement::of(alone).clock.offset;
         self.wait = if offset == self.offset { (2 * self.wait).clamp(1, LONGEST_WAIT) } else { 0 };
         (self.offset, self.waited) = (offset, 0);

@@ -108,6 +108,13 @@ async fn drift(reader: &StaffReader, period: Period) -> Result<Vec<Trouble>> {
     })))
 }
 
-async fn silent_sources(_reader: &StaffReader, _minutes: i64) -> Result<Vec<Trouble>> {
-    Ok(Vec::new())
+async fn silent_sources(reader: &StaffReader, minutes: i64) -> Result<Vec<Trouble>> {
+    let rows = sqlx::query!(
+        r#"SELECT name, last_received AS "last_post!" FROM sources
+           WHERE api = $1 AND last_received < now() - $2::bigint * interval '1 minute'"#,
+        reader.api(),
+        minutes,
+    );
+    let silent = rows.fetch_all(reader.pool()).await?.into_iter();
+    Ok(silent.map(|row| Trouble::new(Evidence::SilentSource, None, Some(row.name), [row.last_post; 2])).collect())
 }

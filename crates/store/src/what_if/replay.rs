@@ -41,6 +41,8 @@ struct Wave {
 
 struct Waves {
     reader: StaffReader,
+    /// Whether several sources report, so that a request may have its other half in a neighbouring minute.
+    may_pair: bool,
     /// Minutes and their sizes, and the period that follows the last of them.
     listed: VecDeque<(Minute, i64)>,
     unlisted: Period,
@@ -50,15 +52,17 @@ impl StaffReader {
     pub async fn replay(&self, question: &Question) -> Result<Box<Replay>> {
         let what_if = WhatIf::new(self.versions().clone(), question.policy.clone(), question.period);
         let reach = what_if.reach();
-        let total = sqlx::query_scalar!(
-            r#"SELECT coalesce(sum(events), 0)::bigint AS "events!" FROM blocks WHERE api = $1 AND minute >= $2 AND minute < $3"#,
+        let stored = sqlx::query!(
+            r#"SELECT coalesce(sum(events) FILTER (WHERE minute >= $2 AND minute < $3), 0)::bigint AS "events!",
+                      coalesce(min(source) < max(source), false) AS "may_pair!"
+               FROM blocks WHERE api = $1 AND minute BETWEEN $2::timestamptz - interval '1 minute' AND $3"#,
             self.api(),
             reach.from,
             reach.to,
         );
-        let total = total.fetch_one(self.pool()).await?;
-        let waves = Waves { reader: self.clone(), listed: VecDeque::new(), unlisted: reach };
-        Ok(Box::new(Replay { what_if, wave: Wave::default(), waves, replayed: 0, total }))
+        let stored = stored.fetch_one(self.pool()).await?;
+        let waves = Waves { reader: self.clone(), may_pair: stored.may_pair, listed: VecDeque::new(), unlisted: reach };
+        Ok(Box::new(Replay { what_if, wave: Wave::default(), waves, replayed: 0, total: stored.events }))
     }
 }
 
@@ -108,15 +112,20 @@ impl Waves {
             last.period().to,
         );
         let hits = async { Ok(hits.fetch_all(pool).await?) };
-        let decoded = async {
-            let (blocks, versions) = (blocks::fetch(pool, api, &minutes).await?, self.reader.versions().clone());
-            compute(move || {
-                blocks.par_iter().map(|(&minute, _)| LoadedMinute::new(versions.at(minute), minute, &blocks)).collect()
-            })
-            .await
-        };
-        let (minutes, hits, journeys) = tokio::try_join!(decoded, hits, journey_indexes(pool, api, &reach))?;
+        let (minutes, hits, journeys) =
+            tokio::try_join!(self.decode(minutes.clone()), hits, journey_indexes(pool, api, &reach))?;
         Ok(Some(Wave { events, minutes, hits, journeys }))
+    }
+
+    async fn decode(&self, minutes: Vec<Minute>) -> Result<Vec<LoadedMinute>> {
+        let neighbours = minutes.iter().filter(|_| self.may_pair).flat_map(|minute| minute.with_neighbours());
+        let needed = Vec::from_iter(neighbours.chain(minutes.iter().copied()));
+        let (blocks, versions) =
+            (blocks::fetch(self.reader.pool(), self.reader.api(), &needed).await?, self.reader.versions().clone());
+        compute(move || {
+            minutes.par_iter().map(|&minute| LoadedMinute::new(versions.at(minute), minute, &blocks)).collect()
+        })
+        .await
     }
 
     async fn list(&mut self) -> Result<()> {
