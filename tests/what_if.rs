@@ -149,6 +149,14 @@ async fn a_request_that_two_sources_report_is_replayed_once() {
 }
 
 #[tokio::test]
+async fn a_counter_is_carried_from_one_wave_to_the_next() {
+    let mut log = Log::of("verify");
+    log.burst(at("12:00:00"), 1_600, 60_000, |_| phone("203.0.113.7").of("acme").call("GET", "/v1/verify/vf_1"));
+    let daily = what_if(&holding("verify", &log.text()), "verify", &["--set", "ip.window=1d", "--set", "ip.max=700"]);
+    assert_eq!((&daily["events"], changes(&daily)), (&json!(1_600), [0, (720 - 700) + (880 - 700), 0]));
+}
+
+#[tokio::test]
 async fn a_feed_of_refusals_is_owned_up_to_and_not_made_to_vanish() {
     let report = what_if(&holding("verify", &case("verify.refusals")), "verify", &["--set", "ip.max=101"]);
     assert!(report["unreproduced"].as_i64() > report["vanished"].as_i64(), "{report}");
