@@ -6,8 +6,10 @@ use std::fs;
 use std::path::Path;
 
 use headroom_app::planning::State;
+use headroom_engine::alerts::Rule;
 use headroom_engine::{Algorithm, Basis, Cause, Factor, Kind, Lack};
 use headroom_simulate::planner::{Arrivals, Change};
+use headroom_store::alerts::{Format, Notice};
 use headroom_store::{Action, Objection, Role};
 use regex::Regex;
 use strum::VariantArray;
@@ -65,6 +67,9 @@ fn every_variant_that_is_put_into_words_has_them() {
             ids::<Lack>("cost"),
             ids::<Objection>("objection"),
             ids::<Role>("role"),
+            ids::<Rule>("rule"),
+            ids::<Notice>("notice"),
+            ids::<Format>("destination"),
         ]
         .concat(),
     );

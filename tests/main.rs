@@ -2,6 +2,7 @@
 
 mod access;
 mod accuracy;
+mod alerts;
 mod arrival;
 mod bad_input;
 mod browser;
@@ -19,4 +20,5 @@ mod real_limiters;
 mod reporter;
 mod rules;
 mod sources;
+mod what_if;
 mod worker;

@@ -3,6 +3,7 @@
 mod admin;
 pub mod chromium;
 mod launches;
+mod ops;
 mod pages;
 mod portal;
 mod sources;

@@ -31,8 +31,8 @@ role-support = Support
 role-ops = Ops
 role-admin = Admin
 role-support-may = Reads everything. Names tenants, issues their links and views the portal as they do.
-role-ops-may = Reads everything.
-role-admin-may = Does all that, and manages accounts, tokens and embedding.
+role-ops-may = Reads everything, and runs what-ifs.
+role-admin-may = Does all that, and manages accounts, tokens, embedding and alerts.
 
 ## Signing in
 
@@ -110,7 +110,7 @@ revoke-question = It stops working at once, with every session and link that cam
 reveal-token = Here is the token
 reveal-link = Here is the link
 reveal-invitation = Pass this link on. It works once, within three days
-reveal-once = Copy it now. It is not stored, and cannot be shown again.
+reveal-once = Copy it now. It cannot be shown again.
 copy-secret = Copy
 
 admin-names = Tenant names

@@ -29,7 +29,7 @@ role-support = Suporte
 role-ops = Ops
 role-admin = Admin
 role-support-may = Lê tudo. Dá nome aos clientes, emite os links deles e vê o portal como eles veem.
-role-ops-may = Lê tudo.
+role-ops-may = Lê tudo e executa cenários.
 role-admin-may = Faz tudo isso e gerencia contas, tokens e incorporação.
 
 password = Senha
@@ -104,7 +104,7 @@ revoke-question = Ele para de funcionar na hora, assim como todas as sessões e 
 reveal-token = Aqui está o token
 reveal-link = Aqui está o link
 reveal-invitation = Repasse este link. Ele funciona uma vez, em até três dias
-reveal-once = Copie agora. Ele não é armazenado e não pode ser exibido de novo.
+reveal-once = Copie agora. Ele não pode ser exibido de novo.
 copy-secret = Copiar
 
 admin-names = Nomes de clientes

@@ -19,6 +19,7 @@ const POLL_MS: u64 = 500;
 #[strum(serialize_all = "snake_case")]
 pub enum Section {
     Overview,
+    Alerts,
     Episodes,
     Hits,
     Tenants,
@@ -27,6 +28,8 @@ pub enum Section {
     Planner,
     Sources,
     Policy,
+    #[strum(to_string = "what-ifs")]
+    WhatIfs,
 }
 
 impl Section {

@@ -25,7 +25,9 @@ pub use drift::drift_alerts;
 pub use episode_list::EpisodeList;
 pub use forms::{Choice, CodeField, Confirm, Field, PostForm, UploadForm, outcome, role_options};
 pub use hit_table::HitTable;
-pub use labels::{Meter, Subject, TenantLinks, hit_label, label, limit_label, refuser_label, scope_class, weight_badge, state_badge};
+pub use labels::{
+    Meter, Subject, TenantLinks, hit_label, label, limit_label, refuser_label, scope_class, state_badge, weight_badge,
+};
 pub use launch_fields::{NoteField, launch_fields};
 pub use layout::{Languages, Layout, Section, api_layout, backlog, live_status, tab};
 pub use panel::{Empty, Facts, Pager, Panel, Stat, Table, fact};

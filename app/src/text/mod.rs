@@ -12,12 +12,14 @@ macro_rules! t {
     ($($message:tt)*) => { say!($crate::text::Voice::current(), $($message)*) };
 }
 
+mod alerts;
 mod causes;
 mod explanations;
 mod limits;
 mod plans;
 mod quantities;
 mod verdicts;
+mod what_if;
 
 use std::borrow::Cow;
 use std::collections::HashMap;

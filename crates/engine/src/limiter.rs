@@ -1,8 +1,9 @@
-//! Enforces a policy as the watched API would. Simulations call it; real traffic never does.
+//! Enforces a policy as the watched API would. Simulations and what-ifs call it; verdicts never do.
 
 use foldhash::HashMap;
 
 use crate::gauge::{Gauge, Spend, Stamp};
+use crate::subject::Subject;
 use crate::{Algorithm, Counts, Limit, LimitId, Minute, Policy, Request, Time};
 
 #[derive(Debug, Default)]
@@ -43,7 +44,9 @@ impl Limiter {
         self.sweep(policy, request.ts);
         let gates = request.limits().iter().filter_map(|&id| {
             let limit = policy.limits[id].applied_to(request);
-            (!limit.is_spared(request)).then(|| (limit, (id, limit.subject(request).digest())))
+            let subject = limit.subject(request);
+            // A log may not name the subject, and pooling such requests would refuse them falsely.
+            (!limit.is_spared(request) && subject != Subject::Unknown).then(|| (limit, (id, subject.digest())))
         });
         for (limit, key @ (id, _)) in gates.clone() {
             let counter = self.counters.entry(key).or_insert_with(|| Counter::new(limit));

@@ -73,6 +73,7 @@ internal!(
     headroom_formats::SourceError,
     parquet::errors::ParquetError,
     postcard::Error,
+    serde_json::Error,
     sqlx::migrate::MigrateError,
     tokio::task::JoinError
 );

@@ -30,7 +30,7 @@ use tower_http::timeout::RequestBodyTimeoutLayer;
 pub use connections::serve;
 pub use problem::Problem;
 pub use public_url::PublicUrl;
-pub use settings::Settings;
+pub use settings::{Settings, networks};
 
 use crate::ingest::{Ingest, otlp};
 use cookies::Cookies;

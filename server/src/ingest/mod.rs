@@ -78,7 +78,7 @@ impl Ingest {
             (0, _) if is_understood => {}
             (0, _) => return Err(nothing_read(&receipt, source, likely_format)),
             (_, []) => committer.commit(rest).await?,
-            _ => self.store.append(&api, &blocks).await?,
+            _ => self.store.append_live(&api, &blocks).await?,
         }
         Ok(receipt)
     }

@@ -25,7 +25,7 @@ fn launch_in_path() -> Result<i64> {
 }
 
 fn may_change_launches() -> bool {
-    Visit::current().scope().is_ok_and(|scope| scope.role().plans_launches())
+    Visit::current().scope().is_ok_and(|scope| scope.role().plans())
 }
 
 fn state_of(launch: &ListedLaunch) -> AnyView {

@@ -92,6 +92,12 @@ impl JourneyIndex {
         self.story(hash(journey)).is_some()
     }
 
+    /// The one tenant that this minute ties the journey to.
+    pub(crate) fn tenant_of(&self, journey: &str) -> Option<&str> {
+        let Tie::One(tenant) = self.story(hash(journey))?.tie else { return None };
+        Some(&self.tenants[tenant])
+    }
+
     /// Whether it no longer says something that `old` did, as when a second source corrects the first.
     pub fn retracts(&self, old: &Self) -> bool {
         let is_retracted = |&(journey, before): &(JourneyHash, Story<usize>)| {

@@ -49,6 +49,9 @@ pub enum Action {
     LaunchChanged,
     LaunchDeployed,
     LaunchRemoved,
+    DestinationAdded,
+    DestinationRemoved,
+    AlertRuleSet,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

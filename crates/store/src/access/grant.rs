@@ -51,7 +51,8 @@ impl Role {
         !matches!(self, Self::Ingest | Self::Portal)
     }
 
-    pub const fn plans_launches(self) -> bool {
+    /// Whether it may change launches, and try out changes to the limits.
+    pub const fn plans(self) -> bool {
         matches!(self, Self::Ops | Self::Admin)
     }
 
@@ -91,6 +92,6 @@ impl Grant {
 }
 
 /// Names are shown on pages and in terminals, and must fit an index.
-pub(super) fn check_name(name: &str) -> Result<()> {
+pub(crate) fn check_name(name: &str) -> Result<()> {
     Objection::NotAName.unless((1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::is_control))
 }

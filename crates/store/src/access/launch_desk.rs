@@ -34,7 +34,7 @@ pub struct LaunchDraft {
 
 impl Store {
     pub async fn launch_desk(&self, scope: &Scope, api: &str) -> Result<LaunchDesk> {
-        if !scope.role().plans_launches() && !scope.announces_launches() {
+        if !scope.role().plans() && !scope.announces_launches() {
             return Err(Error::Forbidden);
         }
         scope.require_api(api)?;

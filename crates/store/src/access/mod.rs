@@ -19,6 +19,7 @@ pub use accounts::Account;
 pub(crate) use audit::Deed;
 pub use audit::{Action, AuditEntry, AuditQuery};
 pub use credentials::{Credential, CredentialKind, Issued, LINK_LIFETIME, Validity};
+pub(crate) use grant::check_name;
 pub use grant::{Grant, Role};
 pub use launch_desk::{LaunchDesk, LaunchDraft};
 pub use objection::Objection;

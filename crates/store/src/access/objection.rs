@@ -30,6 +30,10 @@ pub enum Objection {
     LateDeploy,
     NoteLength,
     TooManyLaunches,
+    NotAUrl,
+    PrivateAddress,
+    DestinationTaken,
+    Threshold,
 }
 
 impl Objection {

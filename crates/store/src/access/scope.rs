@@ -65,6 +65,10 @@ impl Scope {
         self.role() == Role::Tenant && !self.is_view_as()
     }
 
+    pub(crate) fn actor_name(&self) -> &str {
+        &self.actor.name
+    }
+
     pub const fn has_account(&self) -> bool {
         self.actor.account.is_some()
     }

@@ -1,5 +1,6 @@
 use axum::response::Response;
 use headroom_app::planning::{Entry, Inputs};
+use headroom_app::request::Outcome;
 use headroom_app::with_query;
 use headroom_simulate::planner::Launch;
 use headroom_store::{Error, Filter, Objection, Result, local_time, now};
@@ -31,7 +32,7 @@ pub(super) async fn announce(
         let policy = reader.policy_at(now());
         match Inputs::example(policy).overlaid(&fields).launch(policy) {
             Ok(launch) => desk.announce(&entry(&fields, launch)?.announcement(&reader)?).await.map(|_| Done::Saved),
-            Err(mistake) => Ok(Done::Mistaken(mistake)),
+            Err(mistake) => Ok(Done::Shown(Outcome::Mistake(mistake))),
         }
     };
     let done = done.await;
@@ -54,7 +55,7 @@ pub(super) async fn save(
                 let id = desk.save(stored, &entry(&fields, launch)?.draft(&reader)?).await?;
                 Ok(Done::Moved(in_same_zone(&page, &format!("/apis/{api}/launches/{id}"))))
             }
-            Err(mistake) => Ok(Done::Mistaken(mistake)),
+            Err(mistake) => Ok(Done::Shown(Outcome::Mistake(mistake))),
         }
     };
     let done = done.await;

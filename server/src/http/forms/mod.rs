@@ -2,10 +2,12 @@
 
 mod account;
 mod admin;
+mod alerts;
 mod launches;
 mod sources;
 mod tenant_access;
 mod upload;
+mod what_ifs;
 
 use axum::Router;
 use axum::body::Body;
@@ -17,7 +19,6 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::post;
 use headroom_app::request::{Outcome, Pasted, Typed};
 use headroom_app::status_of;
-use headroom_simulate::planner::Mistake;
 use headroom_store::{Admin, Error, Scope, Secret, Session};
 use serde::de::DeserializeOwned;
 
@@ -39,7 +40,8 @@ pub enum Done {
     Saved,
     /// The result is on another page.
     Moved(String),
-    Mistaken(Mistake),
+    /// The page is shown again, with this to say.
+    Shown(Outcome),
     /// The page must show it now, since it is not stored.
     Revealed {
         what: &'static str,
@@ -63,6 +65,9 @@ pub fn routes() -> Router<Server> {
         .route("/apis/{api}/launches/{id}", post(launches::change))
         .route("/apis/{api}/sources", post(sources::sources.layer(DefaultBodyLimit::max(MAX_PASTE_BYTES))))
         .route("/apis/{api}/source", post(sources::key_table.layer(DefaultBodyLimit::max(MAX_TABLE_BYTES))))
+        .route("/apis/{api}/what-ifs", post(what_ifs::start.layer(DefaultBodyLimit::max(MAX_PASTE_BYTES))))
+        .route("/apis/{api}/what-if", post(what_ifs::cancel))
+        .route("/admin/alerts", post(alerts::alerts))
         .route("/admin/accounts", post(admin::accounts))
         .route("/admin/tokens", post(admin::tokens))
         .route("/admin/embedding", post(admin::embedding))
@@ -111,9 +116,10 @@ impl FormPage {
                 Redirect::to(&format!("{}?{query}saved", self.parts.uri.path())).into_response()
             }
             Ok(Done::Moved(to)) => Redirect::to(&to).into_response(),
-            Ok(Done::Mistaken(mistake)) => {
-                (StatusCode::BAD_REQUEST, self.show(Outcome::Mistake(mistake)).await).into_response()
+            Ok(Done::Shown(outcome @ (Outcome::NotStarted(_) | Outcome::Mistake(_)))) => {
+                (StatusCode::BAD_REQUEST, self.show(outcome).await).into_response()
             }
+            Ok(Done::Shown(outcome)) => self.show(outcome).await,
             Ok(Done::Revealed { what, secret }) => {
                 self.parts.extensions.remove::<Typed>();
                 self.show(Outcome::Revealed { what, secret }).await
