@@ -49,7 +49,7 @@ async fn lines_are_tried_a_source_is_added_and_its_snippet_delivers() {
     tab.choose_file("[type=file]", &installation.write("keys.csv", "key,tenant\nsesame,acme")).await;
     tab.follow("form[enctype] button").await;
     tab.go(&format!("{}/apis/verify/source?source=edge", server.url)).await;
-    for part in ["It reported one event", "One 429 has no verdict", "One line was rejected", "Keys now: 1"] {
+    for part in ["It reported one event", "one refusal that has no verdict", "One line was rejected", "Keys now: 1"] {
         tab.sees(part).await;
     }
     tab.check_page().await;

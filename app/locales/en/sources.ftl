@@ -36,10 +36,10 @@ source-answer = It reported { $events ->
         [one] one event
        *[other] { $events } events
     } { $when }.
-source-cost = { $verdicts ->
-        [one] One 429 has
-       *[other] { $verdicts } 429s have
-    } no verdict, with “{ $field }” missing.
+source-cost = “{ $field }” is missing from { $verdicts ->
+        [one] one refusal that has
+       *[other] { $verdicts } refusals that have
+    } no verdict.
 events-over-time = Events over time
 source-lacks = What its events lack
 source-lacks-note = An open verdict is a 429 that could be given no limit, even with what other sources add.

@@ -36,10 +36,10 @@ source-answer = Informó { $events ->
         [one] un evento
        *[other] { $events } eventos
     } { $when }.
-source-cost = { $verdicts ->
-        [one] Un 429 está
-       *[other] { $verdicts } respuestas 429 están
-    } sin veredicto, y falta “{ $field }”.
+source-cost = Falta “{ $field }” en { $verdicts ->
+        [one] un rechazo
+       *[other] { $verdicts } rechazos
+    } sin veredicto.
 events-over-time = Eventos a lo largo del tiempo
 source-lacks = Qué les falta a sus eventos
 source-lacks-note = Un veredicto abierto es un 429 al que no se pudo asignar un límite, ni con los datos de otras fuentes.

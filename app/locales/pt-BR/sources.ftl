@@ -36,10 +36,10 @@ source-answer = Ela informou { $events ->
         [1] um evento
        *[other] { $events } eventos
     } { $when }.
-source-cost = { $verdicts ->
-        [1] Um 429 está
-       *[other] { $verdicts } respostas 429 estão
-    } sem veredicto, e falta “{ $field }”.
+source-cost = Falta “{ $field }” em { $verdicts ->
+        [1] uma recusa
+       *[other] { $verdicts } recusas
+    } sem veredicto.
 events-over-time = Eventos ao longo do tempo
 source-lacks = O que falta nos eventos
 source-lacks-note = Um veredicto em aberto é um 429 ao qual não se pôde atribuir um limite, mesmo com os dados de outras fontes.

@@ -26,10 +26,10 @@ pub enum Section {
     Addresses,
     Launches,
     Planner,
-    Sources,
-    Policy,
     #[strum(to_string = "what-ifs")]
     WhatIfs,
+    Sources,
+    Policy,
 }
 
 impl Section {

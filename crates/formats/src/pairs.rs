@@ -32,7 +32,7 @@ pub(crate) fn read_pairs(
     headings: [&[&str]; 2],
     mut take: impl FnMut(Pair) -> Result<(), &'static str>,
 ) -> Result<(), TableError> {
-    let text = text_of(file)?;
+    let text = text_of(file)?.replace("\r\n", "\n").replace('\r', "\n");
     let lines = (1..).zip(text.lines()).filter(|(_, row)| !row.trim().is_empty() && !row.starts_with("sep="));
     let head = || lines.clone().take(MAX_TITLE_LINES);
     let count = |delimiter: &u8| head().filter(|(_, row)| row.contains(char::from(*delimiter))).count();

@@ -8,6 +8,7 @@ fn names_are_read_however_the_file_was_saved() {
     for file in [
         clean.into(),
         utf16,
+        clean.replace('\n', "\r").into_bytes(),
         clean.replace("tenant,name\n", "").into_bytes(),
         "\u{feff}sep=;\r\nCustomers\r\n\r\nName;Plan;ID\r\nAçaí Ltda ;pro;acme\r\nGlobex, Inc.;;'007\r\n;;gone\r\n;;"
             .into(),

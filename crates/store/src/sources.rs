@@ -14,7 +14,9 @@ pub(crate) const REJECTION_DAYS: i32 = 7;
 
 /// Each source at the revision last seen, since parsing one and its key table takes longer than a post.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct ParsedSources(Arc<Mutex<HashMap<(String, String), (i64, Source)>>>);
+pub(crate) struct ParsedSources(Arc<Mutex<HashMap<ApiAndName, (i64, Source)>>>);
+
+type ApiAndName = (String, String);
 
 /// A source as it stands now, for one delivery.
 #[derive(Debug, Clone)]

@@ -53,7 +53,7 @@ fn result(reader: &StaffReader, source: &Source, lines: &str) -> AnyView {
         likely.filter(|likely| *likely != source.format).map(|likely| t!("trial-likely", format = likely)),
     )
     .join(" ");
-    let rejected = tally.by_reason().map(|(reason, count, lines)| {
+    let rejected = tally.by_reason().sorted_by_key(|(.., lines)| *lines).map(|(reason, count, lines)| {
         t!(
             "trial-rejected",
             count = count,

@@ -227,7 +227,8 @@ impl<'a> Run<'a> {
             ip: Some(
                 Ipv4Addr::from_bits(if call.is_from_backend { user.number % launch.servers } else { user.ip }).into(),
             ),
-            tenant: launch.tenant.as_deref(),
+            // The limiter lets a request by if it names no tenant.
+            tenant: Some(launch.tenant.as_deref().unwrap_or_default()),
             key: Some(&keys[(user.number % launch.keys) as usize]),
             ..Event::default()
         };
