@@ -25,6 +25,7 @@ crowd-items = { $count ->
         [one] 1 item
        *[other] { $count } items
     }
+pace-none = None
 pace-or-more = { $pace } or more
 verdict-failing = { $failed } fail
 planner-mistaken = This launch cannot be planned until a field is corrected.
@@ -89,6 +90,7 @@ stat-break = Breaks first
 stat-break-when = After { $after }; a limit breaks in { $share } of runs
 stat-break-never = Nobody was refused in any run
 stat-safe = Safe rate
+stat-safe-none = Even a trickle of users would fail, beside the other traffic
 stat-safe-asked = This launch averages { $pace }
 plan-required = Limits to deploy
 plan-required-note = The smallest values under which at most 1% fail

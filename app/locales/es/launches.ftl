@@ -25,6 +25,7 @@ crowd-items = { $count ->
         [one] 1 elemento
        *[other] { $count } elementos
     }
+pace-none = Ninguno
 pace-or-more = { $pace } o más
 verdict-failing = falla el { $failed }
 planner-mistaken = Corrige un campo para planificar este lanzamiento.
@@ -89,6 +90,7 @@ stat-break = Se agota primero
 stat-break-when = Tras { $after }; algún límite se agota en el { $share } de las simulaciones
 stat-break-never = Nadie fue rechazado en ninguna simulación
 stat-safe = Ritmo seguro
+stat-safe-none = Con el resto del tráfico, incluso unos pocos usuarios fallarían
 stat-safe-asked = La media de este lanzamiento es { $pace }
 plan-required = Límites que desplegar
 plan-required-note = Los valores más bajos con los que falla como mucho el 1%

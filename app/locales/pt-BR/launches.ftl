@@ -25,6 +25,7 @@ crowd-items = { $count ->
         [1] 1 item
        *[other] { $count } itens
     }
+pace-none = Nenhum
 pace-or-more = { $pace } ou mais
 verdict-failing = { $failed } falham
 planner-mistaken = Corrija um campo para planejar este lançamento.
@@ -89,6 +90,7 @@ stat-break = Estoura primeiro
 stat-break-when = Após { $after }; algum limite estoura em { $share } das simulações
 stat-break-never = Ninguém foi recusado em nenhuma simulação
 stat-safe = Ritmo seguro
+stat-safe-none = Com o restante do tráfego, até poucos usuários falhariam
 stat-safe-asked = A média deste lançamento é { $pace }
 plan-required = Limites para o deploy
 plan-required-note = Os menores valores com que no máximo 1% falha

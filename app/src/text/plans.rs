@@ -43,7 +43,11 @@ impl Voice {
 
     pub fn safe_pace(self, plan: &Plan) -> String {
         let pace = self.pace(&plan.launch, plan.safe_users_per_minute);
-        if plan.may_take_more { say!(self, "pace-or-more", pace = pace) } else { pace }
+        match plan.safe_users_per_minute {
+            0.0 => say!(self, "pace-none"),
+            _ if plan.may_take_more => say!(self, "pace-or-more", pace = pace),
+            _ => pace,
+        }
     }
 
     pub fn assumptions(self, policy: &Policy, launch: &Launch) -> Vec<String> {

@@ -12,8 +12,8 @@ use crate::text::Voice;
 use crate::visit::ApiVisit;
 
 const COLUMNS: &[(&str, &str)] = &[
-    ("column-starts", "wide"),
     ("column-launch", ""),
+    ("column-starts", "wide"),
     ("column-users", "number roomy"),
     ("column-failing", "number"),
     ("column-refused-by", "roomy"),
@@ -53,12 +53,12 @@ fn row(launch: &ListedLaunch, policy: &Policy) -> AnyView {
     let running = own.period().contains(now()).then(|| view! { " " <span class="badge">{t!("ongoing")}</span> });
     view! {
         <tr class="row">
-            <td class="time starts wide">{voice.minute(own.starts_at)}</td>
             <td class="prose">
                 <a class="row-link" href=Links::current().launch(own.id, "")>{own.name.clone()}</a> {running}
                 <div class="note">{launch.tenant_name().to_owned()}</div>
                 <div class="note narrow">{voice.minute(own.starts_at)}</div>
             </td>
+            <td class="time starts wide">{voice.minute(own.starts_at)}</td>
             {count(own.users, "number roomy")}
             <td class="number">{launch.failed_users_pct.map_or_else(|| "–".into(), |failed| voice.pct(failed.mean))}</td>
             <td class="roomy">{binding.map(|limit| limit_label(&limit.name, limit.per))}</td>

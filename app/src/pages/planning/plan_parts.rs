@@ -47,12 +47,17 @@ impl PlanParts<'_> {
             }
             None => ("–".into(), t!("stat-break-never")),
         };
+        let asked = if self.plan.safe_users_per_minute > 0.0 {
+            t!("stat-safe-asked", pace = asked)
+        } else {
+            t!("stat-safe-none")
+        };
         let runs = t!("stat-failing-p95", p95 = voice.pct(failed.p95), runs = forecast.runs);
         view! {
             <div class="panel stats figures">
                 <Stat label=t!("column-failing") value=voice.pct(failed.mean) detail=runs />
                 <Stat label=t!("stat-break") value=first detail=when />
-                <Stat label=t!("stat-safe") value=safe detail=t!("stat-safe-asked", pace = asked) />
+                <Stat label=t!("stat-safe") value=safe detail=asked />
             </div>
         }
         .into_any()
