@@ -30,7 +30,7 @@ role-ops = Ops
 role-admin = Admin
 role-support-may = Lê tudo. Dá nome aos clientes, emite os links deles e vê o portal como eles veem.
 role-ops-may = Lê tudo e executa cenários.
-role-admin-may = Faz tudo isso e gerencia contas, tokens e incorporação.
+role-admin-may = Faz tudo isso e gerencia contas, tokens, alertas e incorporação.
 
 password = Senha
 sign-in-provider = Entrar com SSO
