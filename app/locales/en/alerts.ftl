@@ -12,7 +12,7 @@ alerts-answer = { $open ->
     } ended { $when }.
 alerts-open = Open
 alerts-ended = Ended
-alerts-cut = Only the first { $shown } are counted and shown.
+alerts-answer-many = There were { $shown } alerts or more { $when }. These are the open ones, and then the newest.
 alerts-set-up = Rules and destinations
 no-open-alerts = Nothing needs attention. Only events that are posted as they happen raise alerts; imports never do.
 no-ended-alerts = No alert ended in this period.

@@ -12,7 +12,7 @@ alerts-answer = { $open ->
     } { $when }.
 alerts-open = Abiertas
 alerts-ended = Terminadas
-alerts-cut = Solo se cuentan y se muestran las primeras { $shown }.
+alerts-answer-many = Hubo { $shown } alertas o más { $when }. Estas son las abiertas y, después, las más recientes.
 alerts-set-up = Reglas y destinos
 no-open-alerts = Nada requiere atención. Solo generan alertas los eventos que se envían a medida que ocurren; las importaciones, nunca.
 no-ended-alerts = Ninguna alerta terminó en este período.

@@ -12,7 +12,7 @@ alerts-answer = { $open ->
     } { $when }.
 alerts-open = Abertos
 alerts-ended = Encerrados
-alerts-cut = Só os primeiros { $shown } são contados e exibidos.
+alerts-answer-many = Houve { $shown } alertas ou mais { $when }. Estes são os abertos e, em seguida, os mais recentes.
 alerts-set-up = Regras e destinos
 no-open-alerts = Nada requer atenção. Só eventos enviados à medida que acontecem geram alertas; importações, nunca.
 no-ended-alerts = Nenhum alerta terminou neste período.

@@ -1,7 +1,7 @@
 //! What needs attention, and what did?
 
+use headroom_engine::MINUTE;
 use headroom_engine::alerts::{Alert, Rule};
-use headroom_engine::{MINUTE, Time};
 use headroom_store::{Filter, Result, now};
 use leptos::prelude::*;
 
@@ -15,13 +15,14 @@ const MOST_SHOWN: u16 = 200;
 
 pub async fn alerts(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let all = reader.alerts(&Filter { page_size: Some(MOST_SHOWN), ..filter.clone() }).await?;
-    let cut = (all.len() == usize::from(MOST_SHOWN))
-        .then(|| view! { <p class="alert">{t!("alerts-cut", shown = MOST_SHOWN)}</p> });
+    let (is_cut, when) = (all.len() == usize::from(MOST_SHOWN), Voice::current().when(&filter));
     let (open, ended): (Vec<_>, Vec<_>) = all.into_iter().partition(|alert| alert.ended_at.is_none());
-    let answer = t!("alerts-answer", open = open.len(), ended = ended.len(), when = Voice::current().when(&filter));
+    let answer = match is_cut {
+        true => t!("alerts-answer-many", shown = MOST_SHOWN, when = when),
+        false => t!("alerts-answer", open = open.len(), ended = ended.len(), when = when),
+    };
     let set_up = Visit::current().scope()?.is_admin().then(|| ("/admin/alerts".to_owned(), t!("alerts-set-up")));
     let body = view! {
-        {cut}
         <Panel title=t!("alerts-open") more=set_up>{list(open, t!("no-open-alerts"))}</Panel>
         <Panel title=t!("alerts-ended")>{list(ended, t!("no-ended-alerts"))}</Panel>
     };
@@ -37,7 +38,7 @@ fn list(alerts: Vec<Alert>, empty: String) -> AnyView {
 
 fn item(Alert { trouble, ended_at, .. }: Alert) -> AnyView {
     let voice = Voice::current();
-    let end: Time = if trouble.rule() == Rule::SilentSource { ended_at.unwrap_or_else(now) } else { trouble.last_seen };
+    let end = if trouble.rule() == Rule::SilentSource { ended_at.unwrap_or_else(now) } else { trouble.last_seen };
     let length = (end - trouble.since) / MINUTE * MINUTE + MINUTE;
     view! {
         <li class="row">

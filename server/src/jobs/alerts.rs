@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
+use headroom_store::Store;
 use headroom_store::alerts::{Format, Parcel};
-use headroom_store::{Result, Store};
 use tokio::task::{self, JoinSet};
 use tokio::time::sleep;
 
@@ -49,7 +49,7 @@ pub async fn deliver_forever(store: Store, courier: Courier) -> Infallible {
 }
 
 async fn deliver(store: Store, courier: Courier, parcel: Parcel) {
-    let outcome: Result<_> = courier.deliver(&store, &parcel).await;
+    let outcome = courier.deliver(&store, &parcel).await;
     if let Some(reason) = outcome.unwrap_or_else(|error| Some(error.to_string())) {
         tracing::warn!(destination = parcel.destination, reason, "an attempt to deliver an alert failed");
     }

@@ -9,11 +9,10 @@ use crate::components::{Choice, Confirm, Field, Panel, PostForm, Table};
 use crate::text::{Language, Voice};
 use crate::visit::Visit;
 
-const DELIVERIES: i64 = 30;
+const DELIVERIES: i64 = 20;
 const DESTINATION_COLUMNS: &[(&str, &str)] =
     &[("column-destination", ""), ("column-format", "wide"), ("column-api", "wide"), ("column-actions", "actions")];
-const DELIVERY_COLUMNS: &[(&str, &str)] =
-    &[("column-time", "roomy"), ("column-destination", "wide"), ("column-message", ""), ("column-outcome", "")];
+const DELIVERY_COLUMNS: &[(&str, &str)] = &[("column-message", ""), ("column-outcome", "")];
 
 pub async fn alerts(visit: Visit, admin: Admin) -> Result<AnyView> {
     let (destinations, rules, deliveries, apis) =
@@ -97,9 +96,10 @@ fn delivery(delivery: Delivery) -> AnyView {
     });
     view! {
         <tr>
-            <td class="roomy time">{voice.second(created_at)}</td>
-            <td class="wide name">{destination}</td>
-            <td class="prose">{voice.notice(notice, alert.as_ref(), Message::IN_QUOTES)}</td>
+            <td class="prose">
+                {voice.notice(notice, alert.as_ref(), Message::IN_QUOTES)}
+                <div class="note">{destination} " · " {voice.second(created_at)}</div>
+            </td>
             <td class="prose delivery">
                 <span class="status" class:is-error=last_failure.is_some()>{t!(format!("delivery-{state}"))}</span>
                 <div class="note">{last_failure.clone()}</div> <div class="note">{retry}</div> {resend}
