@@ -5,8 +5,10 @@ use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
+use headroom_app::planning::State;
 use headroom_engine::alerts::Rule;
 use headroom_engine::{Algorithm, Basis, Cause, Factor, Kind, Lack};
+use headroom_simulate::planner::{Arrivals, Change};
 use headroom_store::alerts::{Format, Notice};
 use headroom_store::{Action, Objection, Role};
 use regex::Regex;
@@ -55,6 +57,10 @@ fn every_variant_that_is_put_into_words_has_them() {
             ids::<Algorithm>("algorithm"),
             ids::<Basis>("basis"),
             ids::<Cause>("cause"),
+            ids::<Change>("change"),
+            ids::<State>("state"),
+            ids::<State>("own-launch"),
+            ids::<Arrivals>("assumed"),
             ids::<Factor>("factor"),
             ids::<Kind>("kind"),
             ids::<Lack>("lack"),

@@ -1,6 +1,7 @@
 //! What the server may put on a request for its page to read.
 
 use axum::http::StatusCode;
+use headroom_simulate::planner::Mistake;
 use headroom_store::{Objection, Secret};
 use serde::Deserialize;
 
@@ -28,6 +29,8 @@ pub struct Trial {
 pub enum Outcome {
     Saved,
     Objection(Objection),
+    /// In the figures of a launch.
+    Mistake(Mistake),
     /// An uploaded file, for this reason.
     Unreadable(String),
     /// A what-if, for this reason.

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use crate::islands::CopyButton;
 use crate::request::Outcome;
+use crate::text::Voice;
 use crate::visit::Visit;
 
 const SECRET_ID: &str = "secret";
@@ -110,6 +111,7 @@ pub fn outcome() -> Option<AnyView> {
     Some(match Visit::current().outcome()? {
         Outcome::Objection(why) => objection(t!(format!("objection-{why}"))),
         Outcome::Unreadable(why) => objection(t!("file-unreadable", why = why)),
+        Outcome::Mistake(mistake) => objection(Voice::current().mistake(&mistake)),
         Outcome::NotStarted(why) => objection(t!("what-if-not-started", why = why)),
         Outcome::Tested { failure: Some(why) } => objection(t!("test-failed", why = why)),
         Outcome::Tested { failure: None } => success(t!("test-delivered")),

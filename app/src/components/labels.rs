@@ -5,6 +5,7 @@ use headroom_store::{Filter, Network};
 use leptos::prelude::*;
 
 use crate::links::Links;
+use crate::planning::State;
 use crate::text::Voice;
 
 pub const fn scope_class(kind: Kind, scope: Option<Per>) -> &'static str {
@@ -35,8 +36,17 @@ pub fn hit_label(hit: &Hit) -> AnyView {
     refuser_label(hit.kind, hit.limit.as_deref(), hit.scope, hit.basis)
 }
 
+/// Marks a hit that stands in for many.
+pub fn weight_badge(weight: i64) -> Option<AnyView> {
+    (weight > 1).then(|| view! { " " <span class="badge" title=t!("stands-for", hits = weight)>"× " {Voice::current().number(weight)}</span> }.into_any())
+}
+
 pub fn label(class: &str, text: String) -> AnyView {
     view! { <span class=format!("outcome {class}")>{text}</span> }.into_any()
+}
+
+pub fn state_badge(state: State, text: String) -> AnyView {
+    view! { <span class=format!("badge is-{state}")>{text}</span> }.into_any()
 }
 
 /// What a limit counted, as a link to its page.

@@ -24,6 +24,8 @@ pub enum Section {
     Hits,
     Tenants,
     Addresses,
+    Launches,
+    Planner,
     Sources,
     Policy,
     #[strum(to_string = "what-ifs")]

@@ -16,6 +16,7 @@ mod alerts;
 mod causes;
 mod explanations;
 mod limits;
+mod plans;
 mod quantities;
 mod verdicts;
 mod what_if;

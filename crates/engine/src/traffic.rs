@@ -24,6 +24,11 @@ impl<'a> Request<'a> {
         Self { event, route, path_journey }
     }
 
+    /// For a simulated request, whose route is known without a path.
+    pub fn on(route: &'a Route, event: Event<'a>) -> Self {
+        Self::new(event, Some(route), None)
+    }
+
     /// On the same route.
     pub(crate) const fn with_event(&self, event: Event<'a>) -> Self {
         Self { event, ..*self }

@@ -25,6 +25,10 @@ impl Error {
         Self::Invalid(why.to_string())
     }
 
+    pub fn no_launch() -> Self {
+        Self::NotFound("no such launch".into())
+    }
+
     pub(crate) fn no_api(name: &str) -> Self {
         Self::NotFound(format!("no API is named `{name}`; register one with `headroom policy apply`"))
     }
@@ -38,8 +42,8 @@ impl From<Objection> for Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        // SQLSTATE classes: connection lost, transaction rolled back, out of resources, shut down.
-        const PASSING: [&str; 4] = ["08", "40", "53", "57"];
+        // SQLSTATE: connection lost, read-only after a failover, rolled back, out of resources, shut down, I/O error, bad page.
+        const PASSING: [&str; 7] = ["08", "25006", "40", "53", "57", "58", "XX001"];
         let is_passing = match &error {
             sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => true,
             sqlx::Error::Database(error) => {

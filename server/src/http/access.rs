@@ -13,10 +13,12 @@ pub enum Audience {
     Staff,
     /// Support and admins.
     Helpers,
-    /// Helpers, and the API's own backend.
-    Doorkeepers,
     /// Ops and admins.
     Planners,
+    /// Planners, and tenants for what is their own.
+    Announcers,
+    /// Helpers, and the API's own backend.
+    Doorkeepers,
     Admins,
 }
 
@@ -60,6 +62,7 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /api/v1/{api}/tenants/{tenant}/outlook",
             "GET /api/v1/{api}/tenants/{tenant}/fixes",
             "GET /api/v1/{api}/tenants/{tenant}/hits/{ref}",
+            "GET /api/v1/{api}/tenants/{tenant}/launches",
             "GET /api/v1/{api}/tenants/{tenant}/networks",
             "GET /api/v1/{api}/tenants/{tenant}/networks.csv",
         ],
@@ -73,6 +76,8 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /portal/{api}/look-up",
             "POST /portal/{api}/look-up",
             "GET /portal/{api}/networks",
+            "GET /portal/{api}/launches",
+            "POST /portal/{api}/launches",
             "GET /portal/{api}/limits",
             "GET /portal/{api}/revision",
             "GET /portal/{api}/usage.csv",
@@ -101,6 +106,11 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /api/v1/{api}/address",
             "GET /api/v1/{api}/journeys/{journey}",
             "GET /api/v1/{api}/idempotency-keys/{idempotency_key}",
+            "POST /api/v1/{api}/plan",
+            "GET /api/v1/{api}/tenants/{tenant}/habits",
+            "GET /api/v1/{api}/launches",
+            "GET /api/v1/{api}/launches/{id}",
+            "GET /api/v1/{api}/launches/{id}/brief",
             "GET /api/v1/{api}/alerts",
             "GET /api/v1/{api}/what-ifs",
             "GET /api/v1/{api}/what-ifs/{id}",
@@ -121,6 +131,10 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /apis/{api}/address",
             "GET /apis/{api}/journey",
             "GET /apis/{api}/idempotency-key",
+            "GET /apis/{api}/planner",
+            "GET /apis/{api}/launches",
+            "GET /apis/{api}/launches/{id}",
+            "GET /apis/{api}/launches/{id}/brief",
             "GET /apis/{api}/alerts",
             "GET /apis/{api}/what-ifs",
             "GET /apis/{api}/what-if",
@@ -130,6 +144,22 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /apis/{api}/source",
         ],
     ),
+    (
+        Audience::Planners,
+        &[
+            "POST /api/v1/{api}/launches",
+            "PUT /api/v1/{api}/launches/{id}",
+            "DELETE /api/v1/{api}/launches/{id}",
+            "PUT /api/v1/{api}/launches/{id}/review",
+            "POST /apis/{api}/planner",
+            "POST /apis/{api}/launches/{id}",
+            "POST /api/v1/{api}/what-ifs",
+            "POST /api/v1/{api}/what-ifs/{id}/cancel",
+            "POST /apis/{api}/what-ifs",
+            "POST /apis/{api}/what-if",
+        ],
+    ),
+    (Audience::Announcers, &["POST /api/v1/{api}/tenants/{tenant}/launches"]),
     (Audience::Helpers, &["GET /apis/{api}/tenant-access", "POST /apis/{api}/tenant-access"]),
     (
         Audience::Doorkeepers,
@@ -138,15 +168,6 @@ const TABLE: &[(Audience, &[&str])] = &[
             "DELETE /api/v1/{api}/tenants/{tenant}/links/{id}",
             "PUT /api/v1/{api}/tenants/{tenant}/name",
             "POST /api/v1/{api}/tenant-names",
-        ],
-    ),
-    (
-        Audience::Planners,
-        &[
-            "POST /api/v1/{api}/what-ifs",
-            "POST /api/v1/{api}/what-ifs/{id}/cancel",
-            "POST /apis/{api}/what-ifs",
-            "POST /apis/{api}/what-if",
         ],
     ),
     (
@@ -185,8 +206,9 @@ impl Audience {
             Self::Tenants => role == Role::Tenant,
             Self::Staff => role.is_staff(),
             Self::Helpers => role.helps_tenants(),
-            Self::Doorkeepers => role.helps_tenants() || role == Role::Portal,
             Self::Planners => role.plans(),
+            Self::Announcers => role.plans() || scope.announces_launches(),
+            Self::Doorkeepers => role.helps_tenants() || role == Role::Portal,
             Self::Admins => scope.is_admin(),
         }
     }

@@ -7,6 +7,7 @@ mod flow;
 mod idempotency;
 mod limit;
 mod limit_table;
+mod raise;
 mod routes;
 mod versions;
 
@@ -116,6 +117,6 @@ impl Policy {
     /// Finds the event's route, and the journey that its path names.
     pub fn route<'a>(&'a self, event: Event<'a>) -> Request<'a> {
         let (route, path_journey) = self.router.find(event.method, event.path).unzip();
-        Request::new(event, route.map(|id| &self.routes[id]), path_journey.flatten())
+        Request::new(event, route.map(|id| &self.routes[id]), path_journey.flatten().filter(|_| event.folded == 0))
     }
 }

@@ -51,7 +51,7 @@ impl Role {
         !matches!(self, Self::Ingest | Self::Portal)
     }
 
-    /// Whether it may try out changes to the limits.
+    /// Whether it may change launches, and start what-ifs.
     pub const fn plans(self) -> bool {
         matches!(self, Self::Ops | Self::Admin)
     }

@@ -3,6 +3,7 @@
 mod account;
 mod admin;
 mod alerts;
+mod launches;
 mod sources;
 mod tenant_access;
 mod upload;
@@ -37,9 +38,12 @@ pub struct FormPage {
 
 pub enum Done {
     Saved,
+    /// The result is on another page.
+    Moved(String),
     /// The page is shown again, with this to say.
     Shown(Outcome),
-    LeadsTo(String),
+    /// The same, for a form that was turned down.
+    Declined(Outcome),
     /// The page must show it now, since it is not stored.
     Revealed {
         what: &'static str,
@@ -58,6 +62,9 @@ pub fn routes() -> Router<Server> {
         .route("/portal/{api}/look-up", paste())
         .route("/account", post(account::account))
         .route("/apis/{api}/tenant-access", post(tenant_access::tenant_access))
+        .route("/portal/{api}/launches", post(launches::announce))
+        .route("/apis/{api}/planner", post(launches::save))
+        .route("/apis/{api}/launches/{id}", post(launches::change))
         .route("/apis/{api}/sources", post(sources::sources.layer(DefaultBodyLimit::max(MAX_PASTE_BYTES))))
         .route("/apis/{api}/source", post(sources::key_table.layer(DefaultBodyLimit::max(MAX_TABLE_BYTES))))
         .route("/apis/{api}/what-ifs", post(what_ifs::start.layer(DefaultBodyLimit::max(MAX_PASTE_BYTES))))
@@ -110,11 +117,9 @@ impl FormPage {
                 let query = self.parts.uri.query().map(|query| format!("{query}&")).unwrap_or_default();
                 Redirect::to(&format!("{}?{query}saved", self.parts.uri.path())).into_response()
             }
-            Ok(Done::Shown(outcome @ Outcome::NotStarted(_))) => {
-                (StatusCode::BAD_REQUEST, self.show(outcome).await).into_response()
-            }
+            Ok(Done::Moved(to)) => Redirect::to(&to).into_response(),
             Ok(Done::Shown(outcome)) => self.show(outcome).await,
-            Ok(Done::LeadsTo(address)) => Redirect::to(&address).into_response(),
+            Ok(Done::Declined(outcome)) => (StatusCode::BAD_REQUEST, self.show(outcome).await).into_response(),
             Ok(Done::Revealed { what, secret }) => {
                 self.parts.extensions.remove::<Typed>();
                 self.show(Outcome::Revealed { what, secret }).await

@@ -20,7 +20,7 @@ pub(super) async fn start(
     Submission(page, fields): Submission<Vec<(String, String)>>,
 ) -> Response {
     let done = match queue(&page, &api, fields).await {
-        Err(Error::Invalid(why)) => Ok(Done::Shown(Outcome::NotStarted(why))),
+        Err(Error::Invalid(why)) => Ok(Done::Declined(Outcome::NotStarted(why))),
         done => done,
     };
     page.answer(done).await
@@ -32,7 +32,7 @@ pub(super) async fn cancel(
 ) -> Response {
     let done = async {
         page.server.store.cancel_what_if(page.scope()?, &api, id).await?;
-        Ok(Done::LeadsTo(what_if_link(&api, id, &filter_of(&page)?)))
+        Ok(Done::Moved(what_if_link(&api, id, &filter_of(&page)?)))
     };
     let done = done.await;
     page.answer(done).await
@@ -50,7 +50,7 @@ async fn queue(page: &FormPage, api: &str, fields: Vec<(String, String)>) -> Res
         }
     }
     let run = store.start_what_if(page.scope()?, api, filter.period(), &change).await?;
-    Ok(Done::LeadsTo(what_if_link(api, run.id, &filter_of(page)?)))
+    Ok(Done::Moved(what_if_link(api, run.id, &filter_of(page)?)))
 }
 
 fn filter_of(page: &FormPage) -> Result<Filter> {
