@@ -31,7 +31,7 @@ role-support = Support
 role-ops = Ops
 role-admin = Admin
 role-support-may = Reads everything. Names tenants, issues their links and views the portal as they do.
-role-ops-may = Reads everything, and runs what-ifs.
+role-ops-may = Reads everything. Reviews launches and runs what-ifs.
 role-admin-may = Does all that, and manages accounts, tokens, embedding and alerts.
 
 ## Signing in

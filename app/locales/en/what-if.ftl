@@ -16,7 +16,6 @@ setting-window = Window
 setting-burst = Burst
 setting-algorithm = Algorithm
 setting-ipv6_prefix = IPv6 prefix
-column-change = Change
 column-before = Before
 column-after = After
 column-vanish = Vanish

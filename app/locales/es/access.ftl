@@ -29,7 +29,7 @@ role-support = Soporte
 role-ops = Ops
 role-admin = Admin
 role-support-may = Lee todo. Pone nombre a los clientes, emite sus enlaces y ve el portal como ellos.
-role-ops-may = Lee todo y ejecuta escenarios.
+role-ops-may = Lee todo. Revisa lanzamientos y ejecuta escenarios.
 role-admin-may = Hace todo eso y administra cuentas, tokens, alertas y la integración del portal.
 
 password = Contraseña

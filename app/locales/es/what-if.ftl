@@ -16,7 +16,6 @@ setting-window = Ventana
 setting-burst = Ráfaga
 setting-algorithm = Algoritmo
 setting-ipv6_prefix = Prefijo IPv6
-column-change = Cambio
 column-before = Antes
 column-after = Después
 column-vanish = Se van

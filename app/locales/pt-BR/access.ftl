@@ -29,7 +29,7 @@ role-support = Suporte
 role-ops = Ops
 role-admin = Admin
 role-support-may = Lê tudo. Dá nome aos clientes, emite os links deles e vê o portal como eles veem.
-role-ops-may = Lê tudo e executa cenários.
+role-ops-may = Lê tudo. Revisa lançamentos e executa cenários.
 role-admin-may = Faz tudo isso e gerencia contas, tokens, alertas e incorporação.
 
 password = Senha

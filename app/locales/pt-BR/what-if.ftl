@@ -16,7 +16,6 @@ setting-window = Janela
 setting-burst = Rajada
 setting-algorithm = Algoritmo
 setting-ipv6_prefix = Prefixo IPv6
-column-change = Alteração
 column-before = Antes
 column-after = Depois
 column-vanish = Somem

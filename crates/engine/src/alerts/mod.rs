@@ -92,10 +92,13 @@ impl Review {
     /// is the time up to which the feed has told what happened.
     pub fn of(known: &[Alert], mut sightings: Vec<Trouble>, clock: Time) -> Self {
         sightings.sort_by(|a, b| (a.topic(), a.since).cmp(&(b.topic(), b.since)));
-        let join = |a: Trouble, b: Trouble| {
-            if a.topic() == b.topic() && a.overlaps(&b) { Ok(a.joined(&b)) } else { Err((a, b)) }
-        };
-        let sightings = Vec::from_iter(sightings.into_iter().coalesce(join));
+        sightings.dedup_by(|later, kept| {
+            let is_same = later.topic() == kept.topic() && later.overlaps(kept);
+            if is_same {
+                *kept = kept.clone().joined(later);
+            }
+            is_same
+        });
         let sighted = sightings.iter().into_group_map_by(|sighting| sighting.topic());
         let alerted = known.iter().map(|alert| &alert.trouble).into_group_map_by(|trouble| trouble.topic());
 
