@@ -72,9 +72,8 @@ impl Listening {
     pub async fn serve(self, store: Store) -> Result<()> {
         let courier = self.settings.courier.clone();
         let router = http::router(store.clone(), self.settings);
-        let serving = http::serve(self.listener, router, self.stop);
         tokio::select! {
-            () = serving => Ok(()),
+            () = http::serve(self.listener, router, self.stop) => Ok(()),
             never = jobs::watch_forever(store.clone()) => match never {},
             never = jobs::deliver_forever(store.clone(), courier) => match never {},
             never = jobs::replay_forever(store.clone()) => match never {},

@@ -90,7 +90,8 @@ impl WhatIf {
         }
         let is_routed_alike = real.routes == changed.routes;
         let (mut outcomes, mut unreproduced, mut unchecked) = (HashMap::<_, i64>::default(), 0, 0);
-        for (request, hit) in in_likely_order(&real, requests, hits) {
+        let ordered = in_likely_order(&real, requests, hits);
+        for (request, hit) in ordered.flat_map(|each| std::iter::repeat_n(each, each.0.weight() as usize)) {
             let fates = self.answer([&real, &changed], is_routed_alike, request, hit);
             let (before, after) = (fates.logged, fates.after());
             unreproduced += i64::from(!fates.is_reproduced());

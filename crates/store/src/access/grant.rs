@@ -51,7 +51,7 @@ impl Role {
         !matches!(self, Self::Ingest | Self::Portal)
     }
 
-    /// Whether it may change launches, and start what-ifs.
+    /// Whether it may change launches, and try out changes to the limits.
     pub const fn plans(self) -> bool {
         matches!(self, Self::Ops | Self::Admin)
     }

@@ -42,8 +42,6 @@ pub enum Done {
     Moved(String),
     /// The page is shown again, with this to say.
     Shown(Outcome),
-    /// The same, for a form that was turned down.
-    Declined(Outcome),
     /// The page must show it now, since it is not stored.
     Revealed {
         what: &'static str,
@@ -118,8 +116,10 @@ impl FormPage {
                 Redirect::to(&format!("{}?{query}saved", self.parts.uri.path())).into_response()
             }
             Ok(Done::Moved(to)) => Redirect::to(&to).into_response(),
+            Ok(Done::Shown(outcome @ (Outcome::NotStarted(_) | Outcome::Mistake(_)))) => {
+                (StatusCode::BAD_REQUEST, self.show(outcome).await).into_response()
+            }
             Ok(Done::Shown(outcome)) => self.show(outcome).await,
-            Ok(Done::Declined(outcome)) => (StatusCode::BAD_REQUEST, self.show(outcome).await).into_response(),
             Ok(Done::Revealed { what, secret }) => {
                 self.parts.extensions.remove::<Typed>();
                 self.show(Outcome::Revealed { what, secret }).await
