@@ -20,7 +20,7 @@ pub(super) async fn start(
     Submission(page, fields): Submission<Vec<(String, String)>>,
 ) -> Response {
     let done = match queue(&page, &api, fields).await {
-        Err(Error::Invalid(why)) => Ok(Done::Declined(Outcome::NotStarted(why))),
+        Err(Error::Invalid(why)) => Ok(Done::Shown(Outcome::NotStarted(why))),
         done => done,
     };
     page.answer(done).await
