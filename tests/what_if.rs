@@ -157,6 +157,18 @@ async fn a_counter_is_carried_from_one_wave_to_the_next() {
 }
 
 #[tokio::test]
+async fn a_flood_is_replayed_in_full() {
+    let call = |n: i64| json!({"ts": at("12:04:00") + n * 500, "ip": "203.0.113.7", "path": "/v1/verify/upload/vf_1/selfie", "status": if n < 100 { 200 } else { 429 }});
+    let installation = holding("verify", &ndjson(&Vec::from_iter((0..101_000).map(call))));
+    assert_eq!(installation.sql("SELECT (max(weight) > 1)::text FROM hits").await, ["true"]);
+    let report = what_if(&installation, "verify", &["--set", "ip.max=50000"]);
+    assert_eq!(
+        json!([report["events"], report["before"], report["after"], report["unreproduced"]]),
+        json!([101_000, 100_900, 51_000, 0])
+    );
+}
+
+#[tokio::test]
 async fn a_feed_of_refusals_is_owned_up_to_and_not_made_to_vanish() {
     let report = what_if(&holding("verify", &case("verify.refusals")), "verify", &["--set", "ip.max=101"]);
     assert!(report["unreproduced"].as_i64() > report["vanished"].as_i64(), "{report}");

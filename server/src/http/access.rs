@@ -153,6 +153,10 @@ const TABLE: &[(Audience, &[&str])] = &[
             "PUT /api/v1/{api}/launches/{id}/review",
             "POST /apis/{api}/planner",
             "POST /apis/{api}/launches/{id}",
+            "POST /api/v1/{api}/what-ifs",
+            "POST /api/v1/{api}/what-ifs/{id}/cancel",
+            "POST /apis/{api}/what-ifs",
+            "POST /apis/{api}/what-if",
         ],
     ),
     (Audience::Announcers, &["POST /api/v1/{api}/tenants/{tenant}/launches"]),
@@ -164,15 +168,6 @@ const TABLE: &[(Audience, &[&str])] = &[
             "DELETE /api/v1/{api}/tenants/{tenant}/links/{id}",
             "PUT /api/v1/{api}/tenants/{tenant}/name",
             "POST /api/v1/{api}/tenant-names",
-        ],
-    ),
-    (
-        Audience::Planners,
-        &[
-            "POST /api/v1/{api}/what-ifs",
-            "POST /api/v1/{api}/what-ifs/{id}/cancel",
-            "POST /apis/{api}/what-ifs",
-            "POST /apis/{api}/what-if",
         ],
     ),
     (
