@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
+use axum::body::{BodyDataStream, Bytes};
+use axum::extract::Request;
 use axum::http::StatusCode;
+use axum_extra::headers::{ContentLength, HeaderMapExt};
 use futures::{TryStreamExt, stream};
 use headroom_formats::inflated;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -58,9 +60,10 @@ impl Default for Budget {
 }
 
 impl Budget {
-    pub async fn receive(&self, body: Body) -> Result<Received, Problem> {
-        require_within(body.size_hint().lower(), MAX_BYTES).map_err(unreadable)?;
-        let (mut head, mut share, mut frames) = (Vec::new(), self.take(0)?, body.into_data_stream());
+    pub async fn receive(&self, request: Request) -> Result<Received, Problem> {
+        let declared = request.headers().typed_get().map_or(0, |ContentLength(bytes)| bytes);
+        require_within(declared, MAX_BYTES).map_err(unreadable)?;
+        let (mut head, mut share, mut frames) = (Vec::new(), self.take(0)?, request.into_body().into_data_stream());
         while head.len() <= MAX_HEAD_BYTES
             && let Some(frame) = next_frame(&mut frames).await.map_err(unreadable)?
         {

@@ -8,8 +8,7 @@ pub mod otlp;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use axum::body::Body;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use headroom_formats::Signal;
@@ -59,10 +58,16 @@ impl Ingest {
     }
 
     /// With a `signal`, the body is an OTLP request.
-    async fn take(&self, api: String, source: &str, signal: Option<Signal>, body: Body) -> Result<Receipt, Problem> {
+    async fn take(
+        &self,
+        api: String,
+        source: &str,
+        signal: Option<Signal>,
+        request: Request,
+    ) -> Result<Receipt, Problem> {
         let inlet = self.store.inlet(&api, source).await?;
         let Lane { budget, committer } = self.lane(&api);
-        let (received, reader) = (budget.receive(body).await?, inlet.source.clone());
+        let (received, reader) = (budget.receive(request).await?, inlet.source.clone());
         let decoding = tokio::task::spawn_blocking(move || decode(received, &reader, signal));
         let Decoded { blocks, rest, tally, newest, likely_format } = decoding.await.map_err(Problem::internal)??;
         // Notes come first: once the events are committed, no failure may make the sender repeat them.
@@ -115,7 +120,7 @@ pub async fn ingest(
     State(server): State<Server>,
     Extension(scope): Extension<Scope>,
     Path(api): Path<String>,
-    body: Body,
+    request: Request,
 ) -> Result<Json<Receipt>, Problem> {
-    Ok(Json(server.ingest.take(api, scope.source().unwrap_or("native"), None, body).await?))
+    Ok(Json(server.ingest.take(api, scope.source().unwrap_or("native"), None, request).await?))
 }

@@ -1,7 +1,6 @@
 //! The paths that OpenTelemetry's exporters add to their endpoint, answered as OTLP asks.
 
-use axum::body::Body;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
@@ -55,12 +54,11 @@ async fn export(
     Extension(scope): Extension<Scope>,
     Extension(signal): Extension<Signal>,
     api: Option<Path<String>>,
-    headers: HeaderMap,
-    body: Body,
+    request: Request,
 ) -> Response {
-    let encoding = Encoding::of(&headers);
+    let encoding = Encoding::of(request.headers());
     let taken = match api.map(|Path(api)| api).or_else(|| scope.api().map(String::from)) {
-        Some(api) => server.ingest.take(api, scope.source().unwrap_or("otlp"), Some(signal), body).await,
+        Some(api) => server.ingest.take(api, scope.source().unwrap_or("otlp"), Some(signal), request).await,
         None => Err(Problem::new(
             StatusCode::BAD_REQUEST,
             "this token is for every API, so the endpoint must end in /ingest/API",
