@@ -9,6 +9,7 @@ mod timing;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::iter::repeat_n;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -207,6 +208,8 @@ fn in_likely_order<'a, 'b>(
             )
         }));
         refused.sort_by_key(|(_, hit)| Reverse(hit.and_then(|hit| policy.limit_id(hit.limit.as_deref()?))));
+        // A flood's stand-in is replayed once for each request that it stands for.
+        let refused = refused.into_iter().flat_map(|each| repeat_n(each, each.0.weight() as usize));
         let allowed = instant.iter().filter(|request| !request.is_rate_limited() && !request.failed_authentication());
         let unauthenticated = instant.iter().filter(|request| request.failed_authentication());
         allowed.chain(unauthenticated).map(|request| (request, None)).chain(refused)
