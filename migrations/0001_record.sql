@@ -5,7 +5,9 @@ CREATE TABLE apis (
     -- Rises with every analysis, so that a page knows when it is stale.
     revision bigint NOT NULL DEFAULT 0,
     -- Keys the hashes that tenants are shown.
-    salt uuid NOT NULL DEFAULT gen_random_uuid()
+    salt uuid NOT NULL DEFAULT gen_random_uuid(),
+    -- Null keeps its events for ever.
+    retention_days integer DEFAULT 90 CHECK (retention_days > 0)
 );
 
 CREATE TABLE policies (
@@ -30,6 +32,8 @@ CREATE TABLE blocks (
     -- The 429s among them, by which a flood is known before it is decoded.
     refusals bigint NOT NULL,
     parquet bytea NOT NULL,
+    -- Retention counts from here, so that an old log is not deleted as it arrives.
+    received timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (api, minute, id)
 );
 -- It is compressed already.

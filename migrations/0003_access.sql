@@ -1,6 +1,6 @@
 -- Who may see what, and the record of what they did.
 
-CREATE TYPE role AS ENUM ('ingest', 'portal', 'tenant', 'support', 'ops', 'admin');
+CREATE TYPE role AS ENUM ('ingest', 'portal', 'metrics', 'tenant', 'support', 'ops', 'admin');
 CREATE TYPE credential_kind AS ENUM ('token', 'link', 'reusable_link', 'session', 'view_as');
 
 -- Staff. A provider's account is known by its issuer and subject, and never by its e-mail address,

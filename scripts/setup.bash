@@ -81,13 +81,38 @@ need_node_packages() {
 need_nginx() {
     local unpacked=$PWD/target/nginx
     if has nginx || [ -x "$unpacked/usr/sbin/nginx" ]; then return; fi
-    if has apt-get; then
-        as_root apt-get update -qq >&2
-        mkdir -p "$unpacked"
-        (cd "$unpacked" && apt-get download -qq nginx && dpkg-deb --extract nginx_*.deb .) >&2
-    fi
+    if has apt-get; then unpack_package nginx "$unpacked"; fi
     # In older releases that package holds no program.
     [ -x "$unpacked/usr/sbin/nginx" ] || install_packages nginx nginx nginx
+}
+
+need_openssl() { has openssl || install_packages openssl openssl openssl; }
+
+# conda-forge has these ready built. Compiling them takes minutes.
+need_cargo_checkers() {
+    local tools=$PWD/target/checkers
+    PATH=$PATH:$tools/bin
+    if has cargo-deny && has cargo-machete; then return; fi
+    if has micromamba; then
+        micromamba create --yes --quiet --prefix "$tools" --channel conda-forge cargo-deny=0.19 cargo-machete=0.9
+    else
+        cargo install --locked --root "$tools" 'cargo-deny@^0.19' 'cargo-machete@^0.9'
+    fi >&2
+}
+
+# As with nginx, Debian's package would start a service.
+need_promtool() {
+    local unpacked=$PWD/target/prometheus
+    PATH=$PATH:$unpacked/usr/bin
+    has promtool || ! has apt-get || unpack_package promtool "$unpacked" || unpack_package prometheus "$unpacked"
+    has promtool || install_packages prometheus golang-github-prometheus prometheus
+}
+
+# Puts the files of Debian's package $1 in the folder $2, without installing it.
+unpack_package() {
+    as_root apt-get update -qq >&2
+    mkdir -p "$2"
+    (cd "$2" && apt-get download -qq "$1" && dpkg-deb --extract "$1"_*.deb .) >&2
 }
 
 # Starts a Postgres with stock settings in the empty folder $1, and sets THROWAWAY_URL.

@@ -7,3 +7,4 @@ pub mod cli;
 pub mod http;
 mod ingest;
 mod jobs;
+pub mod logging;

@@ -113,6 +113,7 @@ async fn each_caller_reaches_only_what_the_table_allows() {
         ("unknown", server.client("hr_wrong")),
         ("ingest", as_role(&["ingest", "--api", "verify"])),
         ("portal", as_role(&["portal", "--api", "verify"])),
+        ("metrics", as_role(&["metrics"])),
         ("tenant", tenant.clone()),
         ("neighbour", as_tenant("nosy")),
         ("support", as_role(&["support"])),

@@ -25,6 +25,7 @@ column-role = Role
 roles = Roles
 role-of = Role of { $email }
 role-ingest = Ingest
+role-metrics = Metrics
 role-portal = Portal backend
 role-tenant = Tenant
 role-support = Support
@@ -149,6 +150,8 @@ action-account_reset = Account reset
 action-account_removed = Account removed
 action-origin_allowed = Embedding allowed
 action-origin_removed = Embedding withdrawn
+action-retention_set = Retention set
+action-erased = Data erased
 action-tenants_named = Tenants named
 
 ## A tenant's portal, for support

@@ -23,6 +23,7 @@ column-role = Rol
 roles = Roles
 role-of = Rol de { $email }
 role-ingest = Ingesta
+role-metrics = Métricas
 role-portal = Backend del portal
 role-tenant = Cliente
 role-support = Soporte
@@ -143,6 +144,8 @@ action-account_reset = Cuenta restablecida
 action-account_removed = Cuenta eliminada
 action-origin_allowed = Integración permitida
 action-origin_removed = Integración retirada
+action-retention_set = Retención definida
+action-erased = Datos borrados
 action-tenants_named = Nombres asignados
 
 tenant-with-id = Cliente · { $id }

@@ -23,6 +23,7 @@ column-role = Perfil
 roles = Perfis
 role-of = Perfil de { $email }
 role-ingest = Ingestão
+role-metrics = Métricas
 role-portal = Backend do portal
 role-tenant = Cliente
 role-support = Suporte
@@ -143,6 +144,8 @@ action-account_reset = Conta redefinida
 action-account_removed = Conta removida
 action-origin_allowed = Incorporação permitida
 action-origin_removed = Incorporação revogada
+action-retention_set = Retenção definida
+action-erased = Dados eliminados
 action-tenants_named = Clientes nomeados
 
 tenant-with-id = Cliente · { $id }

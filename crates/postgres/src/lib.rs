@@ -80,6 +80,11 @@ impl Postgres {
         &self.socket_dir
     }
 
+    /// The client program, such as `pg_dump`, that is of the server's own version.
+    pub fn program(&self, name: &str) -> PathBuf {
+        self.server.binaries.path(name)
+    }
+
     /// The URL of one of its databases, as `psql` and `DATABASE_URL` take it.
     pub fn url(&self, database: &str) -> String {
         format!("postgres://{USER}@localhost:{PORT}/{database}?host={}", self.socket_dir.display())

@@ -70,6 +70,12 @@ impl Server {
         Ok(Self(self.0.clone().database(name)))
     }
 
+    /// Whether it has no table yet. Unlike [`Self::open`], this leaves it so.
+    pub async fn is_empty(&self) -> Result<bool> {
+        let table = sqlx::query_scalar!("SELECT 1 FROM pg_tables WHERE schemaname = current_schema() LIMIT 1");
+        Ok(table.fetch_optional(&mut self.0.connect().await?).await?.is_none())
+    }
+
     pub async fn open(self) -> Result<Store> {
         // A pool would retry until its timeout, and then hide the cause.
         sqlx::migrate!("../../migrations").run(&mut self.0.connect().await?).await?;

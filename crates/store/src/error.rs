@@ -75,5 +75,6 @@ internal!(
     postcard::Error,
     serde_json::Error,
     sqlx::migrate::MigrateError,
-    tokio::task::JoinError
+    tokio::task::JoinError,
+    toml::de::Error
 );

@@ -13,6 +13,7 @@ mod marks;
 mod policies;
 pub mod read;
 mod sources;
+pub mod upkeep;
 pub mod what_if;
 
 pub use access::{

@@ -9,6 +9,8 @@ use anyhow::{Context, Result, bail};
 use headroom_postgres::Postgres;
 use headroom_store::{Admin, Server, Store};
 
+/// The private server's database.
+const MAIN: &str = "headroom";
 const CHECK_ON_POSTGRES: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy)]
@@ -18,9 +20,22 @@ pub enum Database {
     Demo,
 }
 
+/// A database that can be connected to for as long as this is held.
+pub struct Reached {
+    pub server: Server,
+    pub private: Option<Postgres>,
+}
+
+impl Reached {
+    /// Of the main database.
+    pub fn url(&self) -> String {
+        self.private.as_ref().map(|private| private.url(MAIN)).or_else(|| setting("DATABASE_URL")).unwrap_or_default()
+    }
+}
+
 impl Database {
-    /// Runs `work` on the store, then lets go of the private server however the work ended.
-    pub async fn run<T>(self, work: impl AsyncFnOnce(Store) -> Result<T>) -> Result<T> {
+    /// Leaves the schema as it is.
+    pub async fn reach(self) -> Result<Reached> {
         let (server, private) = match setting("DATABASE_URL") {
             Some(url) => (Server::at(&url)?, None),
             None => {
@@ -34,9 +49,15 @@ impl Database {
             (Self::Demo, _) => {
                 server.scratch_database("headroom_demo").await.context("cannot create the demo's database")?
             }
-            (Self::Main, Some(_)) => server.database("headroom").await?,
+            (Self::Main, Some(_)) => server.database(MAIN).await?,
             (Self::Main, None) => server,
         };
+        Ok(Reached { server, private })
+    }
+
+    /// Runs `work` on the store, then lets go of the private server however the work ended.
+    pub async fn run<T>(self, work: impl AsyncFnOnce(Store) -> Result<T>) -> Result<T> {
+        let Reached { server, private } = self.reach().await?;
         let store = server.open().await?;
         let result = tokio::select! {
             result = work(store.clone()) => result,

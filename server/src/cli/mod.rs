@@ -3,11 +3,15 @@
 mod accounts;
 mod alerts;
 mod audit;
+mod backup;
 mod credentials;
 mod database;
 mod demo;
 mod demo_launches;
+mod doctor;
+mod erase;
 mod explain;
+mod export;
 mod import;
 mod input;
 mod inspect;
@@ -15,16 +19,21 @@ mod output;
 mod plan;
 mod policy;
 mod portal;
+mod reanalyse;
+mod retention;
 mod serve;
 mod simulate;
 mod source;
+mod span;
 mod summary;
 mod what_if;
 
 use std::fmt::Display;
+use std::io::{self, Write};
 use std::str::FromStr;
 
 use anyhow::Result;
+use clap::CommandFactory;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 
@@ -70,6 +79,22 @@ pub enum Command {
     Audit(audit::Audit),
     /// Load log files, and return once they are analysed
     Import(import::Import),
+    /// Write an API's events as JSON lines or Parquet
+    Export(export::Export),
+    /// Rebuild an API's hits, episodes and usage from its events
+    #[command(alias = "reanalyze")]
+    Reanalyse(reanalyse::Reanalyse),
+    /// Choose how long events are kept
+    #[command(subcommand)]
+    Retention(retention::RetentionCommand),
+    /// Replace a tenant or an address with random pseudonyms, for good
+    Erase(erase::Erase),
+    /// Dump the whole database to a file, with pg_dump
+    Backup(backup::Backup),
+    /// Load a backup into an empty database
+    Restore(backup::Restore),
+    /// Check the settings, the database and each API, and say what to mend
+    Doctor,
     /// Replay stored events under a changed policy, and say which hits vanish, appear or move
     WhatIf(what_if::WhatIf),
     /// Explain the refusals in log files; needs no database
@@ -80,6 +105,8 @@ pub enum Command {
     Plan(plan::Plan),
     /// Print simulated traffic for a preset as native events; needs no database
     Simulate(simulate::Simulate),
+    /// Print a shell's completion script; needs no database
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Command {
@@ -98,13 +125,28 @@ impl Command {
             Self::Alert(alert) => alert.run().await,
             Self::Audit(audit) => audit.run().await,
             Self::Import(import) => import.run().await,
+            Self::Export(export) => export.run().await,
+            Self::Reanalyse(reanalyse) => reanalyse.run().await,
+            Self::Retention(retention) => retention.run().await,
+            Self::Erase(erase) => erase.run().await,
+            Self::Backup(backup) => backup.run().await,
+            Self::Restore(restore) => restore.run().await,
+            Self::Doctor => doctor::run().await,
             Self::WhatIf(what_if) => what_if.run().await,
             Self::Explain(explain) => explain.run().await,
             Self::Inspect(inspect) => inspect.run(),
             Self::Plan(plan) => plan.run(),
             Self::Simulate(simulate) => simulate.run(),
+            Self::Completions { shell } => print_completions(shell),
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    // The generator panics if it cannot write, as to a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "headroom", &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }
 
 /// Lets clap list and check the variants of an enum from a crate that knows nothing of clap.

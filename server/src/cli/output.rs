@@ -1,7 +1,11 @@
 //! Writes results to standard output.
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::os::fd::AsFd;
+use std::path::Path;
 
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -26,6 +30,30 @@ impl JsonLines {
     pub fn flush(&mut self) -> io::Result<()> {
         self.error.take().map_or_else(|| self.stdout.flush(), Err)
     }
+}
+
+/// Has `write` fill the file at `path`, or standard output for `-`. The file is open to its owner alone, and takes its
+/// name only once it is whole, so a failure leaves any earlier one as it was.
+pub async fn write_whole<T>(path: &Path, write: impl AsyncFnOnce(File) -> Result<T>) -> Result<T> {
+    let cannot = || format!("cannot write {}", path.display());
+    if path == "-" {
+        return write(io::stdout().as_fd().try_clone_to_owned()?.into()).await;
+    }
+    // A link is followed, and a device or a pipe must not be replaced.
+    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+        return write(File::options().write(true).open(path).with_context(cannot)?).await;
+    }
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let draft = tempfile::NamedTempFile::new_in(target.parent().with_context(cannot)?).with_context(cannot)?;
+    let written = write(draft.as_file().try_clone()?).await?;
+    draft.as_file().sync_all()?;
+    draft.persist(target).with_context(cannot)?;
+    Ok(written)
+}
+
+pub fn require_no_terminal(path: &Path) -> Result<()> {
+    ensure!(path != "-" || !io::stdout().is_terminal(), "this is not text; name a file, or redirect the output");
+    Ok(())
 }
 
 pub fn print_table<const COLUMNS: usize>(

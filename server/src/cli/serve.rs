@@ -74,6 +74,7 @@ impl Listening {
         let router = http::router(store.clone(), self.settings);
         tokio::select! {
             () = http::serve(self.listener, router, self.stop) => Ok(()),
+            never = jobs::expire_forever(store.clone()) => match never {},
             never = jobs::watch_forever(store.clone()) => match never {},
             never = jobs::deliver_forever(store.clone(), courier) => match never {},
             never = jobs::replay_forever(store.clone()) => match never {},

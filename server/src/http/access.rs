@@ -7,6 +7,8 @@ use headroom_store::{Role, Scope};
 pub enum Audience {
     Anyone,
     Senders,
+    /// Staff, and a metrics scraper.
+    Monitors,
     /// Staff, and tenants for what is their own.
     Readers,
     Tenants,
@@ -50,6 +52,7 @@ const TABLE: &[(Audience, &[&str])] = &[
             "POST /v1/metrics",
         ],
     ),
+    (Audience::Monitors, &["GET /metrics"]),
     (
         Audience::Readers,
         &[
@@ -202,6 +205,7 @@ impl Audience {
         match self {
             Self::Anyone => true,
             Self::Senders => matches!(role, Role::Ingest | Role::Admin),
+            Self::Monitors => role.monitors(),
             Self::Readers => role.reads(),
             Self::Tenants => role == Role::Tenant,
             Self::Staff => role.is_staff(),

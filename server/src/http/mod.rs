@@ -9,6 +9,7 @@ mod cookies;
 mod forms;
 mod guard;
 mod headers;
+mod metrics;
 mod oidc;
 mod pages;
 mod problem;
@@ -27,6 +28,7 @@ use tower_http::compression::{CompressionLayer, CompressionLevel};
 use tower_http::csrf::CsrfLayer;
 use tower_http::timeout::RequestBodyTimeoutLayer;
 
+pub use assets::has_islands;
 pub use connections::serve;
 pub use problem::Problem;
 pub use public_url::PublicUrl;
@@ -40,6 +42,7 @@ pub struct Server {
     pub store: Store,
     pub(crate) ingest: Ingest,
     pub(crate) settings: Arc<Settings>,
+    answers: metrics::Answers,
 }
 
 impl Server {
@@ -55,10 +58,16 @@ impl FromRef<Server> for LeptosOptions {
 }
 
 pub fn router(store: Store, settings: Settings) -> Router {
-    let server = Server { ingest: Ingest::new(store.clone()), store, settings: Arc::new(settings) };
+    let server = Server {
+        ingest: Ingest::new(store.clone()),
+        store,
+        settings: Arc::new(settings),
+        answers: metrics::Answers::default(),
+    };
     Router::new()
         .route("/healthz", get("ok"))
         .route("/readyz", get(ready))
+        .route("/metrics", get(metrics::scrape))
         .merge(assets::routes())
         .merge(sign_in::routes())
         .merge(oidc::routes())
@@ -69,6 +78,7 @@ pub fn router(store: Store, settings: Settings) -> Router {
         .route_layer(middleware::from_fn_with_state(server.clone(), guard::guard))
         .fallback(pages::not_found)
         .layer(CsrfLayer::new())
+        .layer(middleware::from_fn_with_state(server.clone(), metrics::observe))
         .layer(RequestBodyTimeoutLayer::new(connections::PATIENCE))
         .layer(middleware::map_response(headers::harden))
         .layer(CompressionLayer::new().quality(CompressionLevel::Precise(4)))

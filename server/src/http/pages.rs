@@ -19,7 +19,7 @@ pub fn routes() -> Router<Server> {
 }
 
 pub fn is_page(uri: &Uri) -> bool {
-    !["/api/", "/ingest", "/v1/"].iter().any(|prefix| uri.path().starts_with(prefix))
+    !["/api/", "/ingest", "/v1/", "/metrics"].iter().any(|prefix| uri.path().starts_with(prefix))
 }
 
 pub async fn not_found(State(server): State<Server>, request: Request) -> Response {

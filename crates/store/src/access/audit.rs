@@ -37,6 +37,8 @@ pub enum Action {
     PolicyApplied,
     SourceApplied,
     KeysLoaded,
+    RetentionSet,
+    Erased,
     AccountAdded,
     RoleChanged,
     PasswordSet,

@@ -33,6 +33,8 @@ pub enum Role {
     Ingest,
     /// The API's own backend: it names tenants, and asks for their single-use links.
     Portal,
+    /// Scrapes `/metrics`, which names no tenant or address.
+    Metrics,
     /// Reads one tenant's own data.
     Tenant,
     Ops,
@@ -48,7 +50,11 @@ impl Role {
     }
 
     pub const fn reads(self) -> bool {
-        !matches!(self, Self::Ingest | Self::Portal)
+        !matches!(self, Self::Ingest | Self::Portal | Self::Metrics)
+    }
+
+    pub const fn monitors(self) -> bool {
+        self.is_staff() || matches!(self, Self::Metrics)
     }
 
     /// Whether it may change launches, and try out changes to the limits.

@@ -7,6 +7,7 @@ mod linking;
 mod links;
 mod memory;
 mod pass;
+pub(crate) mod reset;
 mod rollups;
 mod rows;
 

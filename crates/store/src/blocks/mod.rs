@@ -5,6 +5,9 @@ mod codec;
 mod columns;
 mod flood;
 mod minute;
+pub(crate) mod sweep;
+pub(crate) mod table;
+pub(crate) mod whole;
 
 use std::collections::BTreeMap;
 

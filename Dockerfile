@@ -1,0 +1,21 @@
+FROM rust:1.95-trixie AS build
+RUN rustup target add wasm32-unknown-unknown
+WORKDIR /source
+COPY . .
+RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,target=/source/target \
+    HEADROOM_REQUIRE_ISLANDS=1 cargo build --release --locked && install --strip target/release/headroom /headroom
+
+FROM debian:trixie-slim
+# Postgres is for `backup` and `restore`, and for running without DATABASE_URL.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates curl postgresql-17 \
+    && rm -rf /var/lib/apt/lists/* /var/lib/postgresql/17 /etc/ssl/private/ssl-cert-snakeoil.key \
+    && useradd --uid 10001 --home-dir /var/lib/headroom --create-home headroom
+COPY --from=build /headroom /usr/local/bin/headroom
+USER 10001
+ENV HEADROOM_DATA_DIR=/var/lib/headroom
+VOLUME /var/lib/headroom
+EXPOSE 3000
+HEALTHCHECK --start-period=60s CMD ["curl", "--fail", "--silent", "http://127.0.0.1:3000/readyz"]
+ENTRYPOINT ["headroom"]
+CMD ["serve", "--listen", "0.0.0.0:3000"]

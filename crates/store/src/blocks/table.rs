@@ -1,0 +1,64 @@
+//! Events as a Parquet file for other tools: the native format's fields, in the types that people expect.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Int64Type, TimestampMicrosecondType};
+use arrow_array::{ArrayRef, BooleanArray, RecordBatch, StringArray};
+use headroom_engine::Event;
+use parquet::arrow::ArrowWriter;
+use parquet::basic::{Compression, ZstdLevel};
+use parquet::file::properties::WriterProperties;
+
+use super::columns::Columns;
+use crate::Result;
+
+/// Columns of a block that are no field of an event.
+const INTERNAL: [&str; 6] = ["stream", "line", "folded", "source", "identity", "coverage"];
+const ROWS_AT_A_TIME: usize = 8_192;
+const ROW_GROUP_BYTES: usize = 32 << 20;
+
+pub struct ParquetTable<W: Write>(ArrowWriter<W>);
+
+impl<W: Write + Send> ParquetTable<W> {
+    pub fn new(file: W) -> Result<Self> {
+        let properties = WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::default()));
+        Ok(Self(ArrowWriter::try_new(file, rows(&[])?.schema(), Some(properties.build()))?))
+    }
+
+    pub fn write(&mut self, events: &[&Event]) -> Result<()> {
+        for events in events.chunks(ROWS_AT_A_TIME) {
+            self.0.write(&rows(events)?)?;
+            if self.0.memory_size() > ROW_GROUP_BYTES {
+                self.0.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.0.close()?;
+        Ok(())
+    }
+}
+
+fn rows(events: &[&Event]) -> Result<RecordBatch> {
+    let mut columns = Columns::default();
+    events.iter().for_each(|event| columns.push(event));
+    let stored = columns.finish()?;
+    let named = stored.schema_ref().fields().iter().map(|field| field.name().as_str()).zip(stored.columns());
+    let public = named.filter(|(name, _)| !INTERNAL.contains(name)).map(|(name, column)| {
+        let column: ArrayRef = match name {
+            "ts" => {
+                let micros = column.as_primitive::<Int64Type>();
+                Arc::new(micros.reinterpret_cast::<TimestampMicrosecondType>().with_timezone_utc())
+            }
+            "ip" => Arc::new(StringArray::from_iter(events.iter().map(|event| event.ip.map(|ip| ip.to_string())))),
+            "replayed" => Arc::new(BooleanArray::from_iter(events.iter().map(|event| event.replayed))),
+            _ => column.clone(),
+        };
+        (name, column, true)
+    });
+    Ok(RecordBatch::try_from_iter_with_nullable(public)?)
+}

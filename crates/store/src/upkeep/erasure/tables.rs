@@ -1,0 +1,70 @@
+//! Erasure in the tables that no analysis rebuilds.
+
+use sqlx::PgConnection;
+
+use super::Target;
+use super::pseudonyms::Pseudonyms;
+use crate::{Network, Result};
+
+/// Deletes what no verdict depends on. Gives the fingerprints that key tables had for a tenant.
+pub(super) async fn forget(tx: &mut PgConnection, api: &str, target: &Target) -> Result<Vec<String>> {
+    // These lines could not be read, so there is no telling whose they are.
+    sqlx::query!("UPDATE rejections SET samples = '{}' WHERE api = $1", api).execute(&mut *tx).await?;
+    match target {
+        Target::Address(Network(network)) => {
+            sqlx::query!("UPDATE audit SET ip = NULL WHERE ip <<= $1", network).execute(tx).await?;
+            Ok(Vec::new())
+        }
+        Target::Tenant(tenant) => {
+            let fingerprints = sqlx::query_scalar!(
+                "WITH credentials AS (DELETE FROM credentials WHERE api = $1 AND tenant = $2),
+                      names AS (DELETE FROM tenant_names WHERE api = $1 AND tenant = $2),
+                      launches AS (DELETE FROM launches WHERE api = $1 AND tenant = $2),
+                      what_ifs AS (DELETE FROM what_ifs WHERE api = $1),
+                      sources AS (UPDATE sources SET revision = revision + 1 WHERE api = $1)
+                 DELETE FROM source_keys WHERE api = $1 AND tenant = $2 RETURNING fingerprint",
+                api,
+                tenant,
+            );
+            Ok(fingerprints.fetch_all(tx).await?)
+        }
+    }
+}
+
+/// What was done for a tenant stays on record. Details hold its names, and a token or link may be its own people's,
+/// so such an actor keeps only its number.
+pub(super) async fn rename(tx: &mut PgConnection, api: &str, target: &Target, pseudonyms: &Pseudonyms) -> Result<()> {
+    let Some(tenant) = target.tenant() else { return Ok(()) };
+    sqlx::query!(
+        "UPDATE audit SET tenant = $3, detail = NULL, actor = coalesce(substring(actor FROM '#[0-9]+$'), actor),
+                          ip = CASE WHEN actor !~ '#[0-9]+$' THEN ip END
+         WHERE api = $1 AND tenant = $2",
+        api,
+        tenant,
+        pseudonyms.of(tenant),
+    )
+    .execute(tx)
+    .await?;
+    Ok(())
+}
+
+/// With their deliveries. `keys` are a tenant's own.
+pub(super) async fn forget_alerts(tx: &mut PgConnection, api: &str, target: &Target, keys: &[String]) -> Result<()> {
+    let mut names = Vec::from_iter(keys.iter().map(String::as_str).chain(target.tenant()).map(String::from));
+    if let Some(erased) = target.network() {
+        let subjects = sqlx::query_scalar!("SELECT DISTINCT subject FROM alerts WHERE api = $1", api);
+        let is_within = |subject: &String| subject.parse().is_ok_and(|Network(network)| erased.contains(&network));
+        names.extend(subjects.fetch_all(&mut *tx).await?.into_iter().flatten().filter(is_within));
+    }
+    sqlx::query!(
+        "DELETE FROM alerts WHERE api = $1 AND (
+             subject = ANY($2) OR jsonb_path_query_array(evidence, '$.**') ?| $2
+             OR EXISTS (SELECT FROM deliveries WHERE alert = alerts.id AND jsonb_path_query_array(snapshot, '$.**') ?| $2)
+         )",
+        api,
+        &names,
+    )
+    .execute(tx)
+    .await?;
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! What is to be erased.
+
+use std::ops::Range;
+
+use headroom_engine::Event;
+use ipnet::IpNet;
+
+use crate::Network;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Target {
+    Tenant(String),
+    /// One address, or all those of a network.
+    Address(Network),
+}
+
+/// A target as text, to look for in other text.
+#[derive(Debug, Clone)]
+pub(super) struct Name(String);
+
+impl Target {
+    pub(super) const fn kind(&self) -> &'static str {
+        match self {
+            Self::Tenant(_) => "tenant",
+            Self::Address(_) => "address",
+        }
+    }
+
+    pub(super) fn tenant(&self) -> Option<&str> {
+        if let Self::Tenant(tenant) = self { Some(tenant) } else { None }
+    }
+
+    pub(super) const fn network(&self) -> Option<IpNet> {
+        if let Self::Address(Network(network)) = self { Some(*network) } else { None }
+    }
+
+    pub(super) fn name(&self) -> Name {
+        Name(match self {
+            Self::Tenant(tenant) => tenant.to_ascii_lowercase(),
+            Self::Address(network) => network.to_string(),
+        })
+    }
+
+    pub(super) fn owns(&self, event: &Event) -> bool {
+        match self {
+            Self::Tenant(tenant) => event.tenant == Some(tenant),
+            Self::Address(Network(network)) => event.ip.is_some_and(|ip| network.contains(&ip)),
+        }
+    }
+}
+
+impl Name {
+    /// Where it stands as a word of its own, in either case: `acme` is in `Acme-batch`, and not in `acmes`.
+    pub fn places_in(&self, text: &str) -> Vec<Range<usize>> {
+        let stands_alone = |place: &Range<usize>| {
+            !text[..place.start].ends_with(char::is_alphanumeric)
+                && !text[place.end..].starts_with(char::is_alphanumeric)
+        };
+        let lower = text.to_ascii_lowercase();
+        lower.match_indices(&self.0).map(|(start, name)| start..start + name.len()).filter(stands_alone).collect()
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        !self.places_in(text).is_empty()
+    }
+}

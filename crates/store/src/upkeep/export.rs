@@ -1,0 +1,27 @@
+//! Hands back the events that an API was sent.
+
+use headroom_engine::{Event, Period};
+
+use crate::blocks::{self, sweep, whole};
+use crate::{Admin, Error, Result, policies};
+
+impl Admin {
+    /// Gives `write` every request, some at a time and in order of time.
+    pub async fn export<E: From<Error>>(
+        &self,
+        api: &str,
+        period: Period,
+        mut write: impl FnMut(&[&Event]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let versions = policies::versions(&self.pool, api).await?;
+        for minutes in sweep::groups(&self.pool, api, period).await? {
+            let blocks = blocks::fetch(&self.pool, api, &minutes).await?;
+            for minute in minutes {
+                whole::for_each_slice(versions.at(minute), minute, &blocks, |events| {
+                    write(period.slice(events, |event| event.ts))
+                })?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,13 @@
+//! Looking after an installation: what it keeps, what it forgets, and how it is doing.
+
+mod erasure;
+mod export;
+mod reanalysis;
+mod retention;
+mod vitals;
+
+pub use erasure::{Erased, Target};
+pub use retention::Retention;
+pub use vitals::{ApiVitals, DatabaseVitals, RECENT_MINUTES, SourceVitals};
+
+pub use crate::blocks::table::ParquetTable;
