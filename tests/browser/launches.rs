@@ -1,10 +1,7 @@
 //! From a tenant's announcement, through the planner, to the deploy brief.
 
-use headroom_engine::MINUTE;
-use headroom_store::now;
-
 use super::chromium::Tab;
-use crate::harness::{Installation, Server, ndjson, simulated};
+use crate::harness::{Installation, Server, at, ndjson, simulated};
 
 const NAME: &str = "Payday <b>push</b>";
 
@@ -18,7 +15,8 @@ async fn fill(tab: &Tab, name: &str, value: &str) {
 #[tokio::test]
 async fn an_announcement_becomes_a_brief() {
     let installation = Installation::with(&["verify"]);
-    installation.import("verify", ndjson(&simulated("verify", now() - 10 * MINUTE, 9, 1)));
+    // In these minutes the tenant's users crowd a carrier's addresses.
+    installation.import("verify", ndjson(&simulated("verify", at("10:02:00"), 9, 1)));
     let server = Server::start(&installation);
     let link = |grant: &[&str]| {
         installation

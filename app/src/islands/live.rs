@@ -85,6 +85,10 @@ impl Watch {
             return Some(());
         }
         let page = fetch_page(&location().href().ok()?).await?;
+        // A click may have begun while the page was on its way.
+        if is_in_use() {
+            return Some(());
+        }
         document()
             .get_element_by_id(LIVE_REGION)?
             .replace_with_with_node_1(page.get_element_by_id(LIVE_REGION)?.as_ref())

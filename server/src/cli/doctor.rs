@@ -63,7 +63,7 @@ impl Report {
         match Settings::from_env(([127, 0, 0, 1], 3000).into()) {
             Ok(Settings { url, .. }) if url.is_https() => self.add(Level::Ok, format!("Links go to {url}")),
             Ok(_) => {
-                self.add(Level::Warn, "HEADROOM_PUBLIC_URL is not https, which suits only this machine's own user")
+                self.add(Level::Warn, "HEADROOM_PUBLIC_URL is not https, which suits only this machine's own user");
             }
             Err(error) => self.add(Level::Fail, format!("{error:#}")),
         }
