@@ -90,8 +90,7 @@ impl WhatIf {
         }
         let is_routed_alike = real.routes == changed.routes;
         let (mut outcomes, mut unreproduced, mut unchecked) = (HashMap::<_, i64>::default(), 0, 0);
-        let ordered = in_likely_order(&real, requests, hits);
-        for (request, hit) in ordered.flat_map(|each| std::iter::repeat_n(each, each.0.weight() as usize)) {
+        for (request, hit) in in_likely_order(&real, requests, hits) {
             let fates = self.answer([&real, &changed], is_routed_alike, request, hit);
             let (before, after) = (fates.logged, fates.after());
             unreproduced += i64::from(!fates.is_reproduced());
