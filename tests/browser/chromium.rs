@@ -35,7 +35,9 @@ impl Tab {
         let config = BrowserConfig::builder()
             .new_headless_mode()
             .user_data_dir(profile.path())
-            .args(["disable-component-update", "disable-quic"]);
+            .args(["disable-component-update", "disable-quic"])
+            // Under the driver, a frame in a process of its own does not always run its script.
+            .arg("disable-site-isolation-trials");
         // Chromium will not start as root with its sandbox on.
         let config = if nix::unistd::Uid::effective().is_root() { config.no_sandbox() } else { config };
         let config = config
