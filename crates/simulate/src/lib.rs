@@ -11,6 +11,6 @@ mod simulation;
 
 pub use api::{Answer, Api, RetryAfter};
 pub use call::{Call, Caller};
-pub use casts::{MAX_SCALE, preset_traffic};
+pub use casts::{MAX_SCALE, Size, preset_traffic};
 pub use clients::{Pace, Patience, Repeat, Schedule, Script, User};
 pub use simulation::{Client, Simulation, Stage};

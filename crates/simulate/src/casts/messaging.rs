@@ -3,7 +3,7 @@
 use headroom_engine::{MILLISECOND, SECOND};
 use rand::RngExt;
 
-use super::Cast;
+use super::{Cast, any_subscriber};
 use crate::{Call, Caller, Pace, Schedule, Script, Stage};
 
 pub(super) fn enter(cast: &mut Cast) {
@@ -27,6 +27,12 @@ pub(super) fn enter(cast: &mut Cast) {
     }
     overloads(cast);
     idempotency_habits(cast);
+}
+
+/// One call of a quiet tenant.
+pub(super) fn visit(tenant: &str, stage: &mut Stage) {
+    let call = read(&any_subscriber(stage, "axios/1.9").of(tenant).with_key(&format!("{tenant}.app")), stage);
+    stage.send(&call).ok();
 }
 
 fn overloads(cast: &mut Cast) {

@@ -6,26 +6,59 @@ mod verify;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
-use headroom_engine::{MILLISECOND, Policy, Time};
+use headroom_engine::{DAY, MILLISECOND, MINUTE, Policy, Time};
+use rand::RngExt;
 
 use crate::{Api, Call, Caller, Pace, Repeat, RetryAfter, Schedule, Simulation, Stage};
 
 /// As many copies of a cast as have addresses of their own.
 pub const MAX_SCALE: u16 = 512;
 
-/// `scale` copies of a preset's cast, each with its own tenants and servers, or nothing if there is
-/// no such preset.
-pub fn preset_traffic(preset: &str, start: Time, scale: u16, seed: u64) -> Option<Simulation> {
-    let (retry_after, enter): (_, fn(&mut Cast)) = match preset {
-        "verify" => (RetryAfter::WholeWindow, verify::enter),
-        "messaging" => (RetryAfter::UntilReset, messaging::enter),
+/// How many visits a day a quiet tenant gets, on average.
+const QUIET_VISITS: f64 = 4.0;
+
+/// How large a simulation is.
+#[derive(Debug, Clone, Copy)]
+pub struct Size {
+    /// Copies of the preset's cast, each with its own tenants and servers.
+    pub scale: u16,
+    /// Further tenants that call now and then: the nth is n times quieter than the first.
+    pub quiet_tenants: u32,
+}
+
+impl From<u16> for Size {
+    fn from(scale: u16) -> Self {
+        Self { scale, quiet_tenants: 0 }
+    }
+}
+
+/// Nothing if there is no such preset.
+pub fn preset_traffic(preset: &str, start: Time, size: impl Into<Size>, seed: u64) -> Option<Simulation> {
+    let Size { scale, quiet_tenants } = size.into();
+    let (retry_after, enter, visit): (_, fn(&mut Cast), fn(&str, &mut Stage)) = match preset {
+        "verify" => (RetryAfter::WholeWindow, verify::enter, verify::visit),
+        "messaging" => (RetryAfter::UntilReset, messaging::enter, messaging::visit),
         _ => return None,
     };
     let mut simulation = Simulation::new(Api::new(Arc::new(Policy::preset(preset)?), retry_after), seed);
     for copy in 0..scale.min(MAX_SCALE) {
         enter(&mut Cast { simulation: &mut simulation, start, copy, members: 0 });
     }
+    if quiet_tenants > 0 {
+        let tenants = f64::from(quiet_tenants);
+        let pace = Pace::PerMinute(tenants * QUIET_VISITS / (DAY / MINUTE) as f64);
+        let action = move |stage: &mut Stage| {
+            let rank = (tenants + 1.0).powf(stage.rng.random()) as u32;
+            visit(&format!("quiet-{rank}"), stage);
+        };
+        simulation.add(start, Repeat { schedule: Schedule::ALWAYS, pace, action });
+    }
     Some(simulation)
+}
+
+/// An address in the range that carriers give to their subscribers.
+fn any_subscriber(stage: &mut Stage, user_agent: &'static str) -> Caller {
+    Caller::new(Ipv4Addr::from_bits(0x6440_0000 + stage.rng.random_range(1..1 << 22)).into(), user_agent)
 }
 
 struct Cast<'a> {

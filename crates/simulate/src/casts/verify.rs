@@ -6,7 +6,7 @@ use headroom_engine::{HOUR, MILLISECOND, MINUTE, SECOND};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::Cast;
+use super::{Cast, any_subscriber};
 use crate::{Call, Caller, Pace, Patience, Schedule, Script, Stage, User};
 
 const PHONES: [&str; 4] = [
@@ -56,6 +56,12 @@ pub(super) fn enter(cast: &mut Cast) {
     backends(cast);
 }
 
+/// One end user of a quiet tenant.
+pub(super) fn visit(tenant: &str, stage: &mut Stage) {
+    let user = User::new(any_subscriber(stage, PHONES[0]).of(tenant), STANDARD, new_journey(stage), Patience::GivesUp);
+    stage.spawn(user);
+}
+
 fn backends(cast: &mut Cast) {
     Crowd::of(cast, "rio-loans").arrive(cast, Schedule::ALWAYS, 3.0);
     let poller = cast.host(41, "python-requests/2.32").of(&cast.name("rio-loans"));
@@ -101,7 +107,7 @@ impl Crowd {
 
     fn arrive(self, cast: &mut Cast, schedule: Schedule, per_minute: f64) {
         cast.repeat(schedule, Pace::PerMinute(per_minute), move |stage| {
-            let own = Caller::new(Ipv4Addr::from_bits(0x6440_0000 + stage.rng.random_range(1..1 << 22)).into(), "");
+            let own = any_subscriber(stage, "");
             let is_shared = stage.rng.random_bool(self.shared_fraction);
             let address = self.shared.choose(stage.rng).filter(|_| is_shared).cloned().unwrap_or(own);
             let phone = Caller { user_agent: PHONES[stage.rng.random_range(0..PHONES.len())], ..address };
