@@ -77,6 +77,22 @@ need_node_packages() {
     fi
 }
 
+# Installs what the file $1 lists into the virtual environment $2, and puts that first on the PATH.
+need_python_packages() {
+    local installed=$2/installed-requirements.txt
+    if ! cmp -s "$1" "$installed"; then
+        python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv python3 python
+        if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+            echo "This system's python3 is older than 3.11. Put a newer one on the PATH." >&2
+            return 1
+        fi
+        python3 -m venv --clear "$2"
+        "$2/bin/pip" install --quiet --disable-pip-version-check --requirement "$1" >&2
+        cp "$1" "$installed"
+    fi
+    PATH=$PWD/$2/bin:$PATH
+}
+
 # Installing Debian's package would start a service on port 80, so it is only unpacked, where the tests look for it.
 need_nginx() {
     local unpacked=$PWD/target/nginx

@@ -1,0 +1,1 @@
+"""Posts events to a server on loopback."""

@@ -1,0 +1,1 @@
+"""Times every page against a long history."""

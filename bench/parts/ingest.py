@@ -1,0 +1,126 @@
+"""Posting to `headroom serve`. Every run has a new server and an empty database."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from statistics import median
+
+from bench.headroom import empty_headroom, import_cost
+from bench.load.burst import Burst, gzip_batches, post_all
+from bench.load.freshness import probe_for
+from bench.load.steady import steady_load
+from bench.process import median_cost
+from bench.report import figure, heading, megabytes, milliseconds, paragraph, percentile, progress, table
+from bench.server import Server, serving
+from bench.settings import Settings
+from bench.traffic import Log, busy_hour, flood, simulation
+
+BATCH_CONNECTIONS = 8
+SINGLE_CONNECTIONS = 64
+
+
+@dataclass(frozen=True)
+class Run:
+    burst: Burst
+    seconds_to_analysed: float
+    peak_bytes: int
+
+
+def run(settings: Settings) -> None:
+    size = settings.sized(full=1_000_000, small=100_000)
+    floods = {
+        # Only a minute of over 100,000 refusals is thinned. In the slower flood each has its row.
+        "A flood of 429s in one minute": flood(settings, 3 * size, minutes=1),
+        "A flood of 50,000 429s a minute": flood(settings, size, minutes=size // 50_000),
+    }
+    batched = {"An hour of `verify`": busy_hour(settings, "verify"), **floods}
+    heading("Ingest")
+    table(
+        [
+            *("Posted", "Events", "Events a second, to analysed", "Requests a second", "p50, ms", "p99, ms"),
+            *("503s", "Client's share of the cores", "Memory"),
+        ],
+        [*(_batches(settings, name, log) for name, log in batched.items()), _singles(settings)],
+    )
+    table(
+        ["Imported", "Events", "Events a second, to analysed", "Memory"],
+        (_import(settings, name, log) for name, log in floods.items()),
+    )
+    _freshness_and_idle_memory(settings)
+
+
+@contextmanager
+def _new_server(settings: Settings) -> Iterator[Server]:
+    with empty_headroom(settings, "verify") as headroom, serving(settings, headroom) as server:
+        os.sync()
+        yield server
+
+
+def _batches(settings: Settings, name: str, log: Log) -> list[str]:
+    name = f"{name}, in gzip batches of 1,000 over {BATCH_CONNECTIONS} connections"
+    return _posting_row(settings, name, list(gzip_batches(log)), log.events, BATCH_CONNECTIONS, "gzip")
+
+
+def _singles(settings: Settings) -> list[str]:
+    # These end now, since recent events also feed the alerts.
+    with simulation(settings, "verify", "--scale", settings.sized(full=72, small=8), "--minutes", 5) as source:
+        events = source.readlines()
+    name = f"One event a request, over {SINGLE_CONNECTIONS} connections"
+    return _posting_row(settings, name, events, len(events), SINGLE_CONNECTIONS, "identity")
+
+
+def _posting_row(
+    settings: Settings, name: str, bodies: list[bytes], events: int, connections: int, encoding: str
+) -> list[str]:
+    progress(f"{name}…")
+    runs = []
+    for _ in range(settings.runs):
+        with _new_server(settings) as server:
+            burst = post_all(server, bodies, connections, encoding)
+            posted_at = time.perf_counter()
+            server.wait_until_analysed(events)
+            runs.append(Run(burst, burst.seconds + time.perf_counter() - posted_at, server.peak_bytes()))
+    bursts, cores = [run.burst for run in runs], len(os.sched_getaffinity(0))
+    return [
+        name,
+        f"{events:,}",
+        figure(median(events / run.seconds_to_analysed for run in runs)),
+        figure(median(len(bodies) / burst.seconds for burst in bursts)),
+        *(milliseconds(median(percentile(burst.latencies, percent) for burst in bursts)) for percent in (50, 99)),
+        str(max(burst.retries for burst in bursts)),
+        f"{median(burst.client_cpu_seconds / burst.seconds / cores for burst in bursts):.0%}",
+        megabytes(median(run.peak_bytes for run in runs)),
+    ]
+
+
+def _import(settings: Settings, name: str, log: Log) -> list[str]:
+    progress(f"{name}, imported…")
+    cost = median_cost(import_cost(settings, log) for _ in range(settings.runs))
+    return [name, f"{log.events:,}", figure(log.events / cost.seconds), megabytes(cost.peak_bytes)]
+
+
+def _freshness_and_idle_memory(settings: Settings) -> None:
+    rest_seconds = settings.sized(full=60, small=5)
+    with _new_server(settings) as server:
+        time.sleep(2)
+        memory = [server.resident_bytes()]
+        idle = list(probe_for(server, settings.sized(full=15, small=3)))
+    with _new_server(settings) as server:
+        with steady_load(settings, server) as load:
+            # A minute costs more to analyse as it fills, so the probes must see whole ones.
+            busy = list(probe_for(server, settings.sized(full=150, small=10)))
+        server.wait_until_analysed(load.events + len(busy))
+        time.sleep(rest_seconds)
+        memory += [server.peak_bytes(), server.resident_bytes()]
+
+    table(
+        ["From a post to the overview", "Probes", "p50, ms", "p95, ms", "Slowest, ms"],
+        (
+            [name, str(len(delays)), *(milliseconds(percentile(delays, percent)) for percent in (50, 95, 100))]
+            for name, delays in {"Idle": idle, "Under steady load": busy}.items()
+        ),
+    )
+    paragraph(load.describe())
+    table(["Memory, idle", "At the peak of that load", f"{rest_seconds} s after it"], [[megabytes(m) for m in memory]])

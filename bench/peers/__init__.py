@@ -1,0 +1,1 @@
+"""Other databases, given as much of an import's job as SQL can do."""

@@ -1,0 +1,2 @@
+SET work_mem = '512MB';
+SET jit = off;
