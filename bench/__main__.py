@@ -1,5 +1,4 @@
 import argparse
-import os
 import signal
 import sys
 import tempfile
@@ -7,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import machine
-from bench.parts import examples, explain, formats, ingest, peers, scaling, storage
-from bench.process import output_of
-from bench.report import BenchError, paragraph, progress
-from bench.settings import REPOSITORY, Settings
+from bench.cargo import release_build
+from bench.parts import busy_pages, examples, explain, formats, ingest, pages, peers, scaling, storage
+from bench.report import BenchError, paragraph
+from bench.settings import Settings
 
 PARTS: dict[str, Callable[[Settings], None]] = {
     "peers": peers.run,
@@ -18,6 +17,8 @@ PARTS: dict[str, Callable[[Settings], None]] = {
     "ingest": ingest.run,
     "formats": formats.run,
     "storage": storage.run,
+    "pages": pages.run,
+    "busy-pages": busy_pages.run,
     "scaling": scaling.run,
     "planner": examples.run_planner,
     "what-if": examples.run_what_if,
@@ -32,7 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="seeds the traffic and the pages' requests")
     parser.add_argument("--headroom", type=Path, metavar="PATH", help="a binary to use in place of a release build")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the database of `pages` here, and reuse it")
-    parser.add_argument("--routes", default="", metavar="REGEX", help="have `pages` time only the routes that match")
+    parser.add_argument("--routes", default="", metavar="REGEX", help="time only the routes that match")
     parser.add_argument("--port", type=int, default=3900, metavar="N", help="the loopback port to serve on")
     arguments = parser.parse_args()
     if unknown := [part for part in arguments.parts if part not in PARTS]:
@@ -40,12 +41,6 @@ def parse_arguments() -> argparse.Namespace:
     if arguments.runs is not None and arguments.runs < 1:
         parser.error("--runs must be at least 1")
     return arguments
-
-
-def release_build() -> Path:
-    progress("Building…")
-    output_of(["cargo", "build", "--release", "--locked", "--manifest-path", REPOSITORY / "Cargo.toml"])
-    return Path(os.environ.get("CARGO_TARGET_DIR", REPOSITORY / "target"), "release", "headroom")
 
 
 def main() -> None:

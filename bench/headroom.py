@@ -1,6 +1,7 @@
 """Headroom's command line."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -52,6 +53,16 @@ def empty_headroom(settings: Settings, preset: str) -> Iterator[Headroom]:
 def import_cost(settings: Settings, log: Log) -> Cost:
     with empty_headroom(settings, log.preset) as headroom:
         return headroom.import_log(log)
+
+
+def private_import_cost(settings: Settings, log: Log) -> Cost:
+    """Without `DATABASE_URL`, the command also starts and stops a Postgres."""
+    with tempfile.TemporaryDirectory(dir=settings.scratch) as folder:
+        Path(folder).chmod(0o711)
+        environment = {**os.environ, "HEADROOM_DATA_DIR": f"{folder}/data"}
+        environment.pop("DATABASE_URL", None)
+        output_of([settings.binary, "policy", "apply", log.preset], environment)
+        return cost_of([settings.binary, "import", "--api", log.preset, log.path], environment)
 
 
 def explain_cost(settings: Settings, log: Log) -> Cost:

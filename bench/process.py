@@ -15,6 +15,8 @@ from bench.report import BenchError
 
 Word = str | int | Path
 
+CORES = len(os.sched_getaffinity(0))
+
 
 @dataclass(frozen=True)
 class Cost:

@@ -23,6 +23,7 @@ class Answer:
     status: int
     body: bytes
     seconds: float
+    location: str
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Server:
             started = time.perf_counter()
             connection.request("GET" if body is None else "POST", path, body, all_headers)
             response = connection.getresponse()
-            return Answer(response.status, response.read(), time.perf_counter() - started)
+            received = response.read()
+            return Answer(response.status, received, time.perf_counter() - started, response.getheader("Location", ""))
 
     def fetch(
         self, path: str, body: bytes | None = None, token: str = "", headers: Mapping[str, str] | None = None

@@ -13,8 +13,8 @@ from bench.traffic import simulation
 
 SLICES = 1200
 MAX_SCALE = 512
-# The minute before it is simulated too, so that journeys are under way. A campaign starts in it and is refused.
-WARM_UP, STAMP = "2027-01-01T12:02:00Z", b'"ts":"2027-01-01T12:03:'
+# The minute before it is simulated too, so that journeys are under way. Its share of 429s is about the hour's.
+WARM_UP, STAMP = "2027-01-01T12:04:00Z", b'"ts":"2027-01-01T12:05:'
 SERVER_OCTETS = (10, 198, 203)
 USER_OCTET = 100
 

@@ -68,10 +68,12 @@ def steady_load(settings: Settings, server: Server) -> Iterator[SteadyLoad]:
 
         try:
             wait_for("the posts to catch up with the clock", has_caught_up)
-            # The analysis needs a moment to do the same.
-            time.sleep(settings.sized(full=10, small=1))
+            # An analysis also reads the minute before, so the load is not at its full cost until there is one.
+            time.sleep(settings.sized(full=60, small=1))
             load.posts_to_catch_up, started = len(load.posts), time.perf_counter()
             yield load
+            # However little was timed, the rate needs some posts to be measured by.
+            time.sleep(1)
             load.seconds = time.perf_counter() - started
         finally:
             stop.set()

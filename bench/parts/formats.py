@@ -2,8 +2,8 @@
 
 from statistics import median
 
-from bench.headroom import import_cost
-from bench.report import figure, heading, paragraph, progress, table
+from bench.headroom import empty_headroom
+from bench.report import figure, heading, paragraph, progress, require_equal, table
 from bench.settings import Settings
 from bench.traffic import Log, rewritten, simulated
 
@@ -15,10 +15,14 @@ def run(settings: Settings) -> None:
     progress("Rewriting the events in each format…")
     logs = [native, *(rewritten(native, name) for name in FORMATS)]
     seconds: dict[Log, list[float]] = {log: [] for log in logs}
+    totals = {}
     for turn in range(settings.runs):
         progress(f"Importing each format, run {turn + 1} of {settings.runs}…")
         for log in logs:
-            seconds[log].append(import_cost(settings, log).seconds)
+            with empty_headroom(settings, log.preset) as headroom:
+                seconds[log].append(headroom.import_log(log).seconds)
+                totals[log] = headroom.totals()
+            require_equal(f"events and hits from `{log.format}`", totals[log], totals[native])
 
     def row(log: Log) -> list[str]:
         took = median(seconds[log])

@@ -11,7 +11,7 @@ from bench.headroom import empty_headroom, import_cost
 from bench.load.burst import Burst, gzip_batches, post_all
 from bench.load.freshness import probe_for
 from bench.load.steady import steady_load
-from bench.process import median_cost
+from bench.process import CORES, median_cost
 from bench.report import figure, heading, megabytes, milliseconds, paragraph, percentile, progress, table
 from bench.server import Server, serving
 from bench.settings import Settings
@@ -82,7 +82,7 @@ def _posting_row(
             posted_at = time.perf_counter()
             server.wait_until_analysed(events)
             runs.append(Run(burst, burst.seconds + time.perf_counter() - posted_at, server.peak_bytes()))
-    bursts, cores = [run.burst for run in runs], len(os.sched_getaffinity(0))
+    bursts = [run.burst for run in runs]
     return [
         name,
         f"{events:,}",
@@ -90,7 +90,7 @@ def _posting_row(
         figure(median(len(bodies) / burst.seconds for burst in bursts)),
         *(milliseconds(median(percentile(burst.latencies, percent) for burst in bursts)) for percent in (50, 99)),
         str(max(burst.retries for burst in bursts)),
-        f"{median(burst.client_cpu_seconds / burst.seconds / cores for burst in bursts):.0%}",
+        f"{median(burst.client_cpu_seconds / burst.seconds / CORES for burst in bursts):.0%}",
         megabytes(median(run.peak_bytes for run in runs)),
     ]
 
@@ -110,7 +110,7 @@ def _freshness_and_idle_memory(settings: Settings) -> None:
     with _new_server(settings) as server:
         with steady_load(settings, server) as load:
             # A minute costs more to analyse as it fills, so the probes must see whole ones.
-            busy = list(probe_for(server, settings.sized(full=150, small=10)))
+            busy = list(probe_for(server, settings.sized(full=120, small=10)))
         server.wait_until_analysed(load.events + len(busy))
         time.sleep(rest_seconds)
         memory += [server.peak_bytes(), server.resident_bytes()]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from statistics import median
 
-from bench.headroom import empty_headroom
+from bench.headroom import empty_headroom, private_import_cost
 from bench.peers.embedded import run_clickhouse, run_duckdb
 from bench.peers.outcome import Outcome, answers_from, require_agreement
 from bench.peers.row_per_event import run_postgres
@@ -40,12 +40,13 @@ def _check_deduplication(settings: Settings, preset: str) -> None:
 
 def _compare(settings: Settings, log: Log) -> None:
     outcomes: dict[str, list[Outcome]] = {name: [] for name in ["Headroom", *ALL_PEERS]}
-    own_costs = []
+    own_costs, private_costs = [], []
     for turn in range(settings.runs):
         progress(f"Importing {log.preset}, run {turn + 1} of {settings.runs}…")
         ours, cost = _run_headroom(settings, log)
         outcomes["Headroom"].append(ours)
         own_costs.append(cost)
+        private_costs.append(private_import_cost(settings, log))
         for name, peer in (FAST_PEERS if turn else ALL_PEERS).items():
             outcomes[name].append(peer(settings, log))
             require_agreement(name, outcomes[name][-1].answers, ours.answers)
@@ -55,7 +56,8 @@ def _compare(settings: Settings, log: Log) -> None:
     paragraph(
         f"`{log.preset}`: {log.events:,} events, {megabytes(log.size)}, {refusals / log.events:.1%} 429s. "
         f"All agree exactly on {len(ours.answers):,} counts: events, hits by limit, and requests by tenant and limit. "
-        f"Without its Postgres, Headroom takes {figure(own.cpu_seconds)} CPU seconds and {megabytes(own.peak_bytes)}."
+        f"Without its Postgres, Headroom takes {figure(own.cpu_seconds)} CPU seconds and {megabytes(own.peak_bytes)}. "
+        f"Starting and stopping its private Postgres, it takes {figure(median_cost(private_costs).seconds)} s."
     )
     table(
         ["", "Runs", "Seconds", "Events a second", "Time against Headroom's", "CPU seconds", "Bytes an event"],

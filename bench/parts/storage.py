@@ -7,8 +7,8 @@ from bench.report import figure, heading, paragraph, progress, table
 from bench.settings import Settings
 from bench.traffic import BUSY_SCALES, simulated
 
-# A table that never reaches this many bytes an event is counted among the rest.
-NOTABLE_BYTES = 0.1
+# A table that never reaches this share of the whole is counted among the rest.
+NOTABLE_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,9 @@ class Footprint:
 
     def per_event(self, *tables: str) -> float:
         return sum(self.tables[name] for name in tables) / self.events
+
+    def share(self, table: str) -> float:
+        return self.tables[table] / sum(self.tables.values())
 
 
 def run(settings: Settings) -> None:
@@ -38,7 +41,7 @@ def run(settings: Settings) -> None:
 
     first = footprints[0]
     names = sorted(first.tables, key=first.per_event, reverse=True)
-    notable = [name for name in names if any(each.per_event(name) >= NOTABLE_BYTES for each in footprints)]
+    notable = [name for name in names if any(each.share(name) >= NOTABLE_SHARE for each in footprints)]
     groups = {f"`{name}`": [name] for name in notable} | {"The rest": [name for name in names if name not in notable]}
     paragraph("Bytes an event by table, with its indexes:")
     table(

@@ -13,6 +13,7 @@ from typing import Any
 import duckdb
 
 from bench.peers.outcome import Outcome, answers_from
+from bench.process import CORES, output_of
 from bench.settings import Settings
 from bench.sql_files import sql, statements
 from bench.traffic import Log
@@ -40,13 +41,17 @@ def _in_new_process(peer: Callable[[Path, Log], Outcome], settings: Settings, lo
 def _clickhouse(folder: Path, log: Log) -> Outcome:
     from chdb.session import Session
 
-    with Session(f"{folder}?config-file={Path(__file__).with_name('clickhouse.xml')}") as session:
+    # It is fastest with a file for each core, and is not charged for the splitting.
+    shares, data = folder / "shares", folder / "data"
+    shares.mkdir()
+    output_of(["split", f"--number=l/{CORES}", log.path, shares / "share-"])
+    with Session(f"{data}?config-file={Path(__file__).with_name('clickhouse.xml')}") as session:
 
         def query(statement: str) -> list[Any]:
             return [json.loads(line) for line in session.query(statement, "JSONCompactEachRow").bytes().splitlines()]
 
-        load = sql("peers/clickhouse/load", log=log.path, route=sql(f"peers/{log.preset}_route"))
-        return _measure(query, load + _analysis(log), folder)
+        load = sql("peers/clickhouse/load", shares=shares, cores=CORES, route=sql(f"peers/{log.preset}_route"))
+        return _measure(query, load + _analysis(log), data)
 
 
 def _duckdb(folder: Path, log: Log) -> Outcome:

@@ -6,19 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 from bench.peers.outcome import Outcome, answers_from
 from bench.postgres import empty_postgres
+from bench.process import CORES
 from bench.settings import Settings
 from bench.sql_files import sql
 from bench.traffic import Log
 
 
 def run_postgres(settings: Settings, log: Log) -> Outcome:
-    cores = len(os.sched_getaffinity(0))
     route = sql(f"peers/{log.preset}_route")
-    loads = [sql("peers/postgres/load", log=log.path, route=route, share=n + 1, shares=cores) for n in range(cores)]
+    loads = [sql("peers/postgres/load", log=log.path, route=route, share=n + 1, shares=CORES) for n in range(CORES)]
     analysis = sql("peers/postgres/tune") + sql(f"peers/{log.preset}", create_scratch="CREATE UNLOGGED TABLE")
     # The server reads the file itself, perhaps as another user.
     log.path.chmod(0o644)
-    with empty_postgres(settings.scratch) as database, ThreadPoolExecutor(cores) as connections:
+    with empty_postgres(settings.scratch) as database, ThreadPoolExecutor(CORES) as connections:
         database.query(sql("peers/postgres/schema"))
         os.sync()
         started, cpu_before = time.perf_counter(), database.cpu_seconds()

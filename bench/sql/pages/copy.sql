@@ -1,0 +1,1 @@
+CREATE DATABASE copy TEMPLATE history STRATEGY file_copy

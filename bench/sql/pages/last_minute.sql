@@ -1,0 +1,1 @@
+SELECT max(start) FROM volume WHERE api = 'verify' AND grain = 'minute'

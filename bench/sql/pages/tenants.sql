@@ -1,0 +1,1 @@
+SELECT DISTINCT tenant FROM usage WHERE api = 'verify' AND grain = 'day' ORDER BY tenant
