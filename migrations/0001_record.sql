@@ -19,7 +19,7 @@ CREATE TABLE policies (
     UNIQUE NULLS NOT DISTINCT (api, effective)
 );
 
--- Some of one minute's events, as Parquet.
+-- Some of one minute's events, as a Parquet file compressed with zstd.
 CREATE TABLE blocks (
     api text COLLATE "C" NOT NULL,
     minute timestamptz NOT NULL,

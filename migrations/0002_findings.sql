@@ -32,9 +32,17 @@ CREATE TYPE figures AS (
 CREATE FUNCTION plain_id(id text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN id ~* '^[0-9a-f]{16}-[a-z]{3}$' THEN lower(left(id, 16)) ELSE lower(id) END;
 
--- The range lets an index on `lower(id)` serve it, which costs a third of one on `plain_id(id)` to keep.
+-- The same for each spelling of an id, and far cheaper to index than `plain_id`.
+CREATE FUNCTION id_hash(id text) RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN hashtext(lower(CASE octet_length(id) WHEN 20 THEN left(id, 16) ELSE id END COLLATE "C"));
+
 CREATE FUNCTION is_same_id(id text, sought text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT id IS NOT NULL AND lower(id) BETWEEN plain_id(sought) AND plain_id(sought) || '-zzz' AND plain_id(id) = plain_id(sought)
+    SELECT id IS NOT NULL AND id_hash(id) = id_hash(sought) AND plain_id(id) = plain_id(sought COLLATE "C")
+$$;
+
+-- Equality that an index on the first argument's hash can serve.
+CREATE FUNCTION is_same_text(stored text, sought text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT hashtext(stored) = hashtext(sought) AND stored = sought
 $$;
 
 CREATE TABLE hits (
@@ -73,13 +81,14 @@ CREATE TABLE hits (
     -- Sum this to count hits: in a flood, one row stands for many.
     weight bigint NOT NULL
 );
-CREATE INDEX ON hits (api, ts, fingerprint);
+CREATE INDEX ON hits (api, ts);
 -- Indexes for look-ups leave the API out. It hardly narrows them, and comparing it first slows every insert.
 CREATE INDEX ON hits (coalesce(tenant, affected_tenant, claimed_tenant), ts);
 CREATE INDEX ON hits (ip, ts);
-CREATE INDEX ON hits (lower(id)) WHERE id IS NOT NULL;
-CREATE INDEX ON hits (journey) WHERE journey IS NOT NULL;
-CREATE INDEX ON hits (idempotency_key, ts) WHERE idempotency_key IS NOT NULL;
+CREATE INDEX ON hits (tenant, ts) WHERE kind <> 'rate_limited';
+CREATE INDEX ON hits (id_hash(id)) WHERE id IS NOT NULL;
+CREATE INDEX ON hits (hashtext(journey)) WHERE journey IS NOT NULL;
+CREATE INDEX ON hits (hashtext(idempotency_key), ts) WHERE idempotency_key IS NOT NULL;
 
 CREATE TABLE episodes (
     api text COLLATE "C" NOT NULL,
@@ -95,16 +104,17 @@ CREATE TABLE episodes (
     example_ts timestamptz NOT NULL,
     example_fingerprint bigint NOT NULL,
     tenants text[] NOT NULL,
-    untied_hits bigint NOT NULL
+    untied_hits bigint NOT NULL,
+    bystanders text[] NOT NULL
 );
-CREATE INDEX ON episodes (api, last_hit);
+CREATE INDEX ON episodes (api, last_hit, first_hit);
 
 -- Each minute's share of an episode, from which a late event has the episode joined anew.
 CREATE TABLE episode_parts (LIKE episodes);
 CREATE INDEX ON episode_parts (api, first_hit);
 CREATE INDEX ON episode_parts (api, limit_name, subject, first_hit);
 
--- The next four tables hold each figure three times: by minute, hour and day. Filter on `grain`.
+-- The next six tables hold each figure three times: by minute, hour and day. Filter on `grain`.
 
 CREATE TABLE volume (
     api text COLLATE "C" NOT NULL,
@@ -122,6 +132,7 @@ CREATE TABLE hit_counts (
     grain grain NOT NULL,
     start timestamptz NOT NULL,
     tenant text COLLATE "C",
+    claimed_tenant text COLLATE "C",
     kind kind NOT NULL,
     limit_name text COLLATE "C",
     scope scope,
@@ -130,6 +141,40 @@ CREATE TABLE hit_counts (
 );
 CREATE INDEX ON hit_counts (api, grain, start);
 CREATE INDEX ON hit_counts (tenant, grain, start);
+CREATE INDEX ON hit_counts (claimed_tenant, grain, start) WHERE claimed_tenant IS NOT NULL;
+
+CREATE TABLE harms (
+    start timestamptz NOT NULL,
+    interrupted bigint NOT NULL,
+    recovered bigint NOT NULL,
+    lost bigint NOT NULL,
+    grain grain NOT NULL,
+    api text COLLATE "C" NOT NULL,
+    tenant text COLLATE "C" NOT NULL,
+    route text COLLATE "C" NOT NULL
+);
+CREATE INDEX ON harms (api, grain, start);
+CREATE INDEX ON harms (tenant, grain, start);
+
+CREATE TABLE blockages (
+    start timestamptz NOT NULL,
+    last_hit timestamptz NOT NULL,
+    hits bigint NOT NULL,
+    users bigint NOT NULL,
+    own_requests bigint NOT NULL,
+    requests bigint NOT NULL,
+    asn bigint,
+    grain grain NOT NULL,
+    scope scope NOT NULL,
+    cause cause,
+    is_proxy boolean NOT NULL,
+    api text COLLATE "C" NOT NULL,
+    tenant text COLLATE "C" NOT NULL,
+    limit_name text COLLATE "C" NOT NULL,
+    subject text COLLATE "C" NOT NULL
+);
+CREATE INDEX ON blockages (api, grain, start);
+CREATE INDEX ON blockages (tenant, grain, start);
 
 CREATE TABLE usage (
     start timestamptz NOT NULL,
@@ -167,7 +212,8 @@ CREATE TABLE addresses (
 );
 CREATE INDEX ON addresses (api, grain, start);
 CREATE INDEX ON addresses (network, grain, start);
-CREATE INDEX ON addresses (api, start) WHERE grain = 'minute' AND refused > 0;
+
+CREATE AGGREGATE concatenated(text[]) (sfunc = array_cat, stype = text[]);
 
 -- A period is read as whole days, then the hours and minutes left at its edges. The planner inlines
 -- these functions, so a further condition on their rows still uses an index.
@@ -182,6 +228,18 @@ $$;
 CREATE FUNCTION hit_counts_in(of_api text, spans span[]) RETURNS SETOF hit_counts LANGUAGE sql STABLE AS $$
     SELECT found.* FROM unnest(spans) AS span, LATERAL (
         SELECT * FROM hit_counts WHERE api = of_api AND grain = span.grain AND start >= since AND start < until
+    ) found
+$$;
+
+CREATE FUNCTION harms_in(of_api text, spans span[]) RETURNS SETOF harms LANGUAGE sql STABLE AS $$
+    SELECT found.* FROM unnest(spans) AS span, LATERAL (
+        SELECT * FROM harms WHERE api = of_api AND grain = span.grain AND start >= since AND start < until
+    ) found
+$$;
+
+CREATE FUNCTION blockages_in(of_api text, spans span[]) RETURNS SETOF blockages LANGUAGE sql STABLE AS $$
+    SELECT found.* FROM unnest(spans) AS span, LATERAL (
+        SELECT * FROM blockages WHERE api = of_api AND grain = span.grain AND start >= since AND start < until
     ) found
 $$;
 

@@ -11,9 +11,11 @@ use crate::harness::{
     CARRIED, Client, Installation, Log, Server, at, case, gzip, headroom, json_lines, ndjson, phone, simulated,
 };
 
-const DERIVED: [&str; 11] = [
+const DERIVED: [&str; 13] = [
     "hits",
     "hit_counts",
+    "harms",
+    "blockages",
     "usage",
     "addresses",
     "volume",

@@ -17,6 +17,7 @@ mod json_api;
 mod launches;
 mod limiters;
 mod links;
+mod long_periods;
 mod operating;
 mod real_limiters;
 mod reporter;

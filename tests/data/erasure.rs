@@ -35,7 +35,7 @@ const NAME_NO_TENANT: &[&str] = &[
 async fn holders(installation: &Installation, needles: &[&str]) -> BTreeSet<String> {
     let mut tables = tables(installation).await;
     for block in installation.sql("SELECT encode(parquet, 'hex') FROM blocks").await {
-        let events = parquet_rows(hex::decode(block).unwrap());
+        let events = parquet_rows(zstd::decode_all(&hex::decode(block).unwrap()[..]).unwrap());
         tables.get_mut("blocks").unwrap().extend(events.iter().map(ToString::to_string));
     }
     let forms = Vec::from_iter(needles.iter().flat_map(|needle| [needle.to_string(), hex::encode(needle)]));

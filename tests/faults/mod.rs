@@ -1,5 +1,6 @@
 //! Kills and breaks things under load. Every acknowledged event must still be there, exactly once.
 
+mod bounds;
 mod ledger;
 
 use std::io::{Read, Write};

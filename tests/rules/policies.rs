@@ -36,7 +36,7 @@ fn the_most_specific_route_wins() {
         (None, "/v1/orders/7", Some("orders")),
         (Some("GET"), "/v2/orders/7", None),
     ] {
-        assert_eq!(policy.route(Event { method, path, ..Event::default() }).route_name(), route, "{method:?} {path}");
+        assert_eq!(policy.route(&Event { method, path, ..Event::default() }).route_name(), route, "{method:?} {path}");
     }
 }
 

@@ -182,7 +182,7 @@ fn refusals(flow: usize, users: i64, caller: impl Fn(i64) -> Caller) -> Vec<(Str
     }
     let mut refusals = Vec::new();
     simulation.run_until(at("12:04:00") + MINUTE, |answer| {
-        let route = policy.route(answer.event).route_name().unwrap().to_owned();
+        let route = policy.route(&answer.event).route_name().unwrap().to_owned();
         refusals.extend(answer.refused.map(|refused| (route, policy.limits[refused.limit].name.clone())));
     });
     refusals

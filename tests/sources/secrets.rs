@@ -42,7 +42,9 @@ async fn whole_and_damaged_lines_of_every_preset_leave_no_secret() {
     assert!(installation.sql("SELECT unnest(samples) FROM rejections").await.len() > 10);
 
     let blocks = installation.sql("SELECT encode(parquet, 'hex') FROM blocks").await;
-    let in_blocks = String::from_iter(blocks.iter().map(|block| rows_of(hex::decode(block).unwrap())));
+    let in_blocks = String::from_iter(
+        blocks.iter().map(|block| rows_of(zstd::decode_all(&hex::decode(block).unwrap()[..]).unwrap())),
+    );
     assert!(in_blocks.contains(&headroom_formats::fingerprint(SECRET)));
     drop(server);
     for (place, text) in [

@@ -1,6 +1,7 @@
 //! Finds a minute's busiest addresses, and who is behind each.
 
 use std::cmp::Reverse;
+use std::num::NonZeroU32;
 
 use foldhash::HashMap;
 use ipnet::IpNet;
@@ -17,12 +18,14 @@ use crate::{Grain, Per, Request, Role, Share, Time};
 const MOST: usize = 1_000;
 /// Past this rank, an address earns a row only by being refused or shared.
 const BUSIEST: usize = 250;
+/// The same for one end user's device. Most addresses are one, and nobody looks for them.
+const BUSIEST_DEVICES: usize = 10;
 const MAX_TENANTS: usize = 50;
 /// One end user starts a journey or two in a minute, and never so many without taking a step.
 const SERVER_CALLS: usize = 10;
 
 /// The traffic of one address, or of one IPv6 prefix where the policy groups them.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "addresses"))]
 pub struct AddressUse {
@@ -60,7 +63,7 @@ struct Load {
 #[derive(Default)]
 struct Tally<'a> {
     meter: Meter,
-    asn: Option<u32>,
+    asn: Option<NonZeroU32>,
     users: Vec<&'a str>,
     tenants: Vec<&'a str>,
     has_devices: bool,
@@ -106,7 +109,7 @@ pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
         if request.ts >= minute.start() {
             tally.requests.extend((load.refused > 0).then_some(request));
             tally.asn = tally.asn.max(request.asn);
-            tally.users.extend(request.journey().filter(|_| request.role() == Some(Role::Step)));
+            tally.users.extend(request.journey.filter(|_| request.role() == Some(Role::Step)));
             tally.tenants.extend(request.tenant.filter(|_| request.is_success()));
             tally.has_devices = tally.has_devices || is_from_device(request);
         }
@@ -117,8 +120,11 @@ pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
     let server_calls = if policy.routes.iter().any(|route| route.role == Some(Role::Step)) { SERVER_CALLS } else { 1 };
 
     let is_notable = |load: &Load, tally: &Tally| load.refused > 0 || !tally.users.iter().all_equal();
-    let kept =
-        ranked.into_iter().enumerate().filter(|(rank, (.., load, tally))| *rank < BUSIEST || is_notable(load, tally));
+    let is_busy = |rank: usize, tally: &Tally| rank < if tally.has_devices { BUSIEST_DEVICES } else { BUSIEST };
+    let kept = ranked
+        .into_iter()
+        .enumerate()
+        .filter(|(rank, (.., load, tally))| is_busy(*rank, tally) || is_notable(load, tally));
     Vec::from_iter(kept.map(|(_, (_, network, load, tally))| AddressUse {
         servers_of: if tally.has_devices { Vec::new() } else { at_least(server_calls, &tally.tenants) },
         shares: owners.shares(&tally.requests),
@@ -127,7 +133,7 @@ pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
         peak: tally.meter.peak,
         refused: load.refused,
         users: distinct(tally.users).count() as i64,
-        asn: tally.asn.map(i64::from),
+        asn: tally.asn.map(|asn| asn.get().into()),
         grain: Grain::Minute,
         api: policy.api.clone(),
         network,
@@ -136,7 +142,7 @@ pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
 }
 
 fn is_from_device(request: &Request) -> bool {
-    request.role() == Some(Role::Step) || request.user_agent.is_some_and(|agent| agent.starts_with("Mozilla/"))
+    request.role() == Some(Role::Step) || request.user_agent().is_some_and(|agent| agent.starts_with("Mozilla/"))
 }
 
 /// The names that are there so many times.

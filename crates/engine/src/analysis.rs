@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use crate::causes::{self, Census};
-use crate::links::{Stories, suspects};
+use crate::links::{Repeats, Stories, suspects};
+use crate::subject::Subject;
 use crate::verdict::{Candidate, Judgement};
 use crate::{
-    AddressUse, Algorithm, Around, Carry, Drift, Episode, Feed, Figures, Findings, Grain, Hit, HitCount, JourneyIndex,
-    JourneyOutcome, KeyIndex, Limit, Lookups, MINUTE, Minute, Request, Role, SECOND, Suspect, Tally, Time, Usage,
-    Volume, addresses, usage,
+    AddressUse, Algorithm, Around, Blockage, Carry, Drift, Episode, Feed, Figures, Findings, Grain, Harm, Hit,
+    HitCount, JourneyIndex, JourneyOutcome, KeyIndex, Limit, Lookups, MINUTE, Minute, Request, SECOND, Suspect, Tally,
+    Time, Usage, Volume, addresses, usage,
 };
 
 /// A minute's findings before its hits are linked to journeys and idempotency keys further away.
@@ -52,7 +53,7 @@ impl Draft {
         let (usage, addresses) = (usage::measure(&judgement), addresses::busiest(&judgement));
         Some(Self {
             minute,
-            journeys: JourneyIndex::of(current),
+            journeys: JourneyIndex::of(current, &rate_limited),
             keys: KeyIndex::of(policy, current),
             carry: Carry::after(&judgement),
             suspects: suspects(&around),
@@ -84,12 +85,17 @@ impl Draft {
     pub fn finish(mut self, journeys: &BTreeMap<Minute, JourneyIndex>) -> Findings {
         let stories = Stories::gather(&self.rate_limited, self.minute, journeys);
         self.rate_limited.iter_mut().for_each(|hit| stories.link(hit));
+        let refused = self.addresses.iter().filter(|address| address.refused > 0);
+        let addresses = refused.map(|address| (Subject::Network(address.network).to_string(), address)).collect();
         let parts = self.windows.iter().filter_map(|window| {
             let hits = Vec::from_iter(window.hits.iter().map(|&position| &self.rate_limited[position]));
-            Episode::of_window(&hits, window.figures)
+            Episode::of_window(&hits, window.figures, &addresses)
         });
         let episodes = Episode::join(parts.collect());
-        let lookups = Lookups::new(stories, &self.suspects);
+        let repeats = Repeats::gather(&self.rate_limited, self.minute, journeys);
+        let harms = Harm::of(self.minute, &self.rate_limited, &repeats);
+        let blockages = Blockage::of(self.minute, &self.rate_limited, &repeats, &addresses);
+        let lookups = Lookups::new(stories, repeats, &self.suspects);
 
         let mut hits = self.rate_limited;
         hits.extend(self.suspects.into_iter().filter_map(Suspect::into_hit));
@@ -100,6 +106,8 @@ impl Draft {
             hit_counts: HitCount::of(self.minute, &hits),
             hits,
             episodes,
+            harms,
+            blockages,
             usage: self.usage,
             addresses: self.addresses,
             tallies: self.tallies,
@@ -119,7 +127,7 @@ fn rate_limited(judgement: &Judgement) -> (Vec<Hit>, Vec<FullWindow>) {
     for judged in judgement.during(minute.period()) {
         let (request, Some(verdict)) = (judged.request, &judged.verdict) else { continue };
         let mut hit = Hit::rate_limited(policy, judged, verdict);
-        if hit.journey.is_some() && matches!(request.role(), Some(Role::Start | Role::Step | Role::Finish)) {
+        if request.advances_journey() {
             hit.journey_outcome =
                 Some(if judgement.is_complete { JourneyOutcome::Lost } else { JourneyOutcome::Unknown });
         }

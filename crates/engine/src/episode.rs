@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::{Cause, Factor, Figures, Hit, HitRef, Limit, MINUTE, Micros, Per, Period, Policy, Time};
+use crate::{AddressUse, Cause, Factor, Figures, Hit, HitRef, Limit, MINUTE, Micros, Per, Period, Policy, Time};
 
 /// Hits closer together than this belong to one episode.
 pub const EPISODE_GAP: Micros = 2 * MINUTE;
@@ -37,12 +38,17 @@ pub struct Episode {
     pub tenants: Vec<String>,
     /// Hits that are tied to no tenant.
     pub untied_hits: i64,
+    /// The tenants that used the address in the minutes of those hits.
+    #[serde(skip)]
+    pub bystanders: Vec<String>,
 }
 
 impl Episode {
-    /// The episode that one window's hits would make alone.
-    pub(crate) fn of_window(hits: &[&Hit], figures: Figures) -> Option<Self> {
+    /// The episode that one window's hits would make alone. `addresses` are by subject.
+    pub(crate) fn of_window(hits: &[&Hit], figures: Figures, addresses: &HashMap<String, &AddressUse>) -> Option<Self> {
         let (first, last) = (hits.first()?, hits.last()?);
+        let untied_hits = hits.iter().filter(|hit| hit.party().is_none()).map(|hit| hit.weight).sum();
+        let address = first.subject.as_ref().filter(|_| untied_hits > 0 && first.scope == Some(Per::Ip));
         Some(Self {
             api: first.api.clone(),
             limit: first.limit.clone()?,
@@ -54,7 +60,10 @@ impl Episode {
             cause: first.cause,
             factors: first.factors.clone().unwrap_or_default(),
             figures,
-            untied_hits: hits.iter().filter(|hit| hit.party().is_none()).map(|hit| hit.weight).sum(),
+            untied_hits,
+            bystanders: address
+                .and_then(|address| addresses.get(address))
+                .map_or(Vec::new(), |used| used.tenants.clone()),
             example_ts: first.ts,
             example_fingerprint: first.fingerprint,
             tenants: hits.iter().filter_map(|hit| hit.party()).sorted().dedup().map(String::from).collect(),
@@ -80,6 +89,7 @@ impl Episode {
             factors: run.iter().flat_map(|part| &part.factors).sorted().dedup().copied().collect(),
             tenants: run.iter().flat_map(|part| &part.tenants).sorted().dedup().cloned().collect(),
             untied_hits: run.iter().map(|part| part.untied_hits).sum(),
+            bystanders: run.iter().flat_map(|part| &part.bystanders).sorted().dedup().cloned().collect(),
             ..worst.clone()
         })
     }

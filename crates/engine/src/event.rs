@@ -8,10 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{Origin, Time};
 
 /// One request and its answer. Text is borrowed, so reading a log allocates nothing for each event.
-///
-/// The fields that every analysis reads come first, so that a scan of a minute touches few cache lines.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[repr(C)]
 pub struct Event<'a> {
     pub ts: Time,
     pub status: u16,
@@ -82,29 +79,10 @@ macro_rules! combine {
 }
 
 impl<'a> Event<'a> {
-    /// How many requests it counts as.
-    pub fn weight(&self) -> i64 {
-        self.folded.max(1).into()
-    }
-
-    pub const fn is_success(&self) -> bool {
-        matches!(self.status, 200..300)
-    }
+    pub const RATE_LIMITED: u16 = 429;
 
     pub const fn is_rate_limited(&self) -> bool {
-        self.status == 429
-    }
-
-    pub const fn failed_authentication(&self) -> bool {
-        self.status == 401
-    }
-
-    pub const fn is_too_large(&self) -> bool {
-        self.status == 413
-    }
-
-    pub fn is_replay(&self) -> bool {
-        self.replayed == Some(true)
+        self.status == Self::RATE_LIMITED
     }
 
     pub fn is_multipart(&self) -> bool {

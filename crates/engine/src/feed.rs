@@ -9,7 +9,9 @@ use crate::verdict::Judgement;
 use crate::{Grain, Identity, Per, Policy, Request, Role, SECOND, SourceId, Time};
 
 /// Something that the analysis could have used in an event, and did not find.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, EnumCount, VariantArray)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, strum::Display, EnumCount, VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -29,7 +31,7 @@ pub enum Lack {
 }
 
 /// A source's events: all of them, or those with one lack.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "feeds"))]
 pub struct Feed {
     pub api: String,
@@ -57,13 +59,13 @@ impl Lack {
         matches!(self, Self::Route | Self::Milliseconds | Self::Ip | Self::Tenant | Self::Key)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_in(self, policy: &Policy, request: &Request) -> bool {
         let is_counted_by = |per| request.limits().iter().any(|&limit| policy.limits[limit].per == per);
         // A refusal before authentication rightly names nobody, which only some sources show.
         let may_be_known = || {
-            let is_unexplained = request.limit.is_none() && request.origin.identity == Identity::Claimed;
-            request.is_success() || (request.is_rate_limited() && is_unexplained)
+            let is_unexplained = || request.origin.identity == Identity::Claimed && request.event().limit.is_none();
+            request.is_success() || (request.is_rate_limited() && is_unexplained())
         };
         let may_conflict = || policy.idempotency.as_ref().is_some_and(|rules| rules.conflict.status == request.status);
         match self {
@@ -74,15 +76,15 @@ impl Lack {
                 request.tenant.is_none() && (is_counted_by(Per::Tenant) || is_counted_by(Per::Key)) && may_be_known()
             }
             Self::Key => request.key.is_none() && is_counted_by(Per::Key) && may_be_known(),
-            Self::Id => request.id.is_none() && request.folded == 0,
+            Self::Id => !request.has_id && request.folded == 0,
             Self::Journey => {
-                request.journey().is_none()
+                request.journey.is_none()
                     && matches!(request.role(), Some(Role::Start | Role::Finish))
                     && request.is_success()
             }
-            Self::Error => may_conflict() && request.error.is_none(),
-            Self::IdempotencyKey => may_conflict() && request.idempotency_key.is_none(),
-            Self::BodyHash => may_conflict() && request.body_hash.is_none(),
+            Self::Error => may_conflict() && request.event().error.is_none(),
+            Self::IdempotencyKey => may_conflict() && request.idempotency_key().is_none(),
+            Self::BodyHash => may_conflict() && request.event().body_hash.is_none(),
         }
     }
 }
@@ -124,7 +126,10 @@ fn by_source<'a>(policy: &Policy, requests: impl Iterator<Item = &'a Request<'a>
     for request in requests {
         let counts = by_source.entry(request.origin.source).or_default();
         counts.all += request.weight();
-        Lack::all_in(policy, request).for_each(|lack| counts.lacking[lack as usize] += request.weight());
+        // Counting by position lets the compiler unroll this, and know which lack each turn is about.
+        for position in 0..Lack::COUNT {
+            counts.lacking[position] += request.weight() * i64::from(Lack::VARIANTS[position].is_in(policy, request));
+        }
     }
     by_source
 }

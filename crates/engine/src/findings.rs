@@ -2,7 +2,10 @@
 
 use itertools::Itertools;
 
-use crate::{AddressUse, Cause, Drift, Episode, Feed, Grain, Hit, Kind, Lookups, Minute, Per, Request, Time, Usage};
+use crate::{
+    AddressUse, Blockage, Cause, Drift, Episode, Feed, Grain, Harm, Hit, Kind, Lookups, Minute, Per, Request, Time,
+    Usage,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Findings {
@@ -13,6 +16,8 @@ pub struct Findings {
     pub hit_counts: Vec<HitCount>,
     /// The part of each episode that falls in this minute.
     pub episodes: Vec<Episode>,
+    pub harms: Vec<Harm>,
+    pub blockages: Vec<Blockage>,
     pub usage: Vec<Usage>,
     pub addresses: Vec<AddressUse>,
     pub tallies: Vec<Tally>,
@@ -36,7 +41,7 @@ pub struct Volume {
 }
 
 /// How many hits were alike.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "hit_counts"))]
 pub struct HitCount {
     pub api: String,
@@ -44,6 +49,8 @@ pub struct HitCount {
     pub start: Time,
     /// Charged or affected.
     pub tenant: Option<String>,
+    /// The one that they name, if they are no tenant's.
+    pub claimed_tenant: Option<String>,
     pub kind: Kind,
     pub limit: Option<String>,
     pub scope: Option<Per>,
@@ -56,26 +63,33 @@ impl HitCount {
         let alike = hits
             .iter()
             .map(|hit| {
-                ((hit.api.as_str(), hit.party(), hit.kind, hit.limit.as_deref(), hit.scope, hit.cause), hit.weight)
+                let claimed = hit.claimed_tenant.as_deref().filter(|_| hit.party().is_none());
+                (
+                    (hit.api.as_str(), hit.party(), claimed, hit.kind, hit.limit.as_deref(), hit.scope, hit.cause),
+                    hit.weight,
+                )
             })
             .into_grouping_map()
             .sum();
-        Vec::from_iter(alike.into_iter().sorted().map(|((api, tenant, kind, limit, scope, cause), hits)| Self {
-            api: api.into(),
-            grain: Grain::Minute,
-            start: minute.start(),
-            tenant: tenant.map(String::from),
-            kind,
-            limit: limit.map(String::from),
-            scope,
-            cause,
-            hits,
+        Vec::from_iter(alike.into_iter().sorted().map(|((api, tenant, claimed, kind, limit, scope, cause), hits)| {
+            Self {
+                api: api.into(),
+                grain: Grain::Minute,
+                start: minute.start(),
+                tenant: tenant.map(String::from),
+                claimed_tenant: claimed.map(String::from),
+                kind,
+                limit: limit.map(String::from),
+                scope,
+                cause,
+                hits,
+            }
         }))
     }
 }
 
 /// A tenant's requests that are worth counting although they are not hits.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "tallies"))]
 pub struct Tally {
     pub api: String,
@@ -88,14 +102,14 @@ pub struct Tally {
 
 impl Tally {
     pub(crate) fn of(api: &str, minute: Minute, requests: &[Request]) -> Vec<Self> {
-        let notable = requests.iter().filter(|request| request.is_replay() || request.is_too_large());
+        let notable = requests.iter().filter(|request| request.is_replay || request.is_too_large());
         let by_tenant = notable.filter_map(|request| Some((request.tenant?, request))).into_group_map();
         let by_tenant = by_tenant.into_iter().sorted_by_key(|(tenant, _)| *tenant);
         Vec::from_iter(by_tenant.map(|(tenant, requests)| Self {
             api: api.into(),
             start: minute.start(),
             tenant: tenant.into(),
-            duplicates_prevented: requests.iter().filter(|request| request.is_replay()).count() as i64,
+            duplicates_prevented: requests.iter().filter(|request| request.is_replay).count() as i64,
             too_large: requests.iter().filter(|request| request.is_too_large()).count() as i64,
         }))
     }

@@ -58,7 +58,7 @@ impl Survey {
         if !event.is_rate_limited() {
             return;
         }
-        let (request, identity) = (policy.route(*event), identity(event));
+        let (request, identity) = (policy.route(event), identity(event));
         let hash = |text: Option<&str>| text.map_or(0, |text| xxh3_64(text.as_bytes()) as u32 | 1);
         let (id, route, _) = likeness(&request);
         self.0.push(Trace {

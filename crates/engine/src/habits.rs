@@ -68,14 +68,14 @@ impl HabitSample {
     fn of_journeys(policy: &Policy, minute: Minute, [previous, current, next]: [&[Request]; 3], tenant: &str) -> Self {
         let address = |request: &Request| request.ip.map(|ip| network(ip, policy.ipv6_prefix()));
         let all = previous.iter().chain(current).chain(next);
-        let journeys = all.filter_map(|request| Some((request.journey()?, request))).into_group_map();
+        let journeys = all.filter_map(|request| Some((request.journey?, request))).into_group_map();
         let is_own = |requests: &[&Request]| {
             requests.iter().any(|request| request.is_success() && request.tenant == Some(tenant))
         };
         let own_journeys =
             BTreeSet::from_iter(journeys.iter().filter(|(_, requests)| is_own(requests)).map(|(journey, _)| *journey));
         let is_others = |request: &&Request| {
-            request.tenant != Some(tenant) && request.journey().is_none_or(|journey| !own_journeys.contains(journey))
+            request.tenant != Some(tenant) && request.journey.is_none_or(|journey| !own_journeys.contains(journey))
         };
         let others = current
             .iter()

@@ -33,7 +33,7 @@ word! {
 }
 
 /// A refused request: a 429, or an idempotency error.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "hits"))]
 pub struct Hit {
@@ -88,15 +88,16 @@ pub struct Hit {
 impl Hit {
     /// What the event says by itself.
     pub(crate) fn new(policy: &Policy, request: &Request, kind: Kind, basis: Basis) -> Self {
+        let event = request.event();
         let owned = |text: Option<&str>| text.map(String::from);
         Self {
             api: policy.api.clone(),
             ts: request.ts,
-            fingerprint: request.fingerprint(),
-            id: owned(request.id),
+            fingerprint: event.fingerprint(),
+            id: owned(event.id),
             ip: request.ip,
-            method: owned(request.method),
-            path: Some(request.path.into()),
+            method: owned(event.method),
+            path: Some(event.path.into()),
             route: owned(request.route_name()),
             status: request.status.into(),
             kind,
@@ -106,22 +107,22 @@ impl Hit {
             basis,
             candidates: None,
             reset_at: None,
-            retry_after: request.retry_after.map(i64::from),
+            retry_after: event.retry_after.map(i64::from),
             tenant: None,
             affected_tenant: None,
             claimed_tenant: owned(request.tenant),
             key: owned(request.key),
-            journey: owned(request.journey()),
+            journey: owned(request.journey),
             journey_tenant: None,
             journey_outcome: None,
             cause: None,
             factors: None,
-            idempotency_key: owned(request.idempotency_key),
-            body_hash: owned(request.body_hash),
+            idempotency_key: owned(event.idempotency_key),
+            body_hash: owned(event.body_hash),
             original_id: None,
             original_ts: None,
             differs: None,
-            user_agent: owned(request.user_agent),
+            user_agent: owned(event.user_agent),
             weight: request.weight(),
         }
     }
@@ -139,7 +140,7 @@ impl Hit {
             });
         Self {
             // The API may report a limit that the policy has yet to learn of.
-            limit: refuser.map(|limit| limit.name.as_str()).or(request.limit).map(String::from),
+            limit: refuser.map(|limit| limit.name.as_str()).or_else(|| request.event().limit).map(String::from),
             scope,
             subject: subject.map(|subject| subject.to_string()),
             candidates: (verdict.basis == Basis::Ambiguous)

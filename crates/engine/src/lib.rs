@@ -19,6 +19,7 @@ mod findings;
 mod flood;
 mod gauge;
 mod habits;
+mod harm;
 mod hit;
 mod limiter;
 mod links;
@@ -26,6 +27,7 @@ mod origin;
 mod pairing;
 mod policy;
 mod proof;
+mod request;
 mod request_line;
 mod shares;
 #[cfg(feature = "sql")]
@@ -49,6 +51,7 @@ pub use feed::{Feed, Lack};
 pub use findings::{Findings, HitCount, Tally, Volume};
 pub use flood::{FLOOD_REFUSALS, Survey, Thinning};
 pub use habits::{HabitSample, Habits};
+pub use harm::{Blockage, Harm};
 pub use hit::{Difference, Hit, HitRef, JourneyOutcome, Kind};
 pub use limiter::{Limiter, Refused};
 pub use links::{FirstUse, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, KeyStep, Lookups, Pattern, Suspect};
@@ -59,11 +62,12 @@ pub use policy::{
     Route, Setting, Step, Versions,
 };
 pub use proof::{GateProof, Proof, Spender, WindowProof};
+pub use request::{Events, Request};
 pub use request_line::RequestLine;
 pub use shares::Share;
 pub use subject::Per;
 pub use time::{DAY, Grain, HOUR, MILLISECOND, MINUTE, Micros, Minute, Period, SECOND, Time, parse_length};
-pub use traffic::{Around, Request, Traffic};
+pub use traffic::{Around, Traffic};
 pub use trend::Trend;
 pub use usage::{NEAR_LIMIT_PCT, Usage};
 pub use verdict::{Basis, Gate};

@@ -1,9 +1,10 @@
 //! Makes one request of the reports that several sources gave of it.
 
+use bumpalo::Bump;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use crate::{Event, Identity, Micros, Minute, Period, Request, SECOND, SourceId};
+use crate::{Identity, Micros, Minute, Period, Request, SECOND, SourceId};
 
 /// The furthest apart that two sources' times for one request may be.
 pub const PAIRING_GAP: Micros = 5 * SECOND;
@@ -18,27 +19,33 @@ struct Sighting<'a> {
 ///
 /// The seconds around each edge are paired first and on their own. Both minutes then reach the same
 /// result there, so a request that straddles the edge is kept by exactly one of them.
-pub(crate) fn paired<'a>(minute: Minute, reports: impl Iterator<Item = Request<'a>>) -> Vec<Request<'a>> {
+pub(crate) fn paired<'a>(
+    minute: Minute,
+    reports: impl Iterator<Item = Request<'a>>,
+    arena: &'a Bump,
+) -> Vec<Request<'a>> {
     let period = minute.period();
     let edges = [period.from, period.to].map(|edge| Period::starting(edge, 0).widened(PAIRING_GAP));
     let (mut requests, mut at_edges, mut inside) = (Vec::new(), [Vec::new(), Vec::new()], Vec::new());
     for request in reports {
         let sighting = || Sighting { request, sources: vec![request.origin.source] };
-        match (request.id, edges.iter().position(|edge| edge.contains(request.ts))) {
-            (Some(_), Some(edge)) => at_edges[edge].push(sighting()),
+        match (request.has_id, edges.iter().position(|edge| edge.contains(request.ts))) {
+            (true, Some(edge)) => at_edges[edge].push(sighting()),
             _ if !period.contains(request.ts) => {}
-            (Some(_), None) => inside.push(sighting()),
-            (None, _) => requests.push(request),
+            (true, None) => inside.push(sighting()),
+            (false, _) => requests.push(request),
         }
     }
-    inside.extend(at_edges.into_iter().flat_map(pair).filter(|each| period.contains(each.request.ts)));
-    requests.extend(pair(inside).into_iter().map(|each| each.request));
+    inside.extend(
+        at_edges.into_iter().flat_map(|edge| pair(edge, arena)).filter(|each| period.contains(each.request.ts)),
+    );
+    requests.extend(pair(inside, arena).into_iter().map(|each| each.request));
     requests
 }
 
 /// An id may be on several requests, so each sighting joins the earliest that its source has not.
-fn pair(mut sightings: Vec<Sighting>) -> Vec<Sighting> {
-    sightings.sort_by(|a, b| Event::cmp(&a.request, &b.request));
+fn pair<'a>(mut sightings: Vec<Sighting<'a>>, arena: &'a Bump) -> Vec<Sighting<'a>> {
+    sightings.sort_by(|a, b| a.request.order(&b.request));
     let alike = sightings.into_iter().into_group_map_by(|each| likeness(&each.request));
     let join = |alike: Vec<_>| {
         let (mut joined, mut next_open) = (Vec::<Sighting>::new(), HashMap::<SourceId, usize>::default());
@@ -51,7 +58,7 @@ fn pair(mut sightings: Vec<Sighting>) -> Vec<Sighting> {
             *next += joined[*next..].iter().take_while(|earlier| !is_open(earlier)).count();
             match joined.get_mut(*next) {
                 Some(earlier) => {
-                    earlier.request = merged(earlier.request, request);
+                    earlier.request = merged(earlier.request, request, arena);
                     earlier.sources.extend(sources);
                 }
                 None => joined.push(Sighting { request, sources }),
@@ -64,18 +71,22 @@ fn pair(mut sightings: Vec<Sighting>) -> Vec<Sighting> {
 
 /// A refusal and its retry can share an id, and one source may have seen only one of them.
 pub(crate) fn likeness<'a>(request: &Request<'a>) -> (&'a str, &'a str, bool) {
-    let id = request.id.unwrap_or_default();
+    let id = request.id().unwrap_or_default();
     // A ray id is logged with or without its data centre.
     let ray = id.split_once('-').filter(|(ray, colo)| (ray.len(), colo.len()) == (16, 3));
-    (ray.map_or(id, |(ray, _)| ray), request.route_name().unwrap_or(request.path), request.is_rate_limited())
+    (
+        ray.map_or(id, |(ray, _)| ray),
+        request.route_name().unwrap_or_else(|| request.event().path),
+        request.is_rate_limited(),
+    )
 }
 
 /// The report with the finer clock, or else the one from behind authentication, fills its gaps from the other.
-fn merged<'a>(earlier: Request<'a>, later: Request<'a>) -> Request<'a> {
+fn merged<'a>(earlier: Request<'a>, later: Request<'a>, arena: &'a Bump) -> Request<'a> {
     let rank = |report: &Request| (report.ts.floor(SECOND) != report.ts, report.origin.identity);
     let (main, other) = if rank(&later) > rank(&earlier) { (later, earlier) } else { (earlier, later) };
-    let mut event: Event = *main;
-    event.fill_in(&other);
+    let mut event = main.event();
+    event.fill_in(&other.event());
     event.origin.coverage = main.origin.coverage.min(other.origin.coverage);
 
     // A claim must not pass for proof of authentication, nor replace it.
@@ -85,5 +96,5 @@ fn merged<'a>(earlier: Request<'a>, later: Request<'a>) -> Request<'a> {
         let is_only_claimed = proof.tenant.or(proof.key).is_none() && event.tenant.or(event.key).is_some();
         event.origin.identity = if is_only_claimed { Identity::Claimed } else { Identity::Authenticated };
     }
-    Request::new(event, main.route, main.journey().or(other.journey()))
+    Request::new(arena.alloc(event), 0, |_| (main.route, main.journey.or(other.journey)))
 }

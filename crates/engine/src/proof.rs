@@ -77,7 +77,7 @@ impl Proof {
     pub fn of(around: Around, hit: HitRef) -> Option<Self> {
         let judgement = Judgement::of(around);
         let mut instant = judgement.during(Period::starting(hit.ts, 1)).iter();
-        let judged = instant.find(|judged| judged.request.fingerprint() == hit.fingerprint)?;
+        let judged = instant.find(|judged| judged.request.event().fingerprint() == hit.fingerprint)?;
         let (request, verdict) = (judged.request, judged.verdict.as_ref()?);
 
         let reading = |id: usize| {
@@ -179,7 +179,7 @@ fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: C
         figures: Census::new(judgement).figures(refused, reading),
         counts: thinned.map(|(&(ts, count), _)| (ts - reading.clock_offset, count)).collect(),
         by_route: spenders(&spent, Request::route_name),
-        by_journey: spenders(&spent, Request::journey),
+        by_journey: spenders(&spent, |request| request.journey),
         by_tenant: spenders(&spent, |request| owners.tenant(request)),
         by_caller: spenders(&spent, |request| request.ip),
         requests: listed.map(|&request| request.into()).collect(),

@@ -32,22 +32,23 @@ pub struct RequestLine {
 
 impl From<&Request<'_>> for RequestLine {
     fn from(request: &Request) -> Self {
+        let event = request.event();
         Self {
-            reference: HitRef { ts: request.ts, fingerprint: request.fingerprint() },
+            reference: HitRef { ts: request.ts, fingerprint: event.fingerprint() },
             ts: request.ts,
-            id: request.id.map(String::from),
+            id: event.id.map(String::from),
             ip: request.ip,
-            method: request.method.map(String::from),
-            path: request.path.into(),
+            method: event.method.map(String::from),
+            path: event.path.into(),
             route: request.route_name().map(String::from),
             status: request.status,
-            error: request.error.map(String::from),
+            error: event.error.map(String::from),
             tenant: request.tenant.map(String::from),
             key: request.key.map(String::from),
-            journey: request.journey().map(String::from),
-            body_hash: request.body_hash.map(String::from),
-            replayed: request.is_replay(),
-            duration_ms: request.duration_ms,
+            journey: request.journey.map(String::from),
+            body_hash: event.body_hash.map(String::from),
+            replayed: request.is_replay,
+            duration_ms: event.duration_ms,
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::verdict::Judgement;
 const MOST_SHARES: usize = 200;
 
 /// One tenant's part of an address's requests.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "share"))]
 pub struct Share {
@@ -29,10 +29,10 @@ impl<'a> Owners<'a> {
         'a: 'r,
     {
         let unnamed = requests.filter(|request| request.tenant.is_none());
-        let mut by_journey = HashMap::from_iter(unnamed.filter_map(|request| Some((request.journey()?, None))));
+        let mut by_journey = HashMap::from_iter(unnamed.filter_map(|request| Some((request.journey?, None))));
         if !by_journey.is_empty() {
             let ties = judgement.all.iter().map(|judged| judged.request).filter(|request| request.is_success());
-            for (journey, tenant) in ties.filter_map(|request| request.journey().zip(request.tenant)) {
+            for (journey, tenant) in ties.filter_map(|request| request.journey.zip(request.tenant)) {
                 by_journey.get_mut(journey).into_iter().for_each(|owner| *owner = Some(tenant));
             }
         }
@@ -40,7 +40,7 @@ impl<'a> Owners<'a> {
     }
 
     pub fn tenant(&self, request: &Request<'a>) -> Option<&'a str> {
-        request.tenant.or_else(|| *self.0.get(request.journey()?)?)
+        request.tenant.or_else(|| *self.0.get(request.journey?)?)
     }
 
     /// The largest first.

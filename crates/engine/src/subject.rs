@@ -7,7 +7,7 @@ use std::net::IpAddr;
 use ipnet::{IpNet, Ipv6Net};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Event;
+use crate::Request;
 
 word! {
     /// The kind of subject that a limit counts by.
@@ -25,11 +25,11 @@ pub(crate) enum Subject<'a> {
 
 impl<'a> Subject<'a> {
     #[inline]
-    pub fn of(event: &Event<'a>, per: Per, ipv6_prefix: u8) -> Self {
+    pub fn of(request: &Request<'a>, per: Per, ipv6_prefix: u8) -> Self {
         let known = match per {
-            Per::Ip => event.ip.map(|ip| Self::Network(network(ip, ipv6_prefix))),
-            Per::Tenant => event.tenant.map(Self::Name),
-            Per::Key => event.key.map(Self::Name),
+            Per::Ip => request.ip.map(|ip| Self::Network(network(ip, ipv6_prefix))),
+            Per::Tenant => request.tenant.map(Self::Name),
+            Per::Key => request.key.map(Self::Name),
         };
         known.unwrap_or(Self::Unknown)
     }

@@ -1,64 +1,14 @@
 //! A minute's events, made into distinct, routed requests in order of time.
 
-use std::ops::Deref;
+use bumpalo::Bump;
 
 use crate::pairing::{PAIRING_GAP, paired};
-use crate::{Carry, Coverage, Event, LimitId, Micros, Minute, Period, Policy, Role, Route, SECOND, Time};
+use crate::{Carry, Coverage, Micros, Minute, Period, Policy, Request, SECOND, Time};
 
 /// How much of the next minute an analysis reads. A log's clock may be off, so a request stamped
 /// just after a minute can belong to it.
 const LOOKAHEAD: Micros = 2 * SECOND;
 const _: () = assert!(LOOKAHEAD <= PAIRING_GAP);
-
-/// An event and the route that it took.
-#[derive(Debug, Clone, Copy)]
-#[repr(C, align(64))]
-pub struct Request<'a> {
-    pub route: Option<&'a Route>,
-    path_journey: Option<&'a str>,
-    event: Event<'a>,
-}
-
-impl<'a> Request<'a> {
-    pub(crate) fn new(event: Event<'a>, route: Option<&'a Route>, path_journey: Option<&'a str>) -> Self {
-        Self { event, route, path_journey }
-    }
-
-    /// For a simulated request, whose route is known without a path.
-    pub fn on(route: &'a Route, event: Event<'a>) -> Self {
-        Self::new(event, Some(route), None)
-    }
-
-    /// On the same route.
-    pub(crate) const fn with_event(&self, event: Event<'a>) -> Self {
-        Self { event, ..*self }
-    }
-
-    pub fn journey(&self) -> Option<&'a str> {
-        self.path_journey.or(self.event.journey)
-    }
-
-    pub fn role(&self) -> Option<Role> {
-        self.route?.role
-    }
-
-    pub fn route_name(&self) -> Option<&'a str> {
-        self.route.map(|route| route.name.as_str())
-    }
-
-    /// The limits on its route, in order.
-    pub fn limits(&self) -> &'a [LimitId] {
-        self.route.map_or(&[], |route| &route.limits)
-    }
-}
-
-impl<'a> Deref for Request<'a> {
-    type Target = Event<'a>;
-
-    fn deref(&self) -> &Event<'a> {
-        &self.event
-    }
-}
 
 /// The distinct requests of one minute, in an order that does not depend on how they arrived.
 #[derive(Debug)]
@@ -69,24 +19,25 @@ pub struct Traffic<'a> {
 }
 
 impl<'a> Traffic<'a> {
-    pub fn new(policy: &'a Policy, events: impl IntoIterator<Item = Event<'a>>, expected: usize) -> Self {
-        let mut requests = Vec::with_capacity(expected);
-        events.into_iter().for_each(|event| requests.push(policy.route(event)));
+    /// `arena` keeps the events that are made by merging two reports.
+    pub fn new(policy: &'a Policy, mut requests: Vec<Request<'a>>, arena: &'a Bump) -> Self {
         sort(&mut requests);
         requests.dedup_by(|repeat, kept| {
-            let is_same = kept.is_same_request(repeat);
-            if is_same {
-                kept.event.merge(repeat);
+            let is_repeat = repeat.repeats(kept);
+            if is_repeat && repeat.event() != kept.event() {
+                let merged = arena.alloc(kept.event());
+                merged.merge(&repeat.event());
+                *kept = policy.route(merged);
             }
-            is_same
+            is_repeat
         });
         Self { reports: requests, paired: None }
     }
 
-    /// Takes the events of `minute` and of the [`PAIRING_GAP`] on each side of it.
-    pub fn of_several_sources(policy: &'a Policy, minute: Minute, events: impl IntoIterator<Item = Event<'a>>) -> Self {
-        let Self { mut reports, .. } = Self::new(policy, events, 0);
-        let mut requests = paired(minute, reports.iter().copied());
+    /// Takes the requests of `minute` and of the [`PAIRING_GAP`] on each side of it.
+    pub fn of_several_sources(policy: &'a Policy, minute: Minute, requests: Vec<Request<'a>>, arena: &'a Bump) -> Self {
+        let Self { mut reports, .. } = Self::new(policy, requests, arena);
+        let mut requests = paired(minute, reports.iter().copied(), arena);
         sort(&mut requests);
         reports.retain(|report| report.ts.minute() == minute);
         Self { reports, paired: Some(requests) }
@@ -108,7 +59,7 @@ fn sort(requests: &mut [Request]) {
         requests.sort_by_cached_key(|request| request.ts);
     }
     for instant in requests.chunk_by_mut(|a, b| a.ts == b.ts) {
-        instant.sort_unstable_by(|a, b| a.identity().cmp(&b.identity()).then_with(|| a.event.cmp(b)));
+        instant.sort_unstable_by(Request::order);
     }
 }
 

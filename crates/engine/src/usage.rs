@@ -14,7 +14,7 @@ use crate::{Gate, Grain, Limit, LimitId, MILLISECOND, Micros, Per, Period, Reque
 pub const NEAR_LIMIT_PCT: i64 = 80;
 
 /// One tenant's use of one limit, for one key if the limit counts by key.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "usage"))]
 pub struct Usage {
     pub start: Time,

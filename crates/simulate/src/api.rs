@@ -48,7 +48,7 @@ impl Api {
 
     /// `call` bears the answer that it gets if nothing refuses it.
     pub fn answer<'a>(&'a mut self, call: Event<'a>) -> Answer<'a> {
-        let request = self.policy.route(call);
+        let request = self.policy.route(&call);
         if let Err(refused) = self.limiter.admit(&self.policy, &request) {
             let wait = match self.retry_after {
                 RetryAfter::WholeWindow => self.policy.limits[refused.limit].window,
@@ -66,7 +66,7 @@ impl Api {
             return Answer { event, refused: Some(refused) };
         }
         let event = match &self.policy.idempotency {
-            Some(rules) => deduplicate(&mut self.first_uses, rules, &request),
+            Some(rules) => deduplicate(&mut self.first_uses, rules, call, &request),
             None => call,
         };
         Answer { event, refused: None }
@@ -76,10 +76,10 @@ impl Api {
 fn deduplicate<'a>(
     first_uses: &mut HashMap<u64, FirstUse>,
     rules: &'a Idempotency,
-    request: &Request<'a>,
+    call: Event<'a>,
+    request: &Request,
 ) -> Event<'a> {
-    let call = **request;
-    let Some(key) = rules.key_of(request).filter(|_| !call.failed_authentication()) else { return call };
+    let Some(key) = rules.key_of(request).filter(|_| !request.failed_authentication()) else { return call };
     let refuse = |answer: &'a headroom_engine::Answer| Event {
         status: answer.status,
         error: Some(&answer.error),
@@ -89,7 +89,7 @@ fn deduplicate<'a>(
     if let Some(unsupported) = rules.unsupported.as_ref().filter(|_| call.is_multipart()) {
         return refuse(unsupported);
     }
-    let slot = FixedState::default().hash_one((rules.owner_of(&call), key));
+    let slot = FixedState::default().hash_one((rules.owner_of(request), key));
     let request_hash = FixedState::default().hash_one((call.method, call.path, call.body_hash));
     match first_uses.get(&slot).filter(|first| call.ts < first.held_until) {
         Some(first) if first.request_hash != request_hash => refuse(&rules.conflict),
@@ -102,7 +102,7 @@ fn deduplicate<'a>(
                 first_uses.reserve(first_uses.len());
             }
             let running_until = call.ts + call.duration_ms.map_or(0, Micros::from) * MILLISECOND;
-            let held_until = if call.is_success() { call.ts + rules.kept } else { running_until };
+            let held_until = if request.is_success() { call.ts + rules.kept } else { running_until };
             first_uses.insert(slot, FirstUse { request_hash, running_until, held_until });
             call
         }

@@ -5,10 +5,12 @@ use std::time::Duration;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{AssertSqlSafe, ConnectOptions, PgPool};
 
-use crate::sources::ParsedSources;
-use crate::{Error, Result};
+use crate::shared::Shared;
+use crate::{Error, Inlet, Result, Scope};
 
-const MAX_CONNECTIONS: u32 = 16;
+/// In each of the two pools.
+const MAX_CONNECTIONS: u32 = 8;
+const LONGEST_READ: &str = "15s";
 /// Past this a request is told to try again, well within any sender's timeout.
 const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(5);
 const SCRATCH_MARK: &str = "Headroom empties this database whenever it starts on it";
@@ -20,7 +22,12 @@ pub struct Server(PgConnectOptions);
 #[derive(Debug, Clone)]
 pub struct Store {
     pub(crate) pool: PgPool,
-    pub(crate) sources: ParsedSources,
+    /// For pages and the API, so that slow ones cannot hold up ingest.
+    pub(crate) reads: PgPool,
+    /// By API and name.
+    pub(crate) inlets: Shared<(String, String), Inlet>,
+    /// By the hash of a secret.
+    pub(crate) scopes: Shared<Vec<u8>, Option<Scope>>,
 }
 
 impl Server {
@@ -30,7 +37,9 @@ impl Server {
         // Filters are written as `$1 IS NULL OR …`, which only a plan for the actual values can index.
         // Compiling a plan takes longer than running any of these queries.
         // An import outruns the statistics, and no query here is meant to read a large table whole.
-        let settings = [("plan_cache_mode", "force_custom_plan"), ("jit", "off"), ("enable_seqscan", "off")];
+        // A day's roll-up would otherwise spill to disk.
+        let settings =
+            [("plan_cache_mode", "force_custom_plan"), ("jit", "off"), ("enable_seqscan", "off"), ("work_mem", "32MB")];
         Ok(Self(options.options(settings).application_name("headroom").disable_statement_logging()))
     }
 
@@ -80,7 +89,14 @@ impl Server {
         // A pool would retry until its timeout, and then hide the cause.
         sqlx::migrate!("../../migrations").run(&mut self.0.connect().await?).await?;
         let pool = PgPoolOptions::new().max_connections(MAX_CONNECTIONS).acquire_timeout(WAIT_FOR_CONNECTION);
-        Ok(Store { pool: pool.connect_lazy_with(self.0), sources: ParsedSources::default() })
+        // A bitmap loses the index's order, so a list would sort all of a tenant's hits to show the newest.
+        let for_reads = [("statement_timeout", LONGEST_READ), ("enable_bitmapscan", "off")];
+        Ok(Store {
+            reads: pool.clone().connect_lazy_with(self.0.clone().options(for_reads)),
+            pool: pool.connect_lazy_with(self.0),
+            inlets: Shared::default(),
+            scopes: Shared::default(),
+        })
     }
 }
 
@@ -91,6 +107,6 @@ impl Store {
     }
 
     pub async fn close(&self) {
-        self.pool.close().await;
+        tokio::join!(self.pool.close(), self.reads.close());
     }
 }

@@ -75,6 +75,7 @@ internal!(
     postcard::Error,
     serde_json::Error,
     sqlx::migrate::MigrateError,
+    std::io::Error,
     tokio::task::JoinError,
     toml::de::Error
 );

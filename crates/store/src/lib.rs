@@ -12,6 +12,7 @@ mod filter;
 mod marks;
 mod policies;
 pub mod read;
+mod shared;
 mod sources;
 pub mod upkeep;
 pub mod what_if;

@@ -6,7 +6,7 @@ use sqlx::{PgConnection, PgExecutor};
 use crate::{Result, Store};
 
 /// Bounds on one pass: its blocks are all in memory, compressed, and its rows are one transaction.
-const MAX_MINUTES: i64 = 720;
+const MAX_MINUTES: i64 = 2_880;
 const MAX_EVENTS: i64 = 4_000_000;
 
 impl Store {

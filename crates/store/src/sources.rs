@@ -1,7 +1,7 @@
 //! Registers an API's sources, hands them to ingest, and notes how their deliveries went.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use headroom_engine::{MILLISECOND, Time};
 use headroom_formats::{KeyTable, Source, Tally};
@@ -12,24 +12,23 @@ use crate::{Action, Admin, Error, Result, Store, now, policies};
 
 pub(crate) const REJECTION_DAYS: i32 = 7;
 
-/// Each source at the revision last seen, since parsing one and its key table takes longer than a post.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct ParsedSources(Arc<Mutex<HashMap<ApiAndName, (i64, Source)>>>);
-
-type ApiAndName = (String, String);
-
 /// A source as it stands now, for one delivery.
 #[derive(Debug, Clone)]
 pub struct Inlet {
     pub source: Source,
     api: String,
+    revision: i64,
     /// A busy sender must not write a row for each post.
-    is_noted_lately: bool,
+    is_noted_lately: Arc<AtomicBool>,
 }
 
 impl Store {
     /// A preset becomes one of the API's sources by being used.
     pub async fn inlet(&self, api: &str, name: &str) -> Result<Inlet> {
+        self.inlets.ask(&(api.into(), name.into()), |before| self.find_inlet(api, name, before)).await
+    }
+
+    async fn find_inlet(&self, api: &str, name: &str, before: Option<Inlet>) -> Result<Inlet> {
         let state = async || {
             let state = sqlx::query!(
                 r#"SELECT revision, coalesce(last_received > now() - interval '1 s', false) AS "is_noted_lately!"
@@ -46,20 +45,18 @@ impl Store {
                 state().await?.ok_or_else(|| no_source(api, name))?
             }
         };
-        let key = (api.to_owned(), name.to_owned());
-        let parsed = || self.sources.0.lock().expect("nothing panics while holding it");
-        let known = parsed().get(&key).filter(|(revision, _)| *revision == state.revision).cloned();
-        let source = match known {
-            Some((_, source)) => source,
+        // Parsing a source and its key table takes longer than a post.
+        let source = match before.filter(|before| before.revision == state.revision) {
+            Some(unchanged) => unchanged.source,
             None => load(&self.pool, api, name).await?.ok_or_else(|| no_source(api, name))?,
         };
-        parsed().insert(key, (state.revision, source.clone()));
-        Ok(Inlet { source, api: api.into(), is_noted_lately: state.is_noted_lately })
+        let is_noted_lately = Arc::new(state.is_noted_lately.into());
+        Ok(Inlet { source, api: api.into(), revision: state.revision, is_noted_lately })
     }
 
     /// `newest` is the time of the latest event in the post.
     pub async fn note_post(&self, inlet: &Inlet, newest: Option<Time>) -> Result<()> {
-        if !inlet.is_noted_lately {
+        if !inlet.is_noted_lately.swap(true, Ordering::Relaxed) {
             sqlx::query!(
                 "UPDATE sources SET last_received = now(), lag_ms = coalesce($3, lag_ms) WHERE api = $1 AND name = $2",
                 inlet.api,
@@ -75,8 +72,7 @@ impl Store {
     pub async fn note_rejections(&self, api: &str, source: &str, tally: &Tally) -> Result<()> {
         for (reason, lines, _) in tally.by_reason() {
             sqlx::query!(
-                "WITH forgotten AS (DELETE FROM rejections WHERE api = $1 AND source = $2 AND day <= current_date - $6::int)
-                 INSERT INTO rejections VALUES ($1, $2, current_date, $3, $4, now(), $5)
+                "INSERT INTO rejections VALUES ($1, $2, current_date, $3, $4, now(), $5)
                  ON CONFLICT (api, source, day, reason)
                  DO UPDATE SET lines = rejections.lines + $4, last_seen = now(), samples = $5",
                 api,
@@ -84,7 +80,6 @@ impl Store {
                 reason.to_string(),
                 lines.cast_signed(),
                 &Vec::from_iter(tally.samples(reason).iter().map(|sample| sample.text.clone())),
-                REJECTION_DAYS,
             )
             .execute(&self.pool)
             .await?;

@@ -43,8 +43,8 @@ async fn catch_up(store: &Store, turns: &Semaphore, api: String) -> String {
         let started = Instant::now();
         match store.analyse(&api, Turn::Skip).await {
             Ok(pass) if pass.has_more => {}
-            // A live minute is pending again at once. Resting as long as its pass took leaves time to ingest.
-            Ok(_) => break started.elapsed().min(LONGEST_REST),
+            // A live minute is pending again at once. Resting half as long as its pass took leaves time to ingest.
+            Ok(_) => break (started.elapsed() / 2).min(LONGEST_REST),
             Err(error) => {
                 tracing::warn!(api, %error, "analysis is paused");
                 break LONGEST_REST;

@@ -73,7 +73,7 @@ fn result(reader: &StaffReader, source: &Source, lines: &str) -> AnyView {
 }
 
 fn row(policy: &Policy, event: &Event) -> AnyView {
-    let (voice, request) = (Voice::current(), policy.route(*event));
+    let (voice, request) = (Voice::current(), policy.route(event));
     let Value::Object(fields) = serde_json::json!(event) else { unreachable!("an event is a struct") };
     let fields = fields.into_iter().filter(|(name, _)| !MAIN_FIELDS.contains(&name.as_str())).map(|(name, value)| {
         let value = value.as_str().map_or_else(|| value.to_string(), String::from);

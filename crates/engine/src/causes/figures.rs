@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::usage::Running;
 use crate::verdict::{Candidate, Judgement};
-use crate::{Gate, Micros, Period, Request, Role, SECOND, Time};
+use crate::{Event, Gate, Micros, Period, Request, Role, SECOND, Time};
 
 /// A journey that started more recently than this may simply not have reached its next step.
 const TIME_TO_FIRST_STEP: Micros = 10 * SECOND;
@@ -75,8 +75,8 @@ impl<'j, 'a> Census<'j, 'a> {
             figures.admitted += weight * i64::from(gate == Gate::Passed);
             figures.refused += weight * i64::from(gate == Gate::Refused);
             figures.auth_failures += i64::from(request.failed_authentication());
-            *callers.entry((request.ip, request.user_agent)).or_default() += weight;
-            match (request.role(), request.journey()) {
+            *callers.entry((request.ip, request.user_agent())).or_default() += weight;
+            match (request.role(), request.journey) {
                 (Some(Role::Status), _) => figures.status_reads += weight,
                 (Some(Role::Step), Some(journey)) => drop(users.insert(journey)),
                 (Some(Role::Start), Some(journey)) if request.is_success() && judged_starts.contains(request.ts) => {
@@ -115,16 +115,15 @@ impl<'j, 'a> Census<'j, 'a> {
                 .iter()
                 .map(|judged| judged.request);
             let past_start = requests.filter(|request| matches!(request.role(), Some(Role::Step | Role::Finish)));
-            past_start.filter_map(Request::journey).collect()
+            past_start.filter_map(|request| request.journey).collect()
         })
     }
 }
 
 /// What a request shares with its retry that fails in the same way.
 fn repeatable<'a>(request: &Request<'a>) -> impl Eq + std::hash::Hash + use<'a> {
-    let caller = (request.ip, request.user_agent, request.tenant);
-    let call = (request.method, request.path, request.journey(), request.idempotency_key, request.body_hash);
-    (caller, call, request.status)
+    let Event { ip, user_agent, tenant, method, path, idempotency_key, body_hash, status, .. } = request.event();
+    ((ip, user_agent, tenant), (method, path, request.journey, idempotency_key, body_hash), status)
 }
 
 /// A timeout, a call still in progress and a rate limit pass with time; no other 4xx does.

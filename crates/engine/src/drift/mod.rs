@@ -17,7 +17,7 @@ pub(crate) const PAUSE: Micros = HOUR;
 const ENOUGH_TOKENS: usize = 15;
 
 /// A time during which a limit allowed more, or less, than the policy says.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "drift"))]
 pub struct Drift {

@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::setbacks::Setback;
 use crate::{Hit, JourneyOutcome, Minute, Per, Request, Role};
 
 /// How far either way from a hit its journey is followed.
 pub const JOURNEY_REACH_MINUTES: i64 = 60;
 
 /// As bytes, which serialise at a fixed width.
-type JourneyHash = [u8; 8];
+pub(super) type JourneyHash = [u8; 8];
 
-fn hash(journey: &str) -> JourneyHash {
+pub(super) fn hash(journey: &str) -> JourneyHash {
     xxh3_64(journey.as_bytes()).to_be_bytes()
 }
 
@@ -61,16 +63,18 @@ pub struct JourneyIndex {
     tenants: Vec<String>,
     /// Whether a journey finished that the log does not name.
     has_unnamed_finish: bool,
+    /// In order.
+    setbacks: Vec<Setback>,
 }
 
 impl JourneyIndex {
-    pub(crate) fn of(requests: &[Request]) -> Self {
-        let mut index = Self::default();
+    pub(crate) fn of(requests: &[Request], hits: &[Hit]) -> Self {
+        let mut index = Self { setbacks: Setback::all_in(hits).sorted_unstable().dedup().collect(), ..Self::default() };
         let mut stories = HashMap::<JourneyHash, Story<usize>>::default();
         let mut tenants = HashMap::default();
         for request in requests {
             let finishes = request.is_success() && request.role() == Some(Role::Finish);
-            let Some(journey) = request.journey() else {
+            let Some(journey) = request.journey else {
                 index.has_unnamed_finish |= finishes;
                 continue;
             };
@@ -90,6 +94,10 @@ impl JourneyIndex {
 
     pub fn mentions(&self, journey: &str) -> bool {
         self.story(hash(journey)).is_some()
+    }
+
+    pub(super) fn has(&self, setback: &Setback) -> bool {
+        self.setbacks.binary_search(setback).is_ok()
     }
 
     /// The one tenant that this minute ties the journey to.

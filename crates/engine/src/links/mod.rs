@@ -6,6 +6,7 @@
 mod journeys;
 mod key_index;
 mod key_uses;
+mod setbacks;
 mod suspects;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ pub(crate) use journeys::Stories;
 pub use journeys::{JOURNEY_REACH_MINUTES, JourneyIndex};
 pub use key_index::KeyIndex;
 pub use key_uses::{KeyStep, Pattern};
+pub(crate) use setbacks::{By, Repeats};
 pub(crate) use suspects::suspects;
 pub use suspects::{FirstUse, Suspect};
 
@@ -24,17 +26,18 @@ use key_index::Mention;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lookups {
     stories: Stories,
+    repeats: Repeats,
     keys: Vec<Mention>,
     key_reach_minutes: i64,
 }
 
 impl Lookups {
-    pub(crate) fn new(stories: Stories, suspects: &[Suspect]) -> Self {
+    pub(crate) fn new(stories: Stories, repeats: Repeats, suspects: &[Suspect]) -> Self {
         let mut keys = Vec::from_iter(suspects.iter().filter_map(Suspect::sought));
         keys.sort_unstable();
         keys.dedup();
         let key_reach_minutes = suspects.iter().map(Suspect::reach_minutes).max().unwrap_or(0);
-        Self { stories, keys, key_reach_minutes }
+        Self { stories, repeats, keys, key_reach_minutes }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -51,6 +54,7 @@ impl Lookups {
         // The minute just before is read whole, and has its own way of marking this one.
         let may_hold_first_use = (2..=self.key_reach_minutes).contains(&asker.since(other));
         (asker.since(other).abs() <= JOURNEY_REACH_MINUTES && self.stories.would_learn_from(journeys))
+            || self.repeats.are_outdated_by(journeys, other.since(asker))
             || (may_hold_first_use && self.keys.iter().any(|sought| keys.contains(sought)))
     }
 }

@@ -28,12 +28,13 @@ pub struct FirstUse {
 
 impl FirstUse {
     fn new(request: &Request) -> Self {
+        let event = request.event();
         Self {
-            ts: request.ts,
-            id: request.id.map(String::from),
-            method: request.method.map(String::from),
-            path: request.path.into(),
-            body_hash: request.body_hash.map(String::from),
+            ts: event.ts,
+            id: event.id.map(String::from),
+            method: event.method.map(String::from),
+            path: event.path.into(),
+            body_hash: event.body_hash.map(String::from),
             duration: duration(request),
         }
     }
@@ -63,8 +64,8 @@ pub(crate) fn suspects(around: &Around) -> Vec<Suspect> {
 
 impl Suspect {
     fn new(policy: &Policy, rules: &Idempotency, request: &Request) -> Option<Self> {
-        let key = rules.key_of(request);
-        let (kinds, basis) = match (rules.reported_kind(request), request.error) {
+        let (key, event) = (rules.key_of(request), request.event());
+        let (kinds, basis) = match (rules.reported_kind(&event), event.error) {
             (Some(kind), _) => (vec![kind], Basis::Reported),
             (None, None) if key.is_some() => (kinds_by_status(rules, request), Basis::Deduced),
             _ => return None,
@@ -105,7 +106,8 @@ impl Suspect {
             return;
         }
         for request in requests.filter(|request| ran(rules, request)) {
-            if let Some(by_owner) = rules.key_of(request).and_then(|key| uses.get_mut(key)) {
+            let by_owner = request.idempotency_key().and_then(|key| uses.get_mut(key));
+            if let Some(by_owner) = by_owner.filter(|_| rules.key_of(request).is_some()) {
                 by_owner.entry(rules.owner_of(request)).or_default().add(request);
             }
         }
@@ -156,17 +158,17 @@ impl Suspect {
 fn kinds_by_status(rules: &Idempotency, request: &Request) -> Vec<Kind> {
     let fitting = rules.answers().filter(|(_, answer)| answer.status == request.status).map(|(kind, _)| kind);
     let (unsupported, others): (Vec<_>, Vec<_>) = fitting.partition(|&kind| kind == Kind::IdempotencyUnsupported);
-    if request.is_multipart() && !unsupported.is_empty() { unsupported } else { others }
+    if request.event().is_multipart() && !unsupported.is_empty() { unsupported } else { others }
 }
 
 /// Whether the API ran the call, so that it held its key at least for a while.
 fn ran(rules: &Idempotency, request: &Request) -> bool {
     let collided = [&rules.conflict, &rules.in_progress].iter().any(|answer| answer.status == request.status);
-    !(collided || request.is_rate_limited() || request.failed_authentication() || request.is_replay())
+    !(collided || request.is_rate_limited() || request.failed_authentication() || request.is_replay)
 }
 
 fn duration(request: &Request) -> Micros {
-    request.duration_ms.map_or(0, |ms| Micros::from(ms) * MILLISECOND)
+    request.event().duration_ms.map_or(0, |ms| Micros::from(ms) * MILLISECOND)
 }
 
 /// The calls that one owner ran under one key, in order of time.

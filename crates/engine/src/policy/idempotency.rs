@@ -42,16 +42,16 @@ impl Idempotency {
 
     /// The request's idempotency key, if the API would act on it.
     pub fn key_of<'a>(&self, request: &Request<'a>) -> Option<&'a str> {
-        let key = request.idempotency_key?;
+        let key = request.idempotency_key()?;
         let is_honoured = request.route?.honours_idempotency
-            && request.method.is_none_or(|method| self.methods.iter().any(|known| known == method))
+            && request.event().method.is_none_or(|method| self.methods.iter().any(|known| known == method))
             && key.len() <= self.max_key_length
             && key.bytes().all(|byte| byte.is_ascii_graphic());
         is_honoured.then_some(key)
     }
 
-    pub fn owner_of<'a>(&self, event: &Event<'a>) -> &'a str {
-        self.owner(event.key, event.tenant)
+    pub fn owner_of<'a>(&self, request: &Request<'a>) -> &'a str {
+        self.owner(request.key, request.tenant)
     }
 
     /// Whose idempotency key a request used. The tenant stands in for an API key that the log lacks.

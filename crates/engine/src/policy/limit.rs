@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::subject::Subject;
-use crate::{Event, MINUTE, Micros, Per, Period, Time};
+use crate::{MINUTE, Micros, Per, Period, Request, Time};
 
 /// A limit's position in its policy, so a lower one is checked earlier.
 pub type LimitId = usize;
@@ -95,8 +95,8 @@ impl Limit {
     }
 
     #[inline]
-    pub(crate) fn applied_to(&self, event: &Event) -> &Self {
-        if self.overrides.is_empty() { self } else { self.for_caller(event.tenant, event.key) }
+    pub(crate) fn applied_to(&self, request: &Request) -> &Self {
+        if self.overrides.is_empty() { self } else { self.for_caller(request.tenant, request.key) }
     }
 
     pub fn with_overrides(&self) -> impl Iterator<Item = &Self> {
@@ -139,26 +139,26 @@ impl Limit {
     }
 
     #[inline]
-    pub(crate) fn subject<'a>(&self, event: &Event<'a>) -> Subject<'a> {
-        Subject::of(event, self.per, self.ipv6_prefix)
+    pub(crate) fn subject<'a>(&self, request: &Request<'a>) -> Subject<'a> {
+        Subject::of(request, self.per, self.ipv6_prefix)
     }
 
     /// Whether authentication turned the request away before it came to this limit.
-    pub(crate) const fn is_spared(&self, event: &Event) -> bool {
-        event.failed_authentication() && !self.before_auth
+    pub(crate) const fn is_spared(&self, request: &Request) -> bool {
+        request.failed_authentication() && !self.before_auth
     }
 
     /// Whether the request's status alone shows that it took one of this limit's places.
-    pub(crate) const fn is_passed_and_spent_by(&self, event: &Event) -> bool {
-        !event.is_rate_limited() && !self.is_spared(event) && self.is_spent_by(event)
+    pub(crate) const fn is_passed_and_spent_by(&self, request: &Request) -> bool {
+        !request.is_rate_limited() && !self.is_spared(request) && self.is_spent_by(request)
     }
 
     /// Whether a request that reached this limit, and got this answer, added to its counter.
-    pub(crate) const fn is_spent_by(&self, event: &Event) -> bool {
+    pub(crate) const fn is_spent_by(&self, request: &Request) -> bool {
         match self.counts {
             Counts::Attempts => true,
-            Counts::Allowed => !event.is_rate_limited(),
-            Counts::AuthFailures => event.failed_authentication(),
+            Counts::Allowed => !request.is_rate_limited(),
+            Counts::AuthFailures => request.failed_authentication(),
         }
     }
 }

@@ -26,7 +26,7 @@ pub use limit::{Algorithm, Counts, Limit, LimitId};
 pub use routes::{Role, Route};
 pub use versions::Versions;
 
-use crate::{Event, Per, Request};
+use crate::{Event, Events, Per, Request};
 use routes::Router;
 
 const PRESETS: [(&str, &str); 2] = [
@@ -115,8 +115,19 @@ impl Policy {
     }
 
     /// Finds the event's route, and the journey that its path names.
-    pub fn route<'a>(&'a self, event: Event<'a>) -> Request<'a> {
+    pub fn route<'a>(&'a self, event: &'a Event<'a>) -> Request<'a> {
+        self.route_row(event, 0)
+    }
+
+    #[inline]
+    pub fn route_row<'a>(&'a self, events: &'a impl Events, row: u32) -> Request<'a> {
+        Request::new(events, row, |event| self.find_route(event))
+    }
+
+    /// The event's route, and the journey in its path.
+    #[inline]
+    pub(crate) fn find_route<'e>(&self, event: &Event<'e>) -> (Option<&Route>, Option<&'e str>) {
         let (route, path_journey) = self.router.find(event.method, event.path).unzip();
-        Request::new(event, route.map(|id| &self.routes[id]), path_journey.flatten().filter(|_| event.folded == 0))
+        (route.map(|id| &self.routes[id]), path_journey.flatten().filter(|_| event.folded == 0))
     }
 }

@@ -7,7 +7,7 @@ use super::identity::Authentication;
 use crate::carry::Standing;
 use crate::gauge::Gauge;
 use crate::subject::Subject;
-use crate::{Around, Counts, Coverage, Identity, Limit, LimitId, Micros, Period, Request, SECOND, Time};
+use crate::{Around, Counts, Coverage, Event, Identity, Limit, LimitId, Micros, Period, Request, SECOND, Time};
 
 /// A position in [`Counters::counters`].
 pub(super) type CounterId = usize;
@@ -35,6 +35,10 @@ pub(crate) struct Counter<'a> {
 pub(super) struct Refusal<'a> {
     pub request: &'a Request<'a>,
     pub position: usize,
+    /// The limit that its event names.
+    pub reported: Option<&'a str>,
+    /// Its `Retry-After`.
+    wait: Option<Micros>,
     pub gates: Vec<CounterId>,
 }
 
@@ -61,7 +65,9 @@ impl<'a> Counters<'a> {
             this.has_sample |= request.origin.coverage == Coverage::Sampled && !request.limits().is_empty();
             if request.is_rate_limited() {
                 let gates = request.limits().iter().map(|&id| this.open(id, request)).collect();
-                this.refusals.push(Refusal { request, position, gates });
+                let Event { limit: reported, retry_after, .. } = request.event();
+                let wait = retry_after.map(|seconds| Micros::from(seconds) * SECOND);
+                this.refusals.push(Refusal { request, position, reported, wait, gates });
             }
         }
         if this.refusals.iter().any(|refusal| refusal.request.origin.identity == Identity::Authenticated) {
@@ -136,10 +142,10 @@ impl<'a> Counters<'a> {
     fn rule_out_gates(&mut self, clock: Clock) {
         let (mut passes, counters) = (Vec::new(), &self.counters);
         let mut counts_down = vec![false; counters.len()];
-        for Refusal { request, gates, .. } in &mut self.refusals {
-            let reported = request.limit.and_then(|name| self.around.policy.limit_id(name));
+        for &mut Refusal { request, reported, wait, ref mut gates, .. } in &mut self.refusals {
+            let reported = reported.and_then(|name| self.around.policy.limit_id(name));
             let authenticated = self.authentication.ran_for(request).filter(|_| reported.is_none());
-            let awaited = gates.iter().copied().rfind(|&gate| counters[gate].is_awaited_by(request, clock));
+            let awaited = gates.iter().copied().rfind(|&gate| counters[gate].is_awaited(request.ts, wait, clock));
             gates.retain(|&gate| {
                 let Counter { id, limit, is_carried, .. } = counters[gate];
                 if authenticated == Some(false) && !limit.before_auth {
@@ -150,7 +156,7 @@ impl<'a> Counters<'a> {
                     _ if authenticated == Some(true) && limit.before_auth => true,
                     _ if is_carried => false,
                     (None, Some(later)) if id < counters[later].id && limit.window < counters[later].limit.window => {
-                        let waits_longer = wait(request).is_some_and(|wait| wait > limit.window);
+                        let waits_longer = wait.is_some_and(|wait| wait > limit.window);
                         counts_down[later] |= waits_longer;
                         waits_longer
                     }
@@ -163,8 +169,8 @@ impl<'a> Counters<'a> {
             });
         }
         // A counter that is seen to count down to its reset did not send a shorter wait.
-        for Refusal { request, gates, .. } in &mut self.refusals {
-            gates.retain(|&gate| !(counts_down[gate] && counters[gate].outlasts_wait_of(request, clock)));
+        for Refusal { request, wait, gates, .. } in &mut self.refusals {
+            gates.retain(|&gate| !(counts_down[gate] && counters[gate].outlasts_wait(request.ts, *wait, clock)));
         }
         for Refusal { request, gates, .. } in &self.refusals {
             for &gate in gates.iter().rev().skip(1) {
@@ -197,25 +203,21 @@ impl Counter<'_> {
         self.limit.capacity - self.limit.capacity / 10
     }
 
-    /// Whether this counter was about full and the request's `Retry-After` counts down to its reset.
-    fn is_awaited_by(&self, request: &Request, clock: Clock) -> bool {
-        let window = self.limit.window_at(request.ts);
-        let so_far = Period { to: window.to.min(request.ts + clock.tolerance() + 1), ..window };
-        let error = wait(request).map(|wait| request.ts + wait - window.to);
+    /// Whether this counter was about full at `ts`, and a wait from then counts down to its reset.
+    fn is_awaited(&self, ts: Time, wait: Option<Micros>, clock: Clock) -> bool {
+        let window = self.limit.window_at(ts);
+        let so_far = Period { to: window.to.min(ts + clock.tolerance() + 1), ..window };
+        let error = wait.map(|wait| ts + wait - window.to);
         !self.is_carried
             && error.is_some_and(|error| error.abs() <= SECOND + clock.tolerance())
             && count(&self.spent, so_far) >= self.nearly_full()
     }
 
-    /// Whether the request was told to come back before this counter can have reset.
-    fn outlasts_wait_of(&self, request: &Request, clock: Clock) -> bool {
-        let earliest_reset = self.limit.window_at(request.ts - clock.tolerance()).to;
-        wait(request).is_some_and(|wait| request.ts + clock.tolerance() + wait < earliest_reset)
+    /// Whether a wait from `ts` ends before this counter can have reset.
+    fn outlasts_wait(&self, ts: Time, wait: Option<Micros>, clock: Clock) -> bool {
+        let earliest_reset = self.limit.window_at(ts - clock.tolerance()).to;
+        wait.is_some_and(|wait| ts + clock.tolerance() + wait < earliest_reset)
     }
-}
-
-fn wait(request: &Request) -> Option<Micros> {
-    request.retry_after.map(|seconds| Micros::from(seconds) * SECOND)
 }
 
 pub(crate) fn count(times: &[Time], period: Period) -> i64 {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::{Around, Event, Identity, Request};
+use crate::{Around, Identity, Request};
 
 #[derive(Debug, Default)]
 pub(super) struct Authentication<'a> {
@@ -31,6 +31,6 @@ impl<'a> Authentication<'a> {
     }
 }
 
-const fn names_caller(event: &Event) -> bool {
-    event.tenant.is_some() || event.key.is_some()
+const fn names_caller(request: &Request) -> bool {
+    request.tenant.is_some() || request.key.is_some()
 }

@@ -115,7 +115,7 @@ impl<'a> Replay<'a> {
     fn judge(&self, refusal: &Refusal, contenders: &HashMap<CounterId, i64>) -> Option<Verdict> {
         let Refusal { request, gates, .. } = refusal;
         let candidate = |limit| self.candidate(limit, request.ts, 0);
-        if let Some(name) = request.limit {
+        if let Some(name) = refusal.reported {
             let candidates = self.evidence.around.policy.limit_id(name).map(candidate).into_iter().collect();
             return Some(Verdict { basis: Basis::Reported, candidates });
         }

@@ -18,8 +18,7 @@ pub use report::{LimitShift, Move, Report, Shift, TenantShift};
 
 use crate::subject::Subject;
 use crate::{
-    Cause, Event, JOURNEY_REACH_MINUTES, JourneyIndex, Limit, Limiter, MINUTE, Minute, Period, Policy, Request, Time,
-    Versions,
+    Cause, JOURNEY_REACH_MINUTES, JourneyIndex, Limit, Limiter, MINUTE, Minute, Period, Policy, Request, Time, Versions,
 };
 use report::{Fate, Ledger};
 use timing::Timing;
@@ -99,7 +98,7 @@ impl WhatIf {
                 // Its journey names a new hit's tenant, since uploads and the like carry no key.
                 let whose = match hit {
                     Some(hit) => (hit.tenant.as_deref(), None),
-                    None => (request.tenant, request.journey().filter(|_| request.tenant.is_none())),
+                    None => (request.tenant, request.journey.filter(|_| request.tenant.is_none())),
                 };
                 *outcomes.entry((whose, before, after)).or_default() += 1;
             }
@@ -138,16 +137,11 @@ impl WhatIf {
         logged: &Request<'a>,
         hit: Option<&'a StoredHit>,
     ) -> Fates<'a> {
-        let (restored, rerouted);
-        let (ts, mut request) = (self.timing.of(logged.ts), logged);
-        if logged.is_rate_limited() || ts != logged.ts {
-            restored = logged.with_event(Event { ts, ..unrefused(logged, hit) });
-            request = &restored;
-        }
+        let request = &mut unrefused(logged, hit);
+        request.ts = self.timing.of(logged.ts);
         let control = fate(&mut self.control, real, request);
         if !is_routed_alike {
-            rerouted = changed.route(**request);
-            request = &rerouted;
+            (request.route, _) = changed.find_route(&logged.event());
         }
         let is_unnamed = |limit: &Limit| !limit.is_spared(request) && limit.subject(request) == Subject::Unknown;
         Fates {
@@ -181,14 +175,15 @@ fn fate<'a>(limiter: &mut Limiter, policy: &'a Policy, request: &Request) -> Fat
     }
 }
 
-/// The event as it would have been had no limit fired.
-fn unrefused<'a>(event: &Event<'a>, hit: Option<&'a StoredHit>) -> Event<'a> {
-    if !event.is_rate_limited() {
-        return *event;
+/// The request as it would have been had no limit fired.
+fn unrefused<'a>(logged: &Request<'a>, hit: Option<&'a StoredHit>) -> Request<'a> {
+    let mut request = *logged;
+    if logged.is_rate_limited() {
+        request.tenant = logged.tenant.or_else(|| hit?.tenant.as_deref());
+        let is_among_bad_keys = hit.is_some_and(|hit| matches!(hit.cause, Some(Cause::AuthLockout | Cause::BadKey)));
+        request.status = if is_among_bad_keys && request.tenant.is_none() { 401 } else { 200 };
     }
-    let tenant = event.tenant.or_else(|| hit?.tenant.as_deref());
-    let is_among_bad_keys = hit.is_some_and(|hit| matches!(hit.cause, Some(Cause::AuthLockout | Cause::BadKey)));
-    Event { status: if is_among_bad_keys && tenant.is_none() { 401 } else { 200 }, tenant, ..*event }
+    request
 }
 
 /// A counter is filled by the requests that got past it. So among those of one timestamp the
@@ -200,7 +195,7 @@ fn in_likely_order<'a, 'b>(
 ) -> impl Iterator<Item = (&'b Request<'a>, Option<&'b StoredHit>)> {
     requests.chunk_by(|a, b| a.ts == b.ts).flat_map(move |instant| {
         let mut refused = Vec::from_iter(instant.iter().filter(|request| request.is_rate_limited()).map(|request| {
-            let sought = (request.ts, request.fingerprint());
+            let sought = (request.ts, request.event().fingerprint());
             (
                 request,
                 hits.binary_search_by_key(&sought, |hit| (hit.ts, hit.fingerprint)).ok().map(|found| &hits[found]),

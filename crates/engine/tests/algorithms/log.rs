@@ -53,7 +53,7 @@ impl Log {
     pub fn of(policy: &Policy, calls: impl IntoIterator<Item = Event<'static>>) -> Self {
         let mut limiter = Limiter::default();
         Self(Vec::from_iter(calls.into_iter().sorted_by_key(|call| call.ts).enumerate().map(|(id, call)| {
-            let refused = limiter.admit(policy, &policy.route(call)).err();
+            let refused = limiter.admit(policy, &policy.route(&call)).err();
             let status = if refused.is_some() { 429 } else { call.status };
             Line { event: Event { status, ..call }, id: id.to_string(), refused }
         })))
@@ -65,9 +65,11 @@ impl Log {
     }
 
     pub fn findings(&self, policy: &Policy) -> Vec<Findings> {
-        let events = self.0.iter().map(|line| Event { id: Some(&line.id), ..line.event });
-        let by_minute = events.into_group_map_by(|event| event.ts.minute()).into_iter();
-        let traffic = BTreeMap::from_iter(by_minute.map(|(minute, events)| (minute, Traffic::new(policy, events, 0))));
+        let events = self.0.iter().map(|line| Event { id: Some(&line.id), ..line.event }).collect_vec();
+        let by_minute = events.iter().map(|event| policy.route(event)).into_group_map_by(|request| request.ts.minute());
+        let arena = Default::default();
+        let traffic =
+            BTreeMap::from_iter(by_minute.into_iter().map(|(minute, all)| (minute, Traffic::new(policy, all, &arena))));
         let mut carries = BTreeMap::<Minute, Carry>::new();
         Vec::from_iter(traffic.keys().map(|&minute| {
             let [previous, current, next] =

@@ -232,7 +232,7 @@ impl<'a> Run<'a> {
             key: Some(&keys[(user.number % launch.keys) as usize]),
             ..Event::default()
         };
-        let request = Request::on(&call.route, event);
+        let request = Request::on(&call.route, &event);
         let (is_counted, bucket) = (
             user.party == Party::Launch,
             (user.due >= 0).then(|| ((user.due / bucket_width) as usize).min(buckets - 1)),

@@ -1,4 +1,4 @@
-//! What presenting a credential gives. Nothing is cached, so a revocation holds at once on every replica.
+//! What presenting a credential gives. No answer is older than its question, so a revocation holds at once on every replica.
 
 use std::net::IpAddr;
 
@@ -109,16 +109,23 @@ impl Store {
     }
 
     async fn authenticate(&self, kinds: &[CredentialKind], secret: &Secret, ip: IpAddr) -> Result<Option<Scope>> {
+        let hash = secret.hash();
+        let found = self.scopes.ask(&hash, |_| self.find_scope(&hash)).await?;
+        let scope = found.filter(|scope| kinds.contains(&scope.kind));
+        Ok(scope.map(|scope| Scope { actor: Actor { ip: Some(ip), ..scope.actor }, ..scope }))
+    }
+
+    async fn find_scope(&self, secret_hash: &[u8]) -> Result<Option<Scope>> {
         let found = sqlx::query!(
             r#"SELECT id, kind, role, api, tenant, source, label, parent, account,
                       (SELECT email FROM accounts WHERE id = account) AS email,
                       (SELECT id FROM credentials WHERE id = own.parent AND kind = 'token') AS parent_token,
                       coalesce(last_used_at < now() - interval '1 minute', true) AS "is_rested!"
-               FROM credentials own WHERE secret_hash = $1 AND coalesce(expires_at > now(), true)"#,
-            secret.hash(),
+               FROM credentials own
+               WHERE secret_hash = $1 AND kind IN ('token', 'session', 'view_as') AND coalesce(expires_at > now(), true)"#,
+            secret_hash,
         );
-        let found = found.fetch_optional(&self.pool).await?;
-        let Some(row) = found.filter(|row| kinds.contains(&row.kind)) else { return Ok(None) };
+        let Some(row) = found.fetch_optional(&self.pool).await? else { return Ok(None) };
         // To the minute, so that a busy sender does not write a row for each request.
         if row.is_rested {
             sqlx::query!("UPDATE credentials SET last_used_at = now() WHERE id = $1", row.id)
@@ -128,7 +135,7 @@ impl Store {
         let grant = Grant { role: row.role, api: row.api, tenant: row.tenant, source: row.source };
         let actor = Actor {
             name: Actor::name_of(&grant, row.email, row.parent.unwrap_or(row.id), row.label),
-            ip: Some(ip),
+            ip: None,
             account: row.account,
             token: if row.kind == CredentialKind::Token { Some(row.id) } else { row.parent_token },
         };

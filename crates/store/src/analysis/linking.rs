@@ -5,6 +5,7 @@ use std::mem::take;
 
 use headroom_engine::{Draft, Findings, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, Minute, Suspect, Versions};
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::{Archive, Reach};
 use crate::blocks::LoadedMinute;
@@ -42,7 +43,7 @@ impl Indexes {
             (self.find_distant_first_uses(archive, versions, drafts).await?, take(&mut self.journeys));
         let findings;
         (findings, self.journeys) =
-            compute(|| Ok((drafts.into_iter().map(|draft| draft.finish(&journeys)).collect(), journeys))).await?;
+            compute(|| Ok((drafts.into_par_iter().map(|draft| draft.finish(&journeys)).collect(), journeys))).await?;
         Ok(findings)
     }
 

@@ -1,6 +1,7 @@
 //! Feeds the engine: fetches what it needs to analyse some minutes, and stores what it finds.
 
 mod carries;
+mod copy;
 mod drafting;
 mod episodes;
 mod linking;

@@ -11,6 +11,8 @@ pub(crate) async fn forget_day(tx: &mut PgConnection, api: &str, day: Period) ->
     sqlx::query!(
         "WITH hits AS (DELETE FROM hits WHERE api = $1 AND ts >= $2 AND ts < $3),
               hit_counts AS (DELETE FROM hit_counts WHERE api = $1 AND grain = ANY(enum_range(NULL::grain)) AND start >= $2 AND start < $3),
+              harms AS (DELETE FROM harms WHERE api = $1 AND grain = ANY(enum_range(NULL::grain)) AND start >= $2 AND start < $3),
+              blockages AS (DELETE FROM blockages WHERE api = $1 AND grain = ANY(enum_range(NULL::grain)) AND start >= $2 AND start < $3),
               usage AS (DELETE FROM usage WHERE api = $1 AND grain = ANY(enum_range(NULL::grain)) AND start >= $2 AND start < $3),
               feeds AS (DELETE FROM feeds WHERE api = $1 AND grain = ANY(enum_range(NULL::grain)) AND start >= $2 AND start < $3),
               addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = ANY(enum_range(NULL::grain)) AND start >= $2 AND start < $3),

@@ -12,6 +12,8 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]
         let ends = starts.iter().map(|&start| start + grain.length()).collect_vec();
         sqlx::query!(
             "WITH hit_counts AS (DELETE FROM hit_counts WHERE api = $1 AND grain = $2 AND start = ANY($3)),
+                  harms AS (DELETE FROM harms WHERE api = $1 AND grain = $2 AND start = ANY($3)),
+                  blockages AS (DELETE FROM blockages WHERE api = $1 AND grain = $2 AND start = ANY($3)),
                   usage AS (DELETE FROM usage WHERE api = $1 AND grain = $2 AND start = ANY($3)),
                   feeds AS (DELETE FROM feeds WHERE api = $1 AND grain = $2 AND start = ANY($3)),
                   addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = $2 AND start = ANY($3))
@@ -33,9 +35,29 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]
              new_hit_counts AS (
                  INSERT INTO hit_counts
                  SELECT $1, $2, since, sums.* FROM span, LATERAL (
-                     SELECT tenant, kind, limit_name, scope, cause, sum(hits) FROM hit_counts
+                     SELECT tenant, claimed_tenant, kind, limit_name, scope, cause, sum(hits) FROM hit_counts
                      WHERE api = $1 AND grain = $3 AND start >= since AND start < until
-                     GROUP BY tenant, kind, limit_name, scope, cause
+                     GROUP BY tenant, claimed_tenant, kind, limit_name, scope, cause
+                 ) sums
+             ),
+             new_harms AS (
+                 INSERT INTO harms (api, grain, start, tenant, route, interrupted, recovered, lost)
+                 SELECT $1, $2, since, sums.* FROM span, LATERAL (
+                     SELECT tenant, route, sum(interrupted), sum(recovered), sum(lost) FROM harms
+                     WHERE api = $1 AND grain = $3 AND start >= since AND start < until
+                     GROUP BY tenant, route
+                 ) sums
+             ),
+             new_blockages AS (
+                 INSERT INTO blockages (
+                     api, grain, start, tenant, limit_name, scope, subject, cause,
+                     last_hit, hits, users, own_requests, requests, asn, is_proxy
+                 )
+                 SELECT $1, $2, since, sums.* FROM span, LATERAL (
+                     SELECT tenant, limit_name, scope, subject, cause,
+                            max(last_hit), sum(hits), sum(users), sum(own_requests), sum(requests), max(asn), bool_or(is_proxy)
+                     FROM blockages WHERE api = $1 AND grain = $3 AND start >= since AND start < until
+                     GROUP BY tenant, limit_name, scope, subject, cause
                  ) sums
              ),
              new_usage AS (
@@ -47,12 +69,17 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]
                  ) sums
              ),
              new_addresses AS (
-                 INSERT INTO addresses (api, grain, start, network, requests, peak, refused, users, asn)
-                 SELECT $1, $2, since, sums.* FROM span, LATERAL (
-                     SELECT network, sum(requests), max(peak), sum(refused), max(users), max(asn) FROM addresses
-                     WHERE api = $1 AND grain = $3 AND start >= since AND start < until
-                     GROUP BY network ORDER BY sum(refused) DESC, sum(requests) DESC, network LIMIT 1000
+                 INSERT INTO addresses (api, grain, start, network, requests, peak, refused, users, asn, tenants)
+                 SELECT $1, $2, since, network, requests, peak, refused, users, asn,
+                        ARRAY(SELECT name FROM unnest(tenants) AS name GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 100)
+                 FROM span, LATERAL (
+                     SELECT network, sum(requests) AS requests, max(peak) AS peak, sum(refused) AS refused,
+                            max(users) AS users, max(asn) AS asn, concatenated(tenants) AS tenants,
+                            row_number() OVER (ORDER BY sum(refused) DESC, sum(requests) DESC, network) AS rank
+                     FROM addresses WHERE api = $1 AND grain = $3 AND start >= since AND start < until
+                     GROUP BY network
                  ) sums
+                 WHERE rank <= CASE WHEN users = 1 AND refused = 0 THEN 50 ELSE 1000 END
              )
              INSERT INTO volume
              SELECT $1, $2, since, sum(events), sum(hits), sum(partial_minutes), max(last_event)

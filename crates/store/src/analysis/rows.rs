@@ -1,60 +1,90 @@
 //! Replaces the rows that belong to single minutes.
 
+use std::hash::Hash;
+
+use foldhash::HashMap;
+use futures::TryStreamExt;
 use headroom_engine::{Findings, Minute};
 use itertools::Itertools;
-use sqlx::PgConnection;
+use sqlx::{AssertSqlSafe, Decode, Encode, PgConnection, Postgres, Type, TypeInfo};
 
 use super::Reach;
+use super::copy::copy;
 use crate::Result;
 
-/// Keeps each statement's parameters to a few megabytes.
-const ROWS_AT_A_TIME: usize = 20_000;
+// What finds a table's rows from one time up to another.
+const BY_TS: &str = "ts >= $2 AND ts < $3";
+const BY_START: &str = "start >= $2 AND start < $3";
+const BY_SINCE: &str = "since >= $2 AND since < $3";
+const BY_MINUTE: &str = "grain = 'minute' AND start >= $2 AND start < $3";
 
 pub(super) async fn replace(tx: &mut PgConnection, api: &str, findings: &[Findings]) -> Result<()> {
-    delete(tx, api, &findings.iter().map(|found| found.minute).collect_vec()).await?;
-    macro_rules! insert {
-        ($sql:literal, $rows:expr) => {
-            for rows in findings.iter().flat_map($rows).collect_vec().chunks(ROWS_AT_A_TIME) {
-                sqlx::query!($sql, rows as _).execute(&mut *tx).await?;
-            }
-        };
-    }
-    insert!("INSERT INTO volume SELECT * FROM unnest($1::volume[])", |found| [&found.volume]);
-    insert!("INSERT INTO hits SELECT * FROM unnest($1::hits[])", |found| &found.hits);
-    insert!("INSERT INTO hit_counts SELECT * FROM unnest($1::hit_counts[])", |found| &found.hit_counts);
-    insert!("INSERT INTO usage SELECT * FROM unnest($1::usage[])", |found| &found.usage);
-    insert!("INSERT INTO addresses SELECT * FROM unnest($1::addresses[])", |found| &found.addresses);
-    insert!("INSERT INTO tallies SELECT * FROM unnest($1::tallies[])", |found| &found.tallies);
-    insert!("INSERT INTO feeds SELECT * FROM unnest($1::feeds[])", |found| &found.feeds);
-    insert!("INSERT INTO drift SELECT * FROM unnest($1::drift[])", |found| &found.drift);
-    Ok(())
-}
-
-async fn delete(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<()> {
-    let volumes = sqlx::query_scalar!(
+    // A minute's volume is always written anew, which tells readers that its other rows may have changed.
+    let analysed_before = sqlx::query_scalar!(
         r#"DELETE FROM volume WHERE api = $1 AND grain = 'minute' AND start = ANY($2) RETURNING start AS "minute: Minute""#,
         api,
-        minutes as _,
+        findings.iter().map(|found| found.minute).collect_vec() as _,
     );
-    // Only a minute that has been analysed before has other rows.
-    let replaced = volumes.fetch_all(&mut *tx).await?.into_iter().sorted().collect_vec();
-    // A plain range for each run, because a join would leave the planner free to read every hit.
-    let Reach { firsts, lasts } = Reach::of(replaced, 0, 0);
-    for (first, last) in firsts.into_iter().zip(lasts) {
-        sqlx::query!(
-            "WITH hits AS (DELETE FROM hits WHERE api = $1 AND ts >= $2 AND ts < $3),
-                  hit_counts AS (DELETE FROM hit_counts WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3),
-                  usage AS (DELETE FROM usage WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3),
-                  feeds AS (DELETE FROM feeds WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3),
-                  addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3),
-                  drift AS (DELETE FROM drift WHERE api = $1 AND since >= $2 AND since < $3)
-             DELETE FROM tallies WHERE api = $1 AND start >= $2 AND start < $3",
-            api,
-            first.start(),
-            last.period().to,
-        )
-        .execute(&mut *tx)
-        .await?;
+    let old = Reach::of(analysed_before.fetch_all(&mut *tx).await?.into_iter().sorted(), 0, 0);
+    copy(tx, findings.iter().map(|found| &found.volume).collect()).await?;
+    let mut tables = Tables { tx, api, findings, old };
+    tables.replace(BY_TS, |found| &found.hits).await?;
+    tables.replace(BY_START, |found| &found.tallies).await?;
+    tables.replace(BY_SINCE, |found| &found.drift).await?;
+    tables.replace(BY_MINUTE, |found| &found.hit_counts).await?;
+    tables.replace(BY_MINUTE, |found| &found.harms).await?;
+    tables.replace(BY_MINUTE, |found| &found.blockages).await?;
+    tables.replace(BY_MINUTE, |found| &found.usage).await?;
+    tables.replace(BY_MINUTE, |found| &found.addresses).await?;
+    tables.replace(BY_MINUTE, |found| &found.feeds).await
+}
+
+struct Tables<'a> {
+    tx: &'a mut PgConnection,
+    api: &'a str,
+    findings: &'a [Findings],
+    /// The minutes that have rows already.
+    old: Reach,
+}
+
+impl Tables<'_> {
+    /// A live minute is analysed again and again with much the same result, so only the rows that differ are written.
+    async fn replace<Row>(&mut self, within: &'static str, rows_of: fn(&Findings) -> &[Row]) -> Result<()>
+    where
+        Row: Type<Postgres>
+            + for<'q> Encode<'q, Postgres>
+            + for<'r> Decode<'r, Postgres>
+            + Hash
+            + Eq
+            + Send
+            + Sync
+            + Unpin,
+    {
+        let (table, mut fresh) = (Row::type_info(), self.findings.iter().flat_map(rows_of).collect_vec());
+        if !self.old.firsts.is_empty() {
+            let table = table.name();
+            // Two requests can be alike in every stored field.
+            let mut missing = HashMap::<&Row, usize>::default();
+            fresh.iter().for_each(|&row| *missing.entry(row).or_default() += 1);
+            let mut take =
+                |row: &Row| missing.get_mut(row).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
+
+            // A plain range for each run, because a join would leave the planner free to read every row.
+            let select = format!("SELECT ctid::text, old FROM {table} old WHERE api = $1 AND {within}");
+            let mut outdated = Vec::new();
+            for (first, last) in self.old.firsts.iter().zip(&self.old.lasts) {
+                let query = sqlx::query_as::<_, (String, Row)>(AssertSqlSafe(&*select));
+                let mut stored = query.bind(self.api).bind(first).bind(last.plus(1)).fetch(&mut *self.tx);
+                while let Some((place, row)) = stored.try_next().await? {
+                    outdated.extend((!take(&row)).then_some(place));
+                }
+            }
+            fresh.retain(|row| take(row));
+            if !outdated.is_empty() {
+                let delete = format!("DELETE FROM {table} WHERE ctid = ANY($2::tid[]) AND api = $1");
+                sqlx::query(AssertSqlSafe(delete)).bind(self.api).bind(outdated).execute(&mut *self.tx).await?;
+            }
+        }
+        copy(self.tx, fresh).await
     }
-    Ok(())
 }

@@ -108,8 +108,8 @@ mod tests {
         let sparse = Event { origin: Origin { source: full.origin.source, ..bare.origin }, ..bare };
         for written in [vec![full, sparse], vec![sparse, full], vec![bare]] {
             let block = Batch::encode([written.iter().copied().collect()]).unwrap().remove(0);
-            let columns = codec::decode(block.parquet).unwrap();
-            assert_eq!(columns.iter().flat_map(super::super::columns::to_events).collect_vec(), written);
+            let columns = codec::decode(&block.parquet).unwrap();
+            assert_eq!(columns.iter().flat_map(super::super::columns::Rows::events).collect_vec(), written);
         }
     }
 }

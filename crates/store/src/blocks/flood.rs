@@ -2,7 +2,8 @@
 
 use headroom_engine::{Event, FLOOD_REFUSALS, Policy, Survey};
 
-use super::{Batch, Block, codec, columns};
+use super::columns::Rows;
+use super::{Batch, Block, codec};
 use crate::Result;
 
 /// Blocks to analyse in place of one minute's, if that is flooded with 429s.
@@ -21,7 +22,7 @@ pub(super) fn thinned(policy: &Policy, blocks: &[Block]) -> Result<Option<Vec<Bl
 
 fn each_event(blocks: &[Block], mut take: impl FnMut(Event)) -> Result<()> {
     for block in blocks {
-        codec::decode(block.parquet.clone())?.iter().flat_map(columns::to_events).for_each(&mut take);
+        codec::decode(&block.parquet)?.iter().flat_map(Rows::events).for_each(&mut take);
     }
     Ok(())
 }

@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
+use bumpalo::Bump;
 use headroom_engine::{Around, Carry, Minute, PAIRING_GAP, Policy, Request, Traffic};
 use itertools::Itertools;
+use self_cell::MutBorrow;
 
-use super::{Batch, Block, BlocksByMinute, Merged, codec, columns, flood};
+use super::columns::Rows;
+use super::{Batch, Block, BlocksByMinute, Merged, codec, flood};
 use crate::Result;
 
 /// About what a block takes up before its first event.
-const BLOCK_OVERHEAD_BYTES: usize = 2_000;
+const BLOCK_OVERHEAD_BYTES: usize = 1_000;
 
 self_cell::self_cell!(
     struct Decoded {
-        owner: (Arc<Policy>, Vec<RecordBatch>),
+        owner: (Arc<Policy>, Vec<Rows>, MutBorrow<Bump>),
         #[covariant]
         dependent: Traffic,
     }
@@ -35,22 +37,23 @@ impl LoadedMinute {
             .flat_map(|(_, blocks)| blocks)
             .filter(|block| block.since < reach.to);
         let has_one_source = near.map(|block| block.source).all_equal();
-        let (mut columns, mut is_thinned) = (Vec::new(), false);
+        let (mut rows, mut is_thinned) = (Vec::new(), false);
         for (&read, blocks) in blocks.range(minute.plus(-1)..=minute.plus(1)) {
             if read == minute || !has_one_source {
                 let thinned = flood::thinned(policy, blocks)?;
                 is_thinned |= read == minute && thinned.is_some();
                 for block in thinned.as_ref().unwrap_or(blocks).iter().filter(|block| block.since < reach.to) {
-                    columns.extend(codec::decode(block.parquet.clone())?);
+                    rows.extend(codec::decode(&block.parquet)?);
                 }
             }
         }
-        let decoded = Decoded::new((policy.clone(), columns), |(policy, columns)| {
-            let events = columns.iter().flat_map(columns::to_events);
-            match has_one_source {
-                true => Traffic::new(policy, events, columns.iter().map(RecordBatch::num_rows).sum()),
-                false => Traffic::of_several_sources(policy, minute, events.filter(|event| reach.contains(event.ts))),
+        let decoded = Decoded::new((policy.clone(), rows, MutBorrow::new(Bump::new())), |(policy, rows, arena)| {
+            let mut requests = Rows::requests(rows, policy);
+            if has_one_source {
+                return Traffic::new(policy, requests, arena.borrow_mut());
             }
+            requests.retain(|request| reach.contains(request.ts));
+            Traffic::of_several_sources(policy, minute, requests, arena.borrow_mut())
         });
         Ok(Self { minute, is_thinned, decoded })
     }
@@ -85,7 +88,7 @@ impl LoadedMinute {
         if self.is_thinned || 4 * (repeated_bytes + spare_blocks * BLOCK_OVERHEAD_BYTES) < bytes {
             return Ok(None);
         }
-        let merged = Batch::encode([self.reports().iter().map(|report| **report).collect()])?;
+        let merged = Batch::encode([self.reports().iter().map(Request::event).collect()])?;
         Ok(Some(Merged { replaced: blocks.iter().map(|block| block.id).collect(), blocks: merged }))
     }
 }

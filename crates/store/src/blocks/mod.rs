@@ -4,6 +4,7 @@ mod batch;
 mod codec;
 mod columns;
 mod flood;
+mod kinds;
 mod minute;
 pub(crate) mod sweep;
 pub(crate) mod table;

@@ -4,7 +4,8 @@ use headroom_engine::{Event, Minute, Period};
 use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
 
-use super::{Batch, Block, codec, columns, fetch};
+use super::columns::Rows;
+use super::{Batch, Block, codec, fetch};
 use crate::Result;
 
 const EVENTS_AT_A_TIME: i64 = 200_000;
@@ -54,9 +55,7 @@ pub(crate) async fn overwrite(tx: &mut PgConnection, api: &str, blocks: &[Block]
 
 impl Block {
     pub(crate) fn for_each_event(&self, mut visit: impl FnMut(&Event)) -> Result<()> {
-        for columns in codec::decode(self.parquet.clone())? {
-            columns::to_events(&columns).iter().for_each(&mut visit);
-        }
+        codec::decode(&self.parquet)?.iter().flat_map(Rows::events).for_each(|event| visit(&event));
         Ok(())
     }
 

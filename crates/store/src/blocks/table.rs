@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Int64Type, TimestampMicrosecondType};
+use arrow_array::types::{Int64Type, TimestampMicrosecondType, UInt32Type};
 use arrow_array::{ArrayRef, BooleanArray, RecordBatch, StringArray};
 use headroom_engine::Event;
 use parquet::arrow::ArrowWriter;
@@ -16,7 +16,6 @@ use crate::Result;
 
 /// Columns of a block that are no field of an event.
 const INTERNAL: [&str; 6] = ["stream", "line", "folded", "source", "identity", "coverage"];
-const ROWS_AT_A_TIME: usize = 8_192;
 const ROW_GROUP_BYTES: usize = 32 << 20;
 
 pub struct ParquetTable<W: Write>(ArrowWriter<W>);
@@ -27,12 +26,10 @@ impl<W: Write + Send> ParquetTable<W> {
         Ok(Self(ArrowWriter::try_new(file, rows(&[])?.schema(), Some(properties.build()))?))
     }
 
-    pub fn write(&mut self, events: &[&Event]) -> Result<()> {
-        for events in events.chunks(ROWS_AT_A_TIME) {
-            self.0.write(&rows(events)?)?;
-            if self.0.memory_size() > ROW_GROUP_BYTES {
-                self.0.flush()?;
-            }
+    pub fn write(&mut self, events: &[Event]) -> Result<()> {
+        self.0.write(&rows(events)?)?;
+        if self.0.memory_size() > ROW_GROUP_BYTES {
+            self.0.flush()?;
         }
         Ok(())
     }
@@ -43,7 +40,7 @@ impl<W: Write + Send> ParquetTable<W> {
     }
 }
 
-fn rows(events: &[&Event]) -> Result<RecordBatch> {
+fn rows(events: &[Event]) -> Result<RecordBatch> {
     let mut columns = Columns::default();
     events.iter().for_each(|event| columns.push(event));
     let stored = columns.finish()?;
@@ -56,7 +53,10 @@ fn rows(events: &[&Event]) -> Result<RecordBatch> {
             }
             "ip" => Arc::new(StringArray::from_iter(events.iter().map(|event| event.ip.map(|ip| ip.to_string())))),
             "replayed" => Arc::new(BooleanArray::from_iter(events.iter().map(|event| event.replayed))),
-            _ => column.clone(),
+            _ => match column.as_primitive_opt::<UInt32Type>() {
+                Some(small) => Arc::new(small.unary::<_, Int64Type>(i64::from)),
+                None => column.clone(),
+            },
         };
         (name, column, true)
     });

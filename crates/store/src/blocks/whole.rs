@@ -1,19 +1,22 @@
 //! Every request of a minute. An analysis thins a flood; this takes one in slices of time instead.
 
-use headroom_engine::{Event, MINUTE, Minute, PAIRING_GAP, Period, Policy, Traffic};
+use bumpalo::Bump;
+use headroom_engine::{Event, MINUTE, Minute, PAIRING_GAP, Period, Policy, Request, Traffic};
 use itertools::Itertools;
 
-use super::{Batch, Block, BlocksByMinute, codec, columns};
+use super::columns::Rows;
+use super::{Batch, Block, BlocksByMinute, codec};
 use crate::{Error, Result};
 
 const EVENTS_A_SLICE: i64 = 250_000;
+const EVENTS_AT_A_TIME: usize = 8_192;
 
 /// Gives `take` the requests in order of time: without repeats, and with their sources paired.
 pub(crate) fn for_each_slice<E: From<Error>>(
     policy: &Policy,
     minute: Minute,
     blocks: &BlocksByMinute,
-    mut take: impl FnMut(&[&Event]) -> Result<(), E>,
+    mut take: impl FnMut(&[Event]) -> Result<(), E>,
 ) -> Result<(), E> {
     let near = blocks.range(minute.plus(-1)..=minute.plus(1)).flat_map(|(_, blocks)| blocks);
     let near = near.filter(|block| block.since < minute.period().to + PAIRING_GAP);
@@ -24,15 +27,16 @@ pub(crate) fn for_each_slice<E: From<Error>>(
         let slice = Period { from, to };
         let reach = slice.widened(if has_one_source { 0 } else { PAIRING_GAP });
         let blocks = if slices == 1 { wanted.clone() } else { cut_to(reach, &wanted)? };
-        let columns: Vec<_> =
-            blocks.into_iter().map(|block| codec::decode(block.parquet)).flatten_ok().try_collect()?;
-        let events = columns.iter().flat_map(columns::to_events).filter(|event| reach.contains(event.ts));
+        let rows: Vec<_> = blocks.into_iter().map(|block| codec::decode(&block.parquet)).flatten_ok().try_collect()?;
+        let (mut requests, arena) = (Rows::requests(&rows, policy), Bump::new());
+        requests.retain(|request| reach.contains(request.ts));
         let traffic = match has_one_source {
-            true => Traffic::new(policy, events, 0),
-            false => Traffic::of_several_sources(policy, minute, events),
+            true => Traffic::new(policy, requests, &arena),
+            false => Traffic::of_several_sources(policy, minute, requests, &arena),
         };
-        let requests = slice.slice(traffic.requests(), |request| request.ts);
-        take(&Vec::from_iter(requests.iter().map(|request| &**request)))?;
+        for requests in slice.slice(traffic.requests(), |request| request.ts).chunks(EVENTS_AT_A_TIME) {
+            take(&Vec::from_iter(requests.iter().map(Request::event)))?;
+        }
     }
     Ok(())
 }

@@ -68,6 +68,8 @@ impl StaffReader {
         let minutes = sqlx::query_scalar!(
             r#"SELECT addresses AS "minute!" FROM addresses
                WHERE api = $1 AND network <<= $2 AND grain = 'minute' AND start >= $3 AND start < $4
+                 -- Only an equal address is in order of time in the index.
+                 AND (network = $2 OR $2 <> host($2)::inet)
                ORDER BY start DESC, requests DESC LIMIT $5"#,
             self.api(),
             network,
@@ -91,13 +93,11 @@ impl StaffReader {
 
     async fn tenants_behind(&self, network: IpNet, period: Period) -> Result<Vec<String>> {
         let tenants = sqlx::query_scalar!(
-            r#"SELECT tenant AS "tenant!" FROM addresses, unnest(tenants) AS tenant
-               WHERE api = $1 AND network <<= $2 AND grain = 'minute' AND start >= $3 AND start < $4
-               GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT $5"#,
+            r#"SELECT tenant AS "tenant!" FROM addresses_in($1, $2), unnest(tenants) AS tenant
+               WHERE network <<= $3 GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT $4"#,
             self.api(),
+            spans(period) as _,
             network,
-            period.from,
-            period.to,
             MAX_TENANTS,
         );
         Ok(tenants.fetch_all(&self.pool).await?)

@@ -38,12 +38,12 @@ impl Buckets {
 }
 
 /// Rows of one grain, from one time up to another.
-#[derive(Debug, sqlx::Type)]
+#[derive(Debug, Clone, Copy, sqlx::Type)]
 #[sqlx(type_name = "span")]
 pub(crate) struct Span {
-    grain: Grain,
-    since: Time,
-    until: Time,
+    pub grain: Grain,
+    pub since: Time,
+    pub until: Time,
 }
 
 /// The fewest rows that cover a period, for the `*_in` SQL functions.

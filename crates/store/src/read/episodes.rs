@@ -3,12 +3,12 @@
 use headroom_engine::{Cause, EPISODE_GAP, Episode, HitRef, Period, Time};
 use serde::Serialize;
 
-use super::{Page, StaffReader};
+use super::{Page, StaffReader, spans};
 use crate::{Error, Filter, Result};
 
 const MAX_POSSIBLE_EPISODES: i64 = 5;
 
-/// How many subjects were behind a tenant's episodes of one cause on one limit.
+/// How many addresses or keys were behind a tenant's episodes of one cause on one limit.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct CauseSpread {
     pub limit: String,
@@ -64,15 +64,8 @@ impl StaffReader {
     /// using. Where refusals before authentication name nobody, they are all that can be known.
     pub async fn possible_episodes(&self, period: Period, tenant: &str) -> Result<Vec<Episode>> {
         let rows = sqlx::query_scalar!(
-            r#"WITH used AS MATERIALIZED (
-                   SELECT abbrev(network) AS address, array_agg(start) AS minutes FROM addresses
-                   WHERE api = $1 AND grain = 'minute' AND refused > 0 AND $4 = ANY(tenants)
-                     AND start > $2::timestamptz - interval '1 minute' AND start < $3
-                   GROUP BY network
-               )
-               SELECT episodes AS "episode!" FROM episodes JOIN used ON subject = address
-               WHERE api = $1 AND last_hit >= $2 AND first_hit < $3 AND scope = 'ip' AND untied_hits > 0 AND $4 <> ALL(tenants)
-                 AND tstzrange(first_hit - interval '1 minute', last_hit, '(]') @> ANY(minutes)
+            r#"SELECT episodes AS "episode!" FROM episodes
+               WHERE api = $1 AND last_hit >= $2 AND first_hit < $3 AND $4 = ANY(bystanders) AND $4 <> ALL(tenants)
                ORDER BY last_hit DESC LIMIT $5"#,
             self.api(),
             period.from,
@@ -111,14 +104,11 @@ impl StaffReader {
     pub async fn cause_spread(&self, period: Period, tenant: &str) -> Result<Vec<CauseSpread>> {
         let rows = sqlx::query_as!(
             CauseSpread,
-            r#"SELECT limit_name AS "limit!", cause, count(DISTINCT subject) AS "subjects!" FROM hits
-               WHERE api = $1 AND coalesce(tenant, affected_tenant, claimed_tenant) = $2 AND $2 IN (tenant, affected_tenant)
-                 AND ts >= $3 AND ts < $4 AND limit_name IS NOT NULL
-               GROUP BY 1, 2"#,
+            r#"SELECT limit_name AS "limit!", cause, count(DISTINCT subject) AS "subjects!"
+               FROM blockages_in($1, $2) WHERE tenant = $3 GROUP BY 1, 2"#,
             self.api(),
+            spans(period) as _,
             tenant,
-            period.from,
-            period.to,
         );
         Ok(rows.fetch_all(&self.pool).await?)
     }

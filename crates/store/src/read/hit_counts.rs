@@ -1,11 +1,11 @@
 //! Counts hits, in all and over time.
 
-use headroom_engine::{Cause, Kind, Per, Period, Time};
+use headroom_engine::{Cause, DAY, Kind, Per, Period, Time};
 use serde::Serialize;
 
 use super::buckets::spans;
 use super::{Buckets, Reader, StaffReader};
-use crate::Result;
+use crate::{Filter, Group, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct HitTotal {
@@ -54,19 +54,41 @@ impl Reader {
         );
         Ok(rows.fetch_all(&self.pool).await?)
     }
+
+    /// Cuts the filter's period down to the days with hits of its sort, since no index of hits finds a rare one.
+    pub(super) async fn period_with_hits_like(&self, filter: &Filter) -> Result<Period> {
+        let (asked, Filter { kind, limit, scope, cause, group, .. }) = (filter.period(), filter);
+        if (kind, limit, scope, cause, group) == (&None, &None, &None, &None, &None) {
+            return Ok(asked);
+        }
+        let found = sqlx::query!(
+            "SELECT min(start) AS first, max(start) AS last FROM hit_counts_in($1, $2)
+             WHERE ($3::kind IS NULL OR kind = $3) AND ($4::text IS NULL OR limit_name = $4)
+               AND ($5::scope IS NULL OR scope = $5) AND ($6::cause IS NULL OR cause = $6)
+               AND ($7::bool IS NULL OR scope IS NULL AND (kind = 'rate_limited') = $7)",
+            self.api(),
+            spans(asked) as _,
+            *kind,
+            limit.as_deref(),
+            *scope,
+            *cause,
+            group.map(|group| group == Group::Undecided),
+        );
+        let found = found.fetch_one(&self.pool).await?;
+        let narrowed =
+            |(first, last): (Time, Time)| Period { from: asked.from.max(first), to: asked.to.min(last + DAY) };
+        Ok(found.first.zip(found.last).map_or(Period::starting(asked.from, 0), narrowed))
+    }
 }
 
 impl StaffReader {
     /// Hits that name the tenant but could be neither charged to it nor tied to it.
     pub async fn claimed_hits(&self, period: Period, tenant: &str) -> Result<i64> {
         let count = sqlx::query_scalar!(
-            r#"SELECT coalesce(sum(weight), 0)::bigint AS "hits!" FROM hits
-               WHERE api = $1 AND coalesce(tenant, affected_tenant, claimed_tenant) = $2 AND ts >= $3 AND ts < $4
-                 AND tenant IS NULL AND affected_tenant IS NULL"#,
+            r#"SELECT coalesce(sum(hits), 0)::bigint AS "hits!" FROM hit_counts_in($1, $2) WHERE claimed_tenant = $3"#,
             self.api(),
+            spans(period) as _,
             tenant,
-            period.from,
-            period.to,
         );
         Ok(count.fetch_one(&self.pool).await?)
     }

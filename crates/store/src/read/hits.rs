@@ -31,12 +31,13 @@ impl Reader {
         self.tenant(filter.claimed.as_deref())?;
         let names_address = filter.subject.iter().filter_map(|subject| subject.parse().ok());
         let needs_own_server = self.own_tenant.is_some() && names_address.chain(filter.ip).any(would_unmask);
-        let period = filter.period();
-        let ipv6_prefix = self.policy_during(period).ipv6_prefix();
+        let ipv6_prefix = self.policy_during(filter.period()).ipv6_prefix();
+        let period = self.period_with_hits_like(filter).await?;
         let rows = sqlx::query!(
-            r#"SELECT hit AS "hit!", reference AS "reference!", own AS "own?", requests AS "requests?",
-                      $6::text IS NOT NULL AND is_server_of($1::text, $6, (hit).ip, $26, (hit).ts) AS "is_own_server!"
-               FROM (SELECT hits AS hit, veiled(fingerprint, $24) AS reference FROM hits
+            r#"WITH page AS (
+               SELECT hits AS hit, veiled(fingerprint, $24) AS reference, ip, date_bin('1 minute', ts, 'epoch') AS minute,
+                      CASE scope WHEN 'ip' THEN subject END AS address
+               FROM hits
                WHERE api = $1 AND ts >= $2 AND ts < $3
                  AND ($4::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $4 AND $4 IN (tenant, affected_tenant))
                  AND ($5::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $5
@@ -46,8 +47,8 @@ impl Reader {
                  AND ($7::inet IS NULL OR ip <<= $7)
                  AND ($8::text IS NULL OR is_same_id(id, $8))
                  AND ($9::text IS NULL OR key = $9 AND ($6 IS NULL OR tenant = $6))
-                 AND ($10::text IS NULL OR journey = $10 AND ($6 IS NULL OR journey_tenant = $6))
-                 AND ($11::text IS NULL OR idempotency_key = $11 AND ($6 IS NULL OR tenant = $6))
+                 AND ($10::text IS NULL OR is_same_text(journey, $10) AND ($6 IS NULL OR journey_tenant = $6))
+                 AND ($11::text IS NULL OR is_same_text(idempotency_key, $11) AND ($6 IS NULL OR tenant = $6))
                  AND ($12::text IS NULL OR limit_name = $12)
                  AND ($13::text IS NULL OR subject = $13)
                  AND ($14::scope IS NULL OR scope = $14)
@@ -57,14 +58,23 @@ impl Reader {
                  AND ($18::timestamptz IS NULL OR ts = $18 AND veiled(fingerprint, $24) = $19)
                  AND ($20::timestamptz IS NULL OR (ts, veiled(fingerprint, $24)) < ($20, $21))
                  AND ($23::bool IS NULL OR scope IS NULL AND (kind = 'rate_limited') = $23)
-                 AND (NOT $25 OR is_server_of($1, $6, ip, $26, ts))
-               ORDER BY ts DESC, reference DESC LIMIT $22) page
-               LEFT JOIN LATERAL (
-                   SELECT requests, (SELECT requests FROM unnest(shares) WHERE tenant = $6) AS own FROM addresses
-                   WHERE $6 IS NOT NULL AND api = $1 AND grain = 'minute' AND start = date_bin('1 minute', (hit).ts, 'epoch')
-                     AND network = CASE (hit).scope WHEN 'ip' THEN (hit).subject::inet END
-                   LIMIT 1
-               ) traffic ON true
+                 AND (NOT $25 OR is_server_of($1, $6, ip, $26, date_bin('1 minute', ts, 'epoch')))
+               ORDER BY ts DESC, reference DESC LIMIT $22
+               ),
+               -- Hits come in bursts, so these are far fewer.
+               occasions AS MATERIALIZED (
+                   SELECT bursts.*, traffic.*, is_server_of($1::text, $6, ip, $26, minute) AS is_own_server
+                   FROM (SELECT DISTINCT ip, minute, address FROM page WHERE $6 IS NOT NULL) bursts
+                   LEFT JOIN LATERAL (
+                       SELECT requests, (SELECT requests FROM unnest(shares) WHERE tenant = $6) AS own FROM addresses
+                       WHERE api = $1 AND grain = 'minute' AND start = minute AND network = address::inet
+                       LIMIT 1
+                   ) traffic ON true
+               )
+               SELECT hit AS "hit!", reference AS "reference!", own AS "own?", requests AS "requests?",
+                      coalesce(is_own_server, false) AS "is_own_server!"
+               FROM page LEFT JOIN occasions
+                 ON (page.ip, page.minute) = (occasions.ip, occasions.minute) AND page.address IS NOT DISTINCT FROM occasions.address
                ORDER BY (hit).ts DESC, reference DESC"#,
             self.api(),
             period.from,

@@ -92,8 +92,8 @@ impl Reader {
                       max(ts) AS "ts!: Time", (array_agg(fingerprint ORDER BY ts DESC))[1] AS "fingerprint!"
                FROM hits
                WHERE api = $1 AND ts >= $2 AND ts < $3 AND kind <> 'rate_limited'
-                 AND ($4::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $4)
-                 AND ($5::text IS NULL OR idempotency_key = $5 AND key IS NOT DISTINCT FROM $6 AND kind = $7)
+                 AND ($4::text IS NULL OR tenant = $4)
+                 AND ($5::text IS NULL OR is_same_text(idempotency_key, $5) AND key IS NOT DISTINCT FROM $6 AND kind = $7)
                GROUP BY key, idempotency_key, kind"#,
             self.api(),
             period.from,

@@ -27,10 +27,10 @@ impl StaffReader {
                    (SELECT 'hit' AS what, id AS name, NULL AS tenant, ts, fingerprint FROM hits
                     WHERE api = $1 AND is_same_id(id, word) LIMIT 20)
                    UNION ALL
-                   (SELECT 'journey', journey, NULL, ts, NULL FROM hits WHERE api = $1 AND journey = word LIMIT 1)
+                   (SELECT 'journey', journey, NULL, ts, NULL FROM hits WHERE api = $1 AND is_same_text(journey, word) LIMIT 1)
                    UNION ALL
                    (SELECT 'idempotency_key', idempotency_key, NULL, ts, NULL FROM hits
-                    WHERE api = $1 AND idempotency_key = word ORDER BY ts DESC LIMIT 1)
+                    WHERE api = $1 AND is_same_text(idempotency_key, word) ORDER BY ts DESC LIMIT 1)
                    UNION ALL
                    (SELECT DISTINCT 'key', key, tenant, NULL::timestamptz, NULL::bigint FROM usage
                     WHERE api = $1 AND grain = 'day' AND key = word LIMIT 20)
@@ -38,8 +38,10 @@ impl StaffReader {
                    (SELECT 'tenant', known, NULL, NULL, NULL FROM (
                         SELECT DISTINCT word AS known UNION SELECT lower(word)
                     ) spellings
-                    WHERE EXISTS (SELECT FROM usage WHERE api = $1 AND tenant = known)
-                       OR EXISTS (SELECT FROM hits WHERE api = $1 AND coalesce(tenant, affected_tenant, claimed_tenant) = known))
+                    -- No index serves this test of the API, or the planner would go through all its rows in hope of a match.
+                    WHERE EXISTS (SELECT FROM usage WHERE tenant = known AND grain = 'day' AND api IS NOT DISTINCT FROM $1)
+                       OR EXISTS (SELECT FROM hit_counts WHERE tenant = known AND grain = 'day' AND api IS NOT DISTINCT FROM $1)
+                       OR EXISTS (SELECT FROM hit_counts WHERE claimed_tenant = known AND grain = 'day' AND api IS NOT DISTINCT FROM $1))
                    UNION ALL
                    (SELECT 'tenant', tenant, NULL, NULL, NULL FROM tenant_names
                     WHERE api = $1 AND lower(name) = lower(word) AND tenant <> lower(word) AND tenant <> word LIMIT 20)

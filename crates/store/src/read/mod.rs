@@ -16,6 +16,7 @@ mod lookup;
 mod networks;
 mod overrides;
 mod own_hits;
+mod pressure;
 mod requests;
 mod sources;
 mod status;
@@ -42,11 +43,12 @@ pub use lookup::Match;
 pub use networks::RefusedNetwork;
 pub use overrides::Override;
 pub use own_hits::OwnHit;
+pub use pressure::TenantPressure;
 pub use requests::{JourneyTimeline, KeyTimeline, KeyUse, TimelineEntry};
 pub use sources::{LackTotal, Rejection, SourceHealth};
 pub use status::{Extent, Status, VolumeBucket};
 pub use tenant::TenantReader;
-pub use usage::{KeyUsage, LimitUsage, Measures, TenantPressure, UsageBucket};
+pub use usage::{KeyUsage, LimitUsage, Measures, UsageBucket};
 
 use crate::{Admin, Error, Result, Scope, Store, policies};
 
@@ -77,8 +79,8 @@ impl Store {
             return Err(Error::Forbidden);
         }
         scope.require_api(api)?;
-        let versions = policies::versions(&self.pool, api).await?;
-        Ok(Reader { pool: self.pool.clone(), versions, own_tenant: scope.tenant().map(String::from) })
+        let versions = policies::versions(&self.reads, api).await?;
+        Ok(Reader { pool: self.reads.clone(), versions, own_tenant: scope.tenant().map(String::from) })
     }
 
     /// The APIs within the scope, oldest first.

@@ -3,8 +3,8 @@
 use headroom_engine::{Cause, Period, Time};
 use serde::Serialize;
 
-use super::TenantReader;
 use super::own_hits::shown;
+use super::{TenantReader, spans};
 use crate::{Network, Result};
 
 const MOST: i64 = 200;
@@ -20,7 +20,7 @@ pub struct RefusedNetwork {
     pub asn: Option<i64>,
     /// The tenant's requests that were refused there.
     pub refused: i64,
-    /// Its end users among them.
+    /// Its end users among them. One that was refused at several addresses counts at the last.
     pub users: i64,
     /// Requests from the address in the minutes of those refusals, the tenant's and everyone else's.
     pub own_requests: i64,
@@ -36,28 +36,20 @@ impl TenantReader {
         let rows = sqlx::query!(
             r#"SELECT network AS "network!", refused AS "refused!", users AS "users!", cause, last_hit AS "last_hit!",
                       is_server_of($1, $2, network, masklen(network), last_hit) AS "is_own_server!",
-                      is_proxy AS "is_proxy!", coalesce(own, 0) AS "own!", coalesce(requests, 0) AS "requests!", asn
+                      is_proxy AS "is_proxy!", own AS "own!", requests AS "requests!", asn
                FROM (
-                   SELECT subject::inet AS network, sum(weight)::bigint AS refused, max(ts) AS last_hit,
-                          count(DISTINCT journey) FILTER (WHERE journey_tenant = $2) AS users,
-                          mode() WITHIN GROUP (ORDER BY cause) AS cause,
-                          coalesce(bool_or('proxy_address' = ANY(factors)), false) AS is_proxy,
-                          array_agg(DISTINCT date_bin('1 minute', ts, 'epoch')) AS minutes
-                   FROM hits
-                   WHERE api = $1 AND coalesce(tenant, affected_tenant, claimed_tenant) = $2 AND affected_tenant = $2
-                     AND coalesce(claimed_tenant, $2) = $2 AND ts >= $3 AND ts < $4 AND subject IS NOT NULL
-                   GROUP BY subject ORDER BY refused DESC, last_hit DESC LIMIT $5
-               ) worst, LATERAL (
-                   SELECT sum(requests)::bigint AS requests, max(asn) AS asn,
-                          sum((SELECT requests FROM unnest(shares) WHERE tenant = $2))::bigint AS own
-                   FROM addresses
-                   WHERE api = $1 AND network = worst.network AND grain = 'minute' AND start = ANY(minutes)
-               ) traffic
+                   SELECT subject::inet AS network, sum(hits)::bigint AS refused, max(last_hit) AS last_hit,
+                          sum(users)::bigint AS users, sum(own_requests)::bigint AS own, sum(requests)::bigint AS requests,
+                          (array_agg(cause ORDER BY cause IS NULL, hits_of_cause DESC, cause))[1] AS cause,
+                          bool_or(is_proxy) AS is_proxy, max(asn) AS asn
+                   FROM (SELECT *, sum(hits) OVER (PARTITION BY subject, cause) AS hits_of_cause
+                         FROM blockages_in($1, $3) WHERE tenant = $2 AND scope = 'ip') own
+                   GROUP BY subject ORDER BY refused DESC, last_hit DESC LIMIT $4
+               ) worst
                ORDER BY refused DESC, last_hit DESC"#,
             self.api(),
             self.id(),
-            period.from,
-            period.to,
+            spans(period) as _,
             MOST,
         );
         Ok(Vec::from_iter(rows.fetch_all(&self.pool).await?.into_iter().map(|row| {

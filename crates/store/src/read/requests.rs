@@ -64,8 +64,8 @@ impl StaffReader {
         };
         compute(move || {
             let _turn = turn;
-            let [previous, current, next] =
-                minute.with_neighbours().map(|read| LoadedMinute::new(&policy, read, &blocks));
+            let load = |step| LoadedMinute::new(&policy, minute.plus(step), &blocks);
+            let (previous, (current, next)) = rayon::join(|| load(-1), || rayon::join(|| load(0), || load(1)));
             Ok(Proof::of(around([&previous?, &current?, &next?], carries.before(minute)), hit))
         })
         .await
@@ -76,7 +76,7 @@ impl StaffReader {
         let minutes = self.journey_minutes(&filter, journey, near).await?;
         let sought = journey.to_owned();
         let (entries, is_cut) =
-            self.timeline(filter, minutes, near, move |request| request.journey() == Some(&sought)).await?;
+            self.timeline(filter, minutes, near, move |request| request.journey == Some(&sought)).await?;
         if entries.is_empty() {
             return Err(Error::NotFound("no such journey".into()));
         }
@@ -90,7 +90,7 @@ impl StaffReader {
         let minutes = self.key_minutes(&filter, key, near).await?;
         let sought = key.to_owned();
         let is_use = move |request: &Request| {
-            request.idempotency_key == Some(&sought)
+            request.idempotency_key() == Some(&sought)
                 && api_key.as_deref().is_none_or(|key| request.key == Some(key))
                 && tenant.as_deref().is_none_or(|tenant| request.tenant == Some(tenant))
         };

@@ -1,15 +1,14 @@
 //! Tenants' usage against their limits.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use headroom_engine::{Algorithm, Per, Period, Policy, SECOND, Time};
 use serde::Serialize;
 
 use super::buckets::spans;
-use super::{Buckets, Reader, StaffReader};
-use crate::{Filter, Result, now};
+use super::{Buckets, Reader};
+use crate::{Result, now};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Measures {
@@ -59,23 +58,6 @@ pub struct UsageBucket {
     pub limit: String,
     pub peak: i64,
     pub refused: i64,
-}
-
-/// How close a tenant came to its tightest limit, and how many hits it met.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
-pub struct TenantPressure {
-    pub tenant: String,
-    /// Its display name.
-    pub name: Option<String>,
-    pub limit: Option<String>,
-    pub peak: i64,
-    pub max: i64,
-    pub peak_pct: i64,
-    /// 429s from its own limits.
-    pub refused: i64,
-    /// IP refusals that hurt it.
-    pub affected: i64,
-    pub idempotency_errors: i64,
 }
 
 impl LimitUsage {
@@ -183,63 +165,5 @@ impl Reader {
             buckets.interval(),
         );
         Ok(rows.fetch_all(&self.pool).await?)
-    }
-}
-
-impl StaffReader {
-    /// The period's tenants whose names hold `q`, the one closest to or furthest past a limit first.
-    pub async fn tenants_by_pressure(&self, filter: &Filter) -> Result<Vec<TenantPressure>> {
-        let (period, sought) = (filter.period(), filter.q.as_deref().unwrap_or_default().to_lowercase());
-        let (spans, policy) = (spans(period), self.policy_during(period));
-        let overridden_keys = policy.limits.iter().filter_map(|limit| limit.overrides.get(&Per::Key));
-        let overridden_keys = Vec::from_iter(overridden_keys.flat_map(BTreeMap::keys).cloned());
-        let peaks = sqlx::query!(
-            r#"SELECT tenant AS "tenant!", limit_name AS "limit!", CASE WHEN key = ANY($3) THEN key END AS key, max(peak) AS "peak!"
-               FROM usage_in($1, $2) GROUP BY 1, 2, 3 ORDER BY 2, 3"#,
-            self.api(),
-            spans as _,
-            &overridden_keys,
-        );
-        let hits = sqlx::query!(
-            r#"SELECT tenant AS "tenant!",
-                      sum(hits) FILTER (WHERE kind = 'rate_limited' AND scope IS DISTINCT FROM 'ip')::bigint AS refused,
-                      sum(hits) FILTER (WHERE scope = 'ip')::bigint AS affected,
-                      sum(hits) FILTER (WHERE kind <> 'rate_limited')::bigint AS idempotency_errors
-               FROM hit_counts_in($1, $2) WHERE tenant IS NOT NULL GROUP BY 1"#,
-            self.api(),
-            spans as _,
-        );
-        let (peaks, hits) = tokio::try_join!(peaks.fetch_all(&self.pool), hits.fetch_all(&self.pool))?;
-
-        let mut tenants = BTreeMap::<String, TenantPressure>::new();
-        for row in hits {
-            let tenant = tenants.entry(row.tenant).or_default();
-            tenant.refused = row.refused.unwrap_or(0);
-            tenant.affected = row.affected.unwrap_or(0);
-            tenant.idempotency_errors = row.idempotency_errors.unwrap_or(0);
-        }
-        for row in peaks {
-            let Some(limit) = policy.limit(&row.limit) else { continue };
-            let max = limit.for_caller(Some(&row.tenant), row.key.as_deref()).capacity;
-            let tenant = tenants.entry(row.tenant).or_default();
-            if tenant.limit.is_none() || row.peak * tenant.max > tenant.peak * max {
-                (tenant.limit, tenant.peak, tenant.max) = (Some(row.limit), row.peak, max);
-                tenant.peak_pct = 100 * row.peak / max;
-            }
-        }
-        let named = sqlx::query!(
-            "SELECT tenant, name FROM tenant_names WHERE api = $1 AND tenant = ANY($2)",
-            self.api(),
-            Vec::from_iter(tenants.keys()) as _,
-        );
-        for row in named.fetch_all(&self.pool).await? {
-            tenants.entry(row.tenant).or_default().name = Some(row.name);
-        }
-
-        let mut tenants =
-            Vec::from_iter(tenants.into_iter().map(|(tenant, pressure)| TenantPressure { tenant, ..pressure }));
-        tenants.retain(|each| each.name.iter().chain([&each.tenant]).any(|name| name.to_lowercase().contains(&sought)));
-        tenants.sort_by_key(|tenant| Reverse((tenant.peak_pct, tenant.refused + tenant.affected)));
-        Ok(tenants)
     }
 }

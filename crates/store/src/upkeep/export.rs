@@ -11,7 +11,7 @@ impl Admin {
         &self,
         api: &str,
         period: Period,
-        mut write: impl FnMut(&[&Event]) -> Result<(), E>,
+        mut write: impl FnMut(&[Event]) -> Result<(), E>,
     ) -> Result<(), E> {
         let versions = policies::versions(&self.pool, api).await?;
         for minutes in sweep::groups(&self.pool, api, period).await? {

@@ -11,6 +11,7 @@ use headroom_store::read::Page;
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
+use tokio::task::spawn_blocking;
 
 use crate::http::Problem;
 
@@ -22,7 +23,7 @@ pub fn list(name: &str, items: &[impl Serialize]) -> Result<Response, Problem> {
     Ok(download(name, rows(items, true).map_err(Problem::internal)?.into()))
 }
 
-/// Streams every page of a list, so that an export of any length takes one page of memory.
+/// Streams every page of a list, so that an export of any length takes a few pages of memory.
 pub async fn pages<T, Fetch>(
     name: &str,
     filter: Filter,
@@ -36,11 +37,13 @@ where
     // The first page is fetched before answering, so that a refusal can still set the status.
     let first = fetch(filter.clone()).await?;
     let head = rows(&first.items, true);
-    let rest = stream::try_unfold((first.next, filter, fetch), |(cursor, filter, fetch)| async move {
+    let pages = stream::try_unfold((first.next, filter, fetch), |(cursor, filter, fetch)| async move {
         let Some(cursor) = cursor else { return Ok(None) };
         let page = fetch(Filter { cursor: Some(cursor), ..filter.clone() }).await.map_err(io::Error::other)?;
-        Ok(Some((rows(&page.items, false)?, (page.next, filter, fetch))))
+        io::Result::Ok(Some((page.items, (page.next, filter, fetch))))
     });
+    // One page is written while the next is fetched.
+    let rest = pages.map(|items| async { spawn_blocking(|| rows(&items?, false)).await? }).buffered(2);
     let all = stream::iter([head]).chain(rest).inspect_err(|error| tracing::warn!(%error, "an export broke off"));
     Ok(download(name, Body::from_stream(all)))
 }
@@ -54,25 +57,30 @@ fn download(name: &str, body: Body) -> Response {
 fn rows(items: &[impl Serialize], starts_file: bool) -> io::Result<Vec<u8>> {
     let start = if starts_file { BYTE_ORDER_MARK } else { "" };
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::from(start));
+    let mut cells = Vec::new();
     for (position, item) in items.iter().enumerate() {
-        let (names, cells): (Vec<_>, Vec<_>) = columns(String::new(), serde_json::to_value(item)?).into_iter().unzip();
+        let item = serde_json::to_value(item)?;
         if starts_file && position == 0 {
-            writer.write_record(names)?;
+            writer.write_record(names("", &item))?;
         }
-        writer.write_record(cells)?;
+        add_cells(item, &mut cells);
+        writer.write_record(cells.drain(..))?;
     }
     writer.into_inner().map_err(csv::IntoInnerError::into_error)
 }
 
 /// A nested object's fields become columns of their own.
-fn columns(name: String, value: Value) -> Vec<(String, String)> {
+fn names(name: &str, value: &Value) -> Vec<String> {
+    let Value::Object(fields) = value else { return vec![name.into()] };
+    let dot = if name.is_empty() { "" } else { "." };
+    fields.iter().flat_map(|(field, value)| names(&format!("{name}{dot}{field}"), value)).collect()
+}
+
+fn add_cells(value: Value, cells: &mut Vec<String>) {
     match value {
-        Value::Object(fields) => {
-            let prefix = if name.is_empty() { name } else { name + "." };
-            fields.into_iter().flat_map(|(field, value)| columns(format!("{prefix}{field}"), value)).collect()
-        }
-        Value::Number(number) => vec![(name, number.to_string())],
-        other => vec![(name, as_text(plain(other)))],
+        Value::Object(fields) => fields.into_iter().for_each(|(_, value)| add_cells(value, cells)),
+        Value::Number(number) => cells.push(number.to_string()),
+        other => cells.push(as_text(plain(other))),
     }
 }
 

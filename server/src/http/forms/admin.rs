@@ -1,4 +1,5 @@
 use axum::response::Response;
+use headroom_app::request::Outcome;
 use headroom_formats::tenant_names;
 use headroom_store::{Error, Grant, Role};
 use serde::Deserialize;
@@ -37,10 +38,10 @@ pub(super) async fn accounts(Submission(page, form): Submission<AccountsForm>) -
             AccountsForm::SetRole { id: Id(id), role } => return admin.set_role(id, role).await.map(|()| Done::Saved),
             AccountsForm::Remove { id: Id(id) } => return admin.remove_account(id).await.map(|()| Done::Saved),
         };
-        Ok(Done::Revealed {
+        Ok(Done::Shown(Outcome::Revealed {
             what: "invitation",
             secret: page.server.settings.url.sign_in(&invitation.secret).as_str().into(),
-        })
+        }))
     };
     let done = done.await;
     page.answer(done).await
@@ -52,7 +53,7 @@ pub(super) async fn tokens(Submission(page, form): Submission<TokensForm>) -> Re
             TokensForm::Create { label, role, api, tenant, source } => {
                 let [api, tenant, source] = [api, tenant, source].map(|field| filled(&field).map(String::from));
                 let token = page.admin()?.create_token(&Grant { role, api, tenant, source }, filled(&label)).await?;
-                Ok(Done::Revealed { what: "token", secret: token.secret })
+                Ok(Done::Shown(Outcome::Revealed { what: "token", secret: token.secret }))
             }
             TokensForm::Revoke { id: Id(id) } => page.admin()?.revoke(id).await.map(|()| Done::Saved),
         }

@@ -28,7 +28,9 @@ async fn act(page: &FormPage, form: AlertsForm) -> Result<Done> {
         AlertsForm::Add { name, url, format, api, lang } => {
             let language = lang.parse().unwrap_or_default();
             let secret = courier.add_destination(&admin, (name.trim(), &url), format, filled(&api), language).await?;
-            return Ok(secret.map_or(Done::Saved, |secret| Done::Revealed { what: "signing-secret", secret }));
+            return Ok(
+                secret.map_or(Done::Saved, |secret| Done::Shown(Outcome::Revealed { what: "signing-secret", secret }))
+            );
         }
         AlertsForm::Test { id: name } => {
             let failure = courier.deliver(&page.server.store, &admin.test_parcel(&name).await?).await?;

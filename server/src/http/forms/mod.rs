@@ -19,7 +19,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::post;
 use headroom_app::request::{Outcome, Pasted, Typed};
 use headroom_app::status_of;
-use headroom_store::{Admin, Error, Scope, Secret, Session};
+use headroom_store::{Admin, Error, Scope, Session};
 use serde::de::DeserializeOwned;
 
 use super::pages::{self, MAX_PASTE_BYTES};
@@ -42,11 +42,6 @@ pub enum Done {
     Moved(String),
     /// The page is shown again, with this to say.
     Shown(Outcome),
-    /// The page must show it now, since it is not stored.
-    Revealed {
-        what: &'static str,
-        secret: Secret,
-    },
     SignedIn {
         session: Session,
         to: String,
@@ -119,11 +114,11 @@ impl FormPage {
             Ok(Done::Shown(outcome @ (Outcome::NotStarted(_) | Outcome::Mistake(_)))) => {
                 (StatusCode::BAD_REQUEST, self.show(outcome).await).into_response()
             }
-            Ok(Done::Shown(outcome)) => self.show(outcome).await,
-            Ok(Done::Revealed { what, secret }) => {
+            Ok(Done::Shown(outcome @ Outcome::Revealed { .. })) => {
                 self.parts.extensions.remove::<Typed>();
-                self.show(Outcome::Revealed { what, secret }).await
+                self.show(outcome).await
             }
+            Ok(Done::Shown(outcome)) => self.show(outcome).await,
             Ok(Done::SignedIn { session, to }) => sign_in::signed_in(&self.server, &self.parts.headers, &session, &to),
             Err(ref error @ Error::Objection(why)) => {
                 (status_of(error), self.show(Outcome::Objection(why)).await).into_response()

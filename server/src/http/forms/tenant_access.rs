@@ -1,4 +1,5 @@
 use axum::response::Response;
+use headroom_app::request::Outcome;
 use headroom_store::{Filter, Last, Objection, Validity, required};
 use serde::Deserialize;
 
@@ -32,7 +33,7 @@ pub(super) async fn tenant_access(
                 let Last(lifetime) = lifetime.parse().map_err(|_| Objection::LinkLifetime)?;
                 let link = desk.create_link(&tenant, Validity { lifetime, is_reusable: true }, filled(&label)).await?;
                 let url = page.server.settings.url.portal(&api, &tenant, &link.secret, &Filter::default());
-                Ok(Done::Revealed { what: "link", secret: url.as_str().into() })
+                Ok(Done::Shown(Outcome::Revealed { what: "link", secret: url.as_str().into() }))
             }
             AccessForm::Revoke { id: Id(id) } => desk.revoke_link(&tenant, id).await.map(|()| Done::Saved),
             AccessForm::Name { name } => desk.set_names(&[(tenant, name)]).await.map(|()| Done::Saved),

@@ -66,7 +66,7 @@ impl Pseudonyms {
 
     /// A segment that the route depends on stays, as `orders` does for a tenant of that name.
     fn for_path(&self, policy: &Policy, event: &Event) -> Option<String> {
-        let route = |path: &str| policy.route(Event { path, ..*event }).route.map(std::ptr::from_ref);
+        let route = |path: &str| policy.route(&Event { path, ..*event }).route.map(std::ptr::from_ref);
         let mut path = Cow::Borrowed(event.path);
         for (position, pseudonym) in event.path.split('/').map(|segment| self.for_text(segment)).enumerate() {
             let Some(pseudonym) = pseudonym else { continue };
