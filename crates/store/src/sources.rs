@@ -99,7 +99,7 @@ impl Admin {
              ON CONFLICT (api, name) DO UPDATE SET toml = $3, revision = sources.revision + 1",
             api,
             source.name,
-            (!is_preset).then_some(&source.text),
+            (!is_preset).then_some(&*source.text),
         )
         .execute(&mut *tx)
         .await?;

@@ -24,6 +24,7 @@ use axum::routing::get;
 use axum::{Router, middleware};
 use headroom_store::Store;
 use leptos::config::LeptosOptions;
+use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 use tower_http::csrf::CsrfLayer;
 use tower_http::timeout::RequestBodyTimeoutLayer;
@@ -64,6 +65,8 @@ pub fn router(store: Store, settings: Settings) -> Router {
         settings: Arc::new(settings),
         answers: metrics::Answers::default(),
     };
+    // What fits in a packet gains nothing, and setting up gzip costs more than a small post does.
+    let is_worth_compressing = DefaultPredicate::new().and(SizeAbove::new(1_024));
     Router::new()
         .route("/healthz", get("ok"))
         .route("/readyz", get(ready))
@@ -81,7 +84,7 @@ pub fn router(store: Store, settings: Settings) -> Router {
         .layer(middleware::from_fn_with_state(server.clone(), metrics::observe))
         .layer(RequestBodyTimeoutLayer::new(connections::PATIENCE))
         .layer(middleware::map_response(headers::harden))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(4)))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(4)).compress_when(is_worth_compressing))
         .with_state(server)
 }
 

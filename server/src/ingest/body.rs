@@ -24,6 +24,7 @@ const MAX_BYTES: u64 = 1024 * MIB;
 const BOMB_RATIO: u64 = 500;
 /// A body up to this size arrives before it takes a decoder, so slow senders cannot hold those up.
 const MAX_HEAD_BYTES: usize = 4 << 20;
+const SLIGHT_BYTES: usize = 4 << 10;
 const MAX_WAITING_BYTES: usize = 64 << 20;
 const MAX_STREAMS: usize = 2;
 /// Senders give up at about ten seconds, and would then send the batch again.
@@ -82,6 +83,11 @@ impl Budget {
 }
 
 impl Received {
+    /// Whether decoding it takes less than handing it to another thread would. What is text is not compressed.
+    pub fn is_slight(&self) -> bool {
+        self.head.len() <= SLIGHT_BYTES && str::from_utf8(&self.head).is_ok()
+    }
+
     /// Reading it blocks.
     pub fn inflated(&mut self) -> io::Result<impl Read> {
         let sent = Arc::new(AtomicU64::new(0));

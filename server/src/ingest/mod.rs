@@ -14,6 +14,7 @@ use axum::{Extension, Json};
 use headroom_formats::Signal;
 use headroom_store::{Scope, Store};
 use serde::Serialize;
+use tokio::task::spawn_blocking;
 
 use crate::http::{Problem, Server};
 use committer::Committer;
@@ -68,8 +69,9 @@ impl Ingest {
         let inlet = self.store.inlet(&api, source).await?;
         let Lane { budget, committer } = self.lane(&api);
         let (received, reader) = (budget.receive(request).await?, inlet.source.clone());
-        let decoding = tokio::task::spawn_blocking(move || decode(received, &reader, signal));
-        let Decoded { blocks, rest, tally, newest, likely_format } = decoding.await.map_err(Problem::internal)??;
+        let (is_slight, decoding) = (received.is_slight(), move || decode(received, &reader, signal));
+        let decoded = if is_slight { decoding() } else { spawn_blocking(decoding).await.map_err(Problem::internal)? };
+        let Decoded { blocks, rest, tally, newest, likely_format } = decoded?;
         // Notes come first: once the events are committed, no failure may make the sender repeat them.
         self.store.note_rejections(&api, source, &tally).await?;
         self.store.note_post(&inlet, newest).await?;

@@ -41,7 +41,7 @@ pub async fn sources(ApiVisit { reader, filter, period, .. }: ApiVisit) -> Resul
 
     let trial = trial::trial(&reader, &sources).await?;
     let edited = match &filter.source {
-        Some(name) => reader.source(name).await?.text,
+        Some(name) => reader.source(name).await?.text.to_string(),
         None => EXAMPLE.into(),
     };
     let apply = Visit::current().scope()?.is_admin().then(|| {

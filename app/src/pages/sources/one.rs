@@ -65,7 +65,7 @@ pub async fn source(ApiVisit { installation, reader, filter, period, .. }: ApiVi
         <div class="subheading"><h2>{t!("source-sender")}</h2></div>
         {senders}
         <div class="pair">
-            <Panel title=t!("source-file") more=edit><div class="advice"><pre class="listing" tabindex="0">{source.text}</pre></div></Panel>
+            <Panel title=t!("source-file") more=edit><div class="advice"><pre class="listing" tabindex="0">{source.text.to_string()}</pre></div></Panel>
             <Panel title=t!("key-table") note=keys>{is_admin.then(|| view! { <UploadForm submit=t!("key-table-load") /> })}</Panel>
         </div>
     };

@@ -55,11 +55,19 @@ struct Story<T> {
     finished: bool,
 }
 
+impl Story<String> {
+    fn with(&self, more: Story<u32>, index: &JourneyIndex) -> Self {
+        let mut tie = self.tie.clone();
+        tie.add(more.tie.map(|tenant| index.tenant(tenant).into()));
+        Self { tie, finished: self.finished || more.finished }
+    }
+}
+
 /// The journeys that one minute mentions.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct JourneyIndex {
     /// In order of hash. Ties are positions in `tenants`.
-    stories: Vec<(JourneyHash, Story<usize>)>,
+    stories: Vec<(JourneyHash, Story<u32>)>,
     tenants: Vec<String>,
     /// Whether a journey finished that the log does not name.
     has_unnamed_finish: bool,
@@ -70,7 +78,7 @@ pub struct JourneyIndex {
 impl JourneyIndex {
     pub(crate) fn of(requests: &[Request], hits: &[Hit]) -> Self {
         let mut index = Self { setbacks: Setback::all_in(hits).sorted_unstable().dedup().collect(), ..Self::default() };
-        let mut stories = HashMap::<JourneyHash, Story<usize>>::default();
+        let mut stories = HashMap::<JourneyHash, Story<u32>>::default();
         let mut tenants = HashMap::default();
         for request in requests {
             let finishes = request.is_success() && request.role() == Some(Role::Finish);
@@ -83,7 +91,7 @@ impl JourneyIndex {
             if let Some(tenant) = request.tenant.filter(|_| request.is_success()) {
                 story.tie.add(Tie::One(*tenants.entry(tenant).or_insert_with(|| {
                     index.tenants.push(tenant.into());
-                    index.tenants.len() - 1
+                    index.tenants.len() as u32 - 1
                 })));
             }
         }
@@ -103,22 +111,26 @@ impl JourneyIndex {
     /// The one tenant that this minute ties the journey to.
     pub(crate) fn tenant_of(&self, journey: &str) -> Option<&str> {
         let Tie::One(tenant) = self.story(hash(journey))?.tie else { return None };
-        Some(&self.tenants[tenant])
+        Some(self.tenant(tenant))
     }
 
     /// Whether it no longer says something that `old` did, as when a second source corrects the first.
     pub fn retracts(&self, old: &Self) -> bool {
-        let is_retracted = |&(journey, before): &(JourneyHash, Story<usize>)| {
+        let is_retracted = |&(journey, before): &(JourneyHash, Story<u32>)| {
             let now = self.story(journey).unwrap_or_default();
-            let tie = now.tie.map(|tenant| &self.tenants[tenant]);
+            let tie = now.tie.map(|tenant| self.tenant(tenant));
             let mut both = tie;
-            both.add(before.tie.map(|tenant| &old.tenants[tenant]));
+            both.add(before.tie.map(|tenant| old.tenant(tenant)));
             both != tie || (before.finished && !now.finished)
         };
         (old.has_unnamed_finish && !self.has_unnamed_finish) || old.stories.iter().any(is_retracted)
     }
 
-    fn story(&self, journey: JourneyHash) -> Option<Story<usize>> {
+    fn tenant(&self, position: u32) -> &str {
+        &self.tenants[position as usize]
+    }
+
+    fn story(&self, journey: JourneyHash) -> Option<Story<u32>> {
         let position =
             self.stories.binary_search_by_key(&u64::from_be_bytes(journey), |(hash, _)| u64::from_be_bytes(*hash));
         position.ok().map(|position| self.stories[position].1)
@@ -148,17 +160,18 @@ impl Stories {
 
     /// An index that retracts nothing and teaches nothing new cannot change a link.
     pub fn would_learn_from(&self, index: &JourneyIndex) -> bool {
-        let mut wiser = self.clone();
-        wiser.learn_from(index);
-        wiser != *self
+        let is_news = |(&journey, known): (&JourneyHash, &Story<String>)| {
+            index.story(journey).is_some_and(|story| known.with(story, index) != *known)
+        };
+        (index.has_unnamed_finish && !self.has_unnamed_finish && !self.is_empty())
+            || self.by_journey.iter().any(is_news)
     }
 
     fn learn_from(&mut self, index: &JourneyIndex) {
         for (&journey, known) in &mut self.by_journey {
             self.has_unnamed_finish |= index.has_unnamed_finish;
             if let Some(story) = index.story(journey) {
-                known.finished |= story.finished;
-                known.tie.add(story.tie.map(|tenant| index.tenants[tenant].clone()));
+                *known = known.with(story, index);
             }
         }
     }

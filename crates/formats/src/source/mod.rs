@@ -27,7 +27,7 @@ pub struct Source {
     /// The preset or decoder that it starts from. A preset has its own name here.
     pub format: String,
     /// The TOML that this was parsed from.
-    pub text: String,
+    pub text: Arc<str>,
     /// The file that it names as its key table. Reading that is up to the caller.
     pub key_table_file: Option<String>,
     pub(crate) decoder: Arc<Decoder>,

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use arrow_select::concat::concat_batches;
 use headroom_engine::{Event, Minute, SourceId, Time};
 use itertools::Itertools;
 
-use super::columns::{Columns, SCHEMA};
+use super::columns::Columns;
 use super::{Block, codec};
 use crate::Result;
 
@@ -40,10 +39,7 @@ impl Batch {
         let encode = |((_, source), parts): (_, itertools::Group<_, _, _>)| {
             let parts: Vec<Part> = parts.map(|(_, part)| part).collect();
             let (since, refusals) = (parts[0].since, parts.iter().map(|part| part.refusals).sum());
-            let columns = concat_batches(
-                &SCHEMA,
-                &parts.into_iter().map(|part| part.columns.finish()).collect::<Result<Vec<_>>>()?,
-            )?;
+            let columns = Columns::join(parts.into_iter().map(|part| part.columns))?;
             Ok(Block {
                 id: 0,
                 since,

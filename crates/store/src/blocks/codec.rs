@@ -42,13 +42,10 @@ static PROPERTIES: LazyLock<WriterProperties> = LazyLock::new(|| {
     properties.build()
 });
 
-/// Columns without a value are left out.
 pub(super) fn encode(columns: &RecordBatch) -> Result<Bytes> {
-    let used = columns.columns().iter().positions(|column| column.null_count() < column.len());
-    let columns = columns.project(&used.collect_vec())?;
     let options = ArrowWriterOptions::new().with_properties(PROPERTIES.clone()).with_skip_arrow_metadata(true);
     let mut writer = ArrowWriter::try_new_with_options(Vec::new(), columns.schema(), options)?;
-    writer.write(&columns)?;
+    writer.write(columns)?;
     let metadata = writer.finish()?;
     let ranges = metadata.row_groups().iter().flat_map(|group| group.columns()).map(|column| column.byte_range());
     let ends =

@@ -3,8 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use arrow_array::builder::ArrayBuilder;
-use arrow_array::{RecordBatch, new_null_array};
+use arrow_array::{ArrayRef, RecordBatch, new_null_array};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
+use arrow_select::concat::concat;
 use headroom_engine::{Coverage, Event, Events, Identity, Place, Policy, Request, SourceId, Time};
 use parquet::basic::Encoding;
 
@@ -59,12 +60,9 @@ macro_rules! columns {
                 self.rows += 1;
             }
 
-            pub fn finish(self) -> Result<RecordBatch> {
-                let columns = vec![$(match self.$name {
-                    Some(mut column) => ArrayBuilder::finish(&mut *column),
-                    None => new_null_array(&<$kind>::TYPE, self.rows),
-                }),*];
-                Ok(RecordBatch::try_new(SCHEMA.clone(), columns)?)
+            /// In the order of [`SCHEMA`].
+            fn finish(self) -> Vec<Option<ArrayRef>> {
+                vec![$(self.$name.map(|mut column| ArrayBuilder::finish(&mut *column))),*]
             }
         }
 
@@ -125,6 +123,23 @@ columns! { |event, value|
         => event.origin.identity = Identity::from_repr(value as usize).unwrap_or_default();
     coverage: Small = unless_zero(event.origin.coverage as u32)
         => event.origin.coverage = Coverage::from_repr(value as usize).unwrap_or_default();
+}
+
+impl Columns {
+    /// The rows of all the parts, without the columns that none of them uses.
+    pub fn join(parts: impl IntoIterator<Item = Self>) -> Result<RecordBatch> {
+        let parts = Vec::from_iter(parts.into_iter().map(|part| (part.rows, part.finish())));
+        let mut joined = Vec::new();
+        for (position, field) in SCHEMA.fields().iter().enumerate() {
+            if parts.iter().any(|(_, columns)| columns[position].is_some()) {
+                let pieces = Vec::from_iter(parts.iter().map(|(rows, columns)| {
+                    columns[position].clone().unwrap_or_else(|| new_null_array(field.data_type(), *rows))
+                }));
+                joined.push((field.name(), concat(&Vec::from_iter(pieces.iter().map(AsRef::as_ref)))?));
+            }
+        }
+        Ok(RecordBatch::try_from_iter(joined)?)
+    }
 }
 
 impl Rows {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int64Type, TimestampMicrosecondType, UInt32Type};
-use arrow_array::{ArrayRef, BooleanArray, RecordBatch, StringArray};
+use arrow_array::{ArrayRef, BooleanArray, RecordBatch, StringArray, new_null_array};
 use headroom_engine::Event;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 
-use super::columns::Columns;
+use super::columns::{Columns, SCHEMA};
 use crate::Result;
 
 /// Columns of a block that are no field of an event.
@@ -43,9 +43,11 @@ impl<W: Write + Send> ParquetTable<W> {
 fn rows(events: &[Event]) -> Result<RecordBatch> {
     let mut columns = Columns::default();
     events.iter().for_each(|event| columns.push(event));
-    let stored = columns.finish()?;
-    let named = stored.schema_ref().fields().iter().map(|field| field.name().as_str()).zip(stored.columns());
-    let public = named.filter(|(name, _)| !INTERNAL.contains(name)).map(|(name, column)| {
+    let stored = events.first().map(|_| Columns::join([columns])).transpose()?;
+    let public = SCHEMA.fields().iter().filter(|field| !INTERNAL.contains(&field.name().as_str())).map(|field| {
+        let name = field.name().as_str();
+        let column = stored.as_ref().and_then(|stored| stored.column_by_name(name)).cloned();
+        let column = column.unwrap_or_else(|| new_null_array(field.data_type(), events.len()));
         let column: ArrayRef = match name {
             "ts" => {
                 let micros = column.as_primitive::<Int64Type>();
