@@ -76,9 +76,8 @@ impl Blockage {
         addresses: &HashMap<String, &AddressUse>,
     ) -> Vec<Self> {
         let (mut blockages, mut measured) = (BTreeMap::new(), HashSet::default());
-        for (hit, whose @ (tenant, subject, limit, scope, cause)) in
-            hits.iter().filter_map(|hit| Some((hit, whose(hit)?)))
-        {
+        for hit in hits {
+            let Some(whose @ (tenant, subject, limit, scope, cause)) = whose(hit) else { continue };
             let blockage = blockages.entry(whose).or_insert_with(|| {
                 let address = addresses.get(subject).filter(|_| scope == Per::Ip && measured.insert((tenant, subject)));
                 let share = address.and_then(|address| address.shares.iter().find(|share| share.tenant == tenant));
@@ -103,10 +102,9 @@ impl Blockage {
             (blockage.last_hit, blockage.hits) = (hit.ts, blockage.hits + hit.weight);
         }
         for user in repeats.last_among(hits, By::IpLimit).filter(|hit| hit.journey_tenant.is_some()) {
-            whose(user)
-                .and_then(|whose| blockages.get_mut(&whose))
-                .into_iter()
-                .for_each(|blockage| blockage.users += 1);
+            if let Some(blockage) = whose(user).and_then(|whose| blockages.get_mut(&whose)) {
+                blockage.users += 1;
+            }
         }
         blockages.into_values().collect()
     }

@@ -1,18 +1,23 @@
 //! Connects, and brings the schema up to date.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use quick_cache::sync::Cache;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{AssertSqlSafe, ConnectOptions, PgPool};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgPool};
 
 use crate::shared::Shared;
 use crate::{Error, Inlet, Result, Scope};
 
 /// In each of the two pools.
 const MAX_CONNECTIONS: u32 = 8;
+/// A connection is tested as it is put back, so one that is taken again at once needs no second test.
+const TRUSTED_FOR: Duration = Duration::from_millis(20);
 const LONGEST_READ: &str = "15s";
 /// Past this a request is told to try again, well within any sender's timeout.
 const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(5);
+const MOST_INLETS: usize = 1_024;
 const SCRATCH_MARK: &str = "Headroom empties this database whenever it starts on it";
 
 /// A Postgres server and one database on it, not yet connected to.
@@ -25,7 +30,7 @@ pub struct Store {
     /// For pages and the API, so that slow ones cannot hold up ingest.
     pub(crate) reads: PgPool,
     /// By API and name.
-    pub(crate) inlets: Shared<(String, String), Inlet>,
+    pub(crate) inlets: Arc<Cache<(String, String), Arc<Inlet>>>,
     /// By the hash of a secret.
     pub(crate) scopes: Shared<Vec<u8>, Option<Scope>>,
 }
@@ -89,12 +94,15 @@ impl Server {
         // A pool would retry until its timeout, and then hide the cause.
         sqlx::migrate!("../../migrations").run(&mut self.0.connect().await?).await?;
         let pool = PgPoolOptions::new().max_connections(MAX_CONNECTIONS).acquire_timeout(WAIT_FOR_CONNECTION);
+        let pool = pool.test_before_acquire(false).before_acquire(|connection, state| {
+            Box::pin(async move { Ok(state.idle_for < TRUSTED_FOR || connection.ping().await.is_ok()) })
+        });
         // A bitmap loses the index's order, so a list would sort all of a tenant's hits to show the newest.
         let for_reads = [("statement_timeout", LONGEST_READ), ("enable_bitmapscan", "off")];
         Ok(Store {
             reads: pool.clone().connect_lazy_with(self.0.clone().options(for_reads)),
             pool: pool.connect_lazy_with(self.0),
-            inlets: Shared::default(),
+            inlets: Arc::new(Cache::new(MOST_INLETS)),
             scopes: Shared::default(),
         })
     }

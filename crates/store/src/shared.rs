@@ -34,21 +34,17 @@ impl<Question: Eq + Hash + Clone, Answer> Default for Shared<Question, Answer> {
 }
 
 impl<Question: Eq + Hash + Clone, Answer: Clone> Shared<Question, Answer> {
-    /// The answer of a query that began after this call did. `query` is given the answer before.
-    pub async fn ask<Query>(&self, question: &Question, query: impl FnOnce(Option<Answer>) -> Query) -> Result<Answer>
-    where
-        Query: Future<Output = Result<Answer>>,
-    {
+    /// The answer of a query that began after this call did.
+    pub async fn ask(&self, question: &Question, query: impl Future<Output = Result<Answer>>) -> Result<Answer> {
         let asked = Instant::now();
         let latest = self.0.get_or_insert_with(question, || Ok::<_, Error>(Arc::new(Mutex::new(Latest::Unasked))))?;
         let mut latest = latest.lock().await;
-        let stale = match &*latest {
+        match &*latest {
             Latest::Answered { query_began, answer } if *query_began > asked => return Ok(answer.clone()),
             Latest::Unavailable { query_ended } if *query_ended > asked => return Err(sqlx::Error::PoolTimedOut.into()),
-            Latest::Answered { answer, .. } => Some(answer.clone()),
-            _ => None,
-        };
-        let (query_began, outcome) = (Instant::now(), query(stale).await);
+            _ => {}
+        }
+        let (query_began, outcome) = (Instant::now(), query.await);
         match &outcome {
             Ok(answer) => *latest = Latest::Answered { query_began, answer: answer.clone() },
             Err(Error::Unavailable(_)) => *latest = Latest::Unavailable { query_ended: Instant::now() },
@@ -70,7 +66,7 @@ mod tests {
     async fn those_who_ask_during_a_query_share_the_next() {
         let (shared, queries) = (Shared::default(), &AtomicU32::new(0));
         let ask = || {
-            shared.ask(&(), |_| async move {
+            shared.ask(&(), async move {
                 tokio::task::yield_now().await;
                 Ok(queries.fetch_add(1, Ordering::Relaxed))
             })

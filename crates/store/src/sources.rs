@@ -1,62 +1,50 @@
 //! Registers an API's sources, hands them to ingest, and notes how their deliveries went.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicI64, Ordering};
 
-use headroom_engine::{MILLISECOND, Time};
+use headroom_engine::{MILLISECOND, SECOND, Time};
 use headroom_formats::{KeyTable, Source, Tally};
 use sqlx::{PgConnection, PgExecutor};
 
 use crate::access::Deed;
-use crate::{Action, Admin, Error, Result, Store, now, policies};
+use crate::{Action, Admin, Error, Result, Scope, Store, now, policies};
 
 pub(crate) const REJECTION_DAYS: i32 = 7;
 
-/// A source as it stands now, for one delivery.
-#[derive(Debug, Clone)]
+/// A source that takes posts. It is kept, since parsing it and its key table takes longer than a post.
+#[derive(Debug)]
 pub struct Inlet {
     pub source: Source,
     api: String,
-    revision: i64,
-    /// A busy sender must not write a row for each post.
-    is_noted_lately: Arc<AtomicBool>,
+    sources_revision: i64,
+    /// The second in which a post was last noted. A busy sender must not write a row for each.
+    noted: AtomicI64,
 }
 
 impl Store {
     /// A preset becomes one of the API's sources by being used.
-    pub async fn inlet(&self, api: &str, name: &str) -> Result<Inlet> {
-        self.inlets.ask(&(api.into(), name.into()), |before| self.find_inlet(api, name, before)).await
+    pub async fn source(&self, api: &str, name: &str) -> Result<Source> {
+        require(&mut *self.pool.acquire().await?, api, name).await?;
+        load(&self.pool, api, name).await?.ok_or_else(|| no_source(api, name))
     }
 
-    async fn find_inlet(&self, api: &str, name: &str, before: Option<Inlet>) -> Result<Inlet> {
-        let state = async || {
-            let state = sqlx::query!(
-                r#"SELECT revision, coalesce(last_received > now() - interval '1 s', false) AS "is_noted_lately!"
-                   FROM sources WHERE api = $1 AND name = $2"#,
-                api,
-                name,
-            );
-            state.fetch_optional(&self.pool).await
-        };
-        let state = match state().await? {
-            Some(state) => state,
-            None => {
-                require(&mut *self.pool.acquire().await?, api, name).await?;
-                state().await?.ok_or_else(|| no_source(api, name))?
-            }
-        };
-        // Parsing a source and its key table takes longer than a post.
-        let source = match before.filter(|before| before.revision == state.revision) {
-            Some(unchanged) => unchanged.source,
-            None => load(&self.pool, api, name).await?.ok_or_else(|| no_source(api, name))?,
-        };
-        let is_noted_lately = Arc::new(state.is_noted_lately.into());
-        Ok(Inlet { source, api: api.into(), revision: state.revision, is_noted_lately })
+    /// The source as it stood when `sender` was authenticated, or later.
+    pub async fn inlet(&self, api: &str, name: &str, sender: &Scope) -> Result<Arc<Inlet>> {
+        let (key, sources_revision) = ((api.into(), name.into()), sender.sources_revision);
+        if let Some(inlet) = self.inlets.get(&key).filter(|inlet| inlet.sources_revision == sources_revision) {
+            return Ok(inlet);
+        }
+        let source = self.source(api, name).await?;
+        let inlet = Arc::new(Inlet { source, api: api.into(), sources_revision, noted: AtomicI64::default() });
+        self.inlets.insert(key, inlet.clone());
+        Ok(inlet)
     }
 
     /// `newest` is the time of the latest event in the post.
     pub async fn note_post(&self, inlet: &Inlet, newest: Option<Time>) -> Result<()> {
-        if !inlet.is_noted_lately.swap(true, Ordering::Relaxed) {
+        let second = now().micros() / SECOND;
+        if inlet.noted.swap(second, Ordering::Relaxed) != second {
             sqlx::query!(
                 "UPDATE sources SET last_received = now(), lag_ms = coalesce($3, lag_ms) WHERE api = $1 AND name = $2",
                 inlet.api,

@@ -59,13 +59,13 @@ impl Import {
 }
 
 async fn source_for(store: &Store, api: &str, format: &str) -> Result<Source> {
-    match store.inlet(api, format).await {
+    match store.source(api, format).await {
         Err(Error::NotFound(_)) => {
             let source = source::load(format)?;
             store.operator().adopt_source(api, &source).await?;
             Ok(source)
         }
-        registered => Ok(registered?.source),
+        registered => Ok(registered?),
     }
 }
 

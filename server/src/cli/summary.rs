@@ -36,7 +36,7 @@ impl Summary<'_> {
         let (from, to) = (voice.minute(first.minute.start()), voice.minute(last.minute.start()));
         writeln!(text, "{}: {events} events from {from} to {to} UTC", policy.api)?;
         if findings.iter().any(|found| found.volume.partial_minutes > 0) {
-            writeln!(text, "Some minutes show only refusals or a sample, so their counters cannot be replayed.")?;
+            writeln!(text, "Some minutes show only refusals or a sample, so some counters cannot be replayed.")?;
         }
 
         writeln!(text, "\nHits: {}", voice.number(hits.clone().map(|hit| hit.weight).sum()))?;

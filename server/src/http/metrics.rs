@@ -64,8 +64,8 @@ pub async fn scrape(State(server): State<Server>, Extension(scope): Extension<Sc
     // A gauge, since scrapers of the older text format refuse the `info` type.
     let build = registry.sub_registry_with_label(("version".into(), env!("CARGO_PKG_VERSION").into()));
     build.register("build_info", "The release", single(1));
-    registry.register("http_requests", "Requests that this process answered", server.answers.counts);
-    registry.register("http_request_duration_seconds", "Time until an answer began", server.answers.durations);
+    registry.register("http_requests", "Requests that this process answered", server.answers.counts.clone());
+    registry.register("http_request_duration_seconds", "Time until an answer began", server.answers.durations.clone());
     registry.register("database_connections", "Connections that this process is using", single(in_use.into()));
     registry.register("database_connections_max", "Connections that it may use", single(most.into()));
     registry.register("database_size_bytes", "The database on disk", single(database.bytes));

@@ -17,6 +17,7 @@ mod public_url;
 mod settings;
 mod sign_in;
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use axum::extract::{FromRef, State};
@@ -38,12 +39,23 @@ pub use settings::{Settings, networks};
 use crate::ingest::{Ingest, otlp};
 use cookies::Cookies;
 
+/// Every layer clones it for every request, so it is one pointer.
 #[derive(Clone)]
-pub struct Server {
+pub struct Server(Arc<Services>);
+
+pub struct Services {
     pub store: Store,
     pub(crate) ingest: Ingest,
     pub(crate) settings: Arc<Settings>,
     answers: metrics::Answers,
+}
+
+impl Deref for Server {
+    type Target = Services;
+
+    fn deref(&self) -> &Services {
+        &self.0
+    }
 }
 
 impl Server {
@@ -59,12 +71,12 @@ impl FromRef<Server> for LeptosOptions {
 }
 
 pub fn router(store: Store, settings: Settings) -> Router {
-    let server = Server {
+    let server = Server(Arc::new(Services {
         ingest: Ingest::new(store.clone()),
         store,
         settings: Arc::new(settings),
         answers: metrics::Answers::default(),
-    };
+    }));
     // What fits in a packet gains nothing, and setting up gzip costs more than a small post does.
     let is_worth_compressing = DefaultPredicate::new().and(SizeAbove::new(1_024));
     Router::new()

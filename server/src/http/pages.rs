@@ -45,7 +45,7 @@ pub async fn render(State(server): State<Server>, mut request: Request) -> Respo
         // If the database is away, the page says so and no site may frame it.
         request.extensions_mut().insert(Embedders(server.store.embedding_origins().await.unwrap_or_default()));
     }
-    let Server { store, settings, .. } = server;
+    let (store, settings) = (server.store.clone(), &server.settings);
     let installation = Installation { store, url: settings.url.to_string(), has_provider: settings.provider.is_some() };
     let provide = move || provide_context(installation.clone());
     render_app_async_with_context(provide, || shell(assets::leptos_options(), assets::has_islands()))(request).await

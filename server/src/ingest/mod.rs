@@ -6,7 +6,7 @@ mod decoding;
 pub mod otlp;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
@@ -20,10 +20,9 @@ use crate::http::{Problem, Server};
 use committer::Committer;
 use decoding::{Decoded, decode};
 
-#[derive(Clone)]
 pub struct Ingest {
     store: Store,
-    lanes: Arc<Mutex<HashMap<String, Lane>>>,
+    lanes: Mutex<HashMap<String, Lane>>,
 }
 
 /// Each API has its own, so that a flood on one cannot use up another's.
@@ -49,7 +48,7 @@ struct LineError {
 
 impl Ingest {
     pub fn new(store: Store) -> Self {
-        Self { store, lanes: Arc::default() }
+        Self { store, lanes: Mutex::default() }
     }
 
     fn lane(&self, api: &str) -> Lane {
@@ -62,14 +61,15 @@ impl Ingest {
     async fn take(
         &self,
         api: String,
-        source: &str,
+        sender: &Scope,
         signal: Option<Signal>,
         request: Request,
     ) -> Result<Receipt, Problem> {
-        let inlet = self.store.inlet(&api, source).await?;
+        let source = sender.source().unwrap_or(if signal.is_some() { "otlp" } else { "native" });
+        let inlet = self.store.inlet(&api, source, sender).await?;
         let Lane { budget, committer } = self.lane(&api);
-        let (received, reader) = (budget.receive(request).await?, inlet.source.clone());
-        let (is_slight, decoding) = (received.is_slight(), move || decode(received, &reader, signal));
+        let (received, reader) = (budget.receive(request).await?, inlet.clone());
+        let (is_slight, decoding) = (received.is_slight(), move || decode(received, &reader.source, signal));
         let decoded = if is_slight { decoding() } else { spawn_blocking(decoding).await.map_err(Problem::internal)? };
         let Decoded { blocks, rest, tally, newest, likely_format } = decoded?;
         // Notes come first: once the events are committed, no failure may make the sender repeat them.
@@ -124,5 +124,5 @@ pub async fn ingest(
     Path(api): Path<String>,
     request: Request,
 ) -> Result<Json<Receipt>, Problem> {
-    Ok(Json(server.ingest.take(api, scope.source().unwrap_or("native"), None, request).await?))
+    Ok(Json(server.ingest.take(api, &scope, None, request).await?))
 }

@@ -58,7 +58,7 @@ async fn export(
 ) -> Response {
     let encoding = Encoding::of(request.headers());
     let taken = match api.map(|Path(api)| api).or_else(|| scope.api().map(String::from)) {
-        Some(api) => server.ingest.take(api, scope.source().unwrap_or("otlp"), Some(signal), request).await,
+        Some(api) => server.ingest.take(api, &scope, Some(signal), request).await,
         None => Err(Problem::new(
             StatusCode::BAD_REQUEST,
             "this token is for every API, so the endpoint must end in /ingest/API",

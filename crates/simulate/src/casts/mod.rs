@@ -17,6 +17,9 @@ pub const MAX_SCALE: u16 = 512;
 /// How many visits a day a quiet tenant gets, on average.
 const QUIET_VISITS: f64 = 4.0;
 
+/// Makes a quiet tenant's next call.
+type Visit = fn(&str, &mut Stage);
+
 /// How large a simulation is.
 #[derive(Debug, Clone, Copy)]
 pub struct Size {
@@ -35,7 +38,7 @@ impl From<u16> for Size {
 /// Nothing if there is no such preset.
 pub fn preset_traffic(preset: &str, start: Time, size: impl Into<Size>, seed: u64) -> Option<Simulation> {
     let Size { scale, quiet_tenants } = size.into();
-    let (retry_after, enter, visit): (_, fn(&mut Cast), fn(&str, &mut Stage)) = match preset {
+    let (retry_after, enter, visit): (_, fn(&mut Cast), Visit) = match preset {
         "verify" => (RetryAfter::WholeWindow, verify::enter, verify::visit),
         "messaging" => (RetryAfter::UntilReset, messaging::enter, messaging::visit),
         _ => return None,

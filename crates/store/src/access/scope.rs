@@ -14,6 +14,8 @@ pub struct Scope {
     kind: CredentialKind,
     pub(super) credential: i64,
     pub(super) actor: Actor,
+    /// Rises with any change to any source. It comes with the credential, which saves each post a query.
+    pub(crate) sources_revision: i64,
 }
 
 /// Who does something, as the audit log names them.
@@ -110,7 +112,7 @@ impl Store {
 
     async fn authenticate(&self, kinds: &[CredentialKind], secret: &Secret, ip: IpAddr) -> Result<Option<Scope>> {
         let hash = secret.hash();
-        let found = self.scopes.ask(&hash, |_| self.find_scope(&hash)).await?;
+        let found = self.scopes.ask(&hash, self.find_scope(&hash)).await?;
         let scope = found.filter(|scope| kinds.contains(&scope.kind));
         Ok(scope.map(|scope| Scope { actor: Actor { ip: Some(ip), ..scope.actor }, ..scope }))
     }
@@ -120,6 +122,7 @@ impl Store {
             r#"SELECT id, kind, role, api, tenant, source, label, parent, account,
                       (SELECT email FROM accounts WHERE id = account) AS email,
                       (SELECT id FROM credentials WHERE id = own.parent AND kind = 'token') AS parent_token,
+                      (SELECT coalesce(sum(revision + 1), 0)::bigint FROM sources) AS "sources_revision!",
                       coalesce(last_used_at < now() - interval '1 minute', true) AS "is_rested!"
                FROM credentials own
                WHERE secret_hash = $1 AND kind IN ('token', 'session', 'view_as') AND coalesce(expires_at > now(), true)"#,
@@ -139,6 +142,6 @@ impl Store {
             account: row.account,
             token: if row.kind == CredentialKind::Token { Some(row.id) } else { row.parent_token },
         };
-        Ok(Some(Scope { grant, kind: row.kind, credential: row.id, actor }))
+        Ok(Some(Scope { grant, kind: row.kind, credential: row.id, actor, sources_revision: row.sources_revision }))
     }
 }

@@ -14,7 +14,9 @@ use crate::blocks::{BlocksByMinute, LoadedMinute, Merged, around};
 
 /// Enough to keep every thread busy. A wave's requests are all in memory at once.
 const WAVE_EVENTS: i64 = 100_000;
-const WAVES_AHEAD: usize = 8;
+/// A hit takes as much memory as so many requests.
+const HIT_WEIGHT: i64 = 4;
+const WAVES_AHEAD: usize = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct Wave {
@@ -65,7 +67,7 @@ impl Waves {
 fn wave_size(minutes: &[Minute], blocks: &BlocksByMinute) -> usize {
     let mut events = 0;
     let fills_wave = |minute| {
-        events += blocks[minute].iter().map(|block| block.events).sum::<i64>();
+        events += blocks[minute].iter().map(|block| block.events + HIT_WEIGHT * block.refusals).sum::<i64>();
         events >= WAVE_EVENTS
     };
     minutes.iter().position(fills_wave).map_or(minutes.len(), |last| last + 1)

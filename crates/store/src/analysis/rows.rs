@@ -51,14 +51,8 @@ impl Tables<'_> {
     /// A live minute is analysed again and again with much the same result, so only the rows that differ are written.
     async fn replace<Row>(&mut self, within: &'static str, rows_of: fn(&Findings) -> &[Row]) -> Result<()>
     where
-        Row: Type<Postgres>
-            + for<'q> Encode<'q, Postgres>
-            + for<'r> Decode<'r, Postgres>
-            + Hash
-            + Eq
-            + Send
-            + Sync
-            + Unpin,
+        Row: Type<Postgres> + for<'q> Encode<'q, Postgres> + for<'r> Decode<'r, Postgres>,
+        Row: Hash + Eq + Send + Sync + Unpin,
     {
         let (table, mut fresh) = (Row::type_info(), self.findings.iter().flat_map(rows_of).collect_vec());
         if !self.old.firsts.is_empty() {
@@ -81,8 +75,8 @@ impl Tables<'_> {
             }
             fresh.retain(|row| take(row));
             if !outdated.is_empty() {
-                let delete = format!("DELETE FROM {table} WHERE ctid = ANY($2::tid[]) AND api = $1");
-                sqlx::query(AssertSqlSafe(delete)).bind(self.api).bind(outdated).execute(&mut *self.tx).await?;
+                let delete = format!("DELETE FROM {table} WHERE ctid = ANY($1::tid[])");
+                sqlx::query(AssertSqlSafe(delete)).bind(outdated).execute(&mut *self.tx).await?;
             }
         }
         copy(self.tx, fresh).await

@@ -31,7 +31,7 @@ pub struct Block {
     since: Time,
     source: SourceId,
     pub(crate) events: i64,
-    refusals: i64,
+    pub(crate) refusals: i64,
     parquet: Bytes,
 }
 
