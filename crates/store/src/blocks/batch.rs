@@ -66,6 +66,7 @@ mod tests {
     use headroom_engine::{Coverage, Identity, Origin, Place};
 
     use super::*;
+    use crate::blocks::columns::Rows;
 
     #[test]
     fn every_field_survives_a_block() {
@@ -103,9 +104,24 @@ mod tests {
             Event { ts: full.ts + 1, ip: "203.0.113.7".parse().ok(), path: "/", status: 200, ..Event::default() };
         let sparse = Event { origin: Origin { source: full.origin.source, ..bare.origin }, ..bare };
         for written in [vec![full, sparse], vec![sparse, full], vec![bare]] {
-            let block = Batch::encode([written.iter().copied().collect()]).unwrap().remove(0);
-            let columns = codec::decode(&block.parquet).unwrap();
-            assert_eq!(columns.iter().flat_map(super::super::columns::Rows::events).collect_vec(), written);
+            assert_survive(&written);
         }
+    }
+
+    /// Parquet gives up on a dictionary past 1 MB, in the middle of a column.
+    #[test]
+    fn words_survive_a_long_gap_and_a_dictionary_that_overflows() {
+        let agents = Vec::from_iter((0..40_000).map(|n| (n >= 20_000).then(|| format!("agent/{n:0100}"))));
+        assert_survive(&Vec::from_iter(agents.iter().map(|agent| Event {
+            path: "/",
+            user_agent: agent.as_deref(),
+            ..Event::default()
+        })));
+    }
+
+    fn assert_survive(written: &[Event]) {
+        let block = Batch::encode([written.iter().copied().collect()]).unwrap().remove(0);
+        let rows = codec::decode(&block.parquet).unwrap();
+        assert_eq!(rows.iter().flat_map(Rows::events).collect_vec(), written);
     }
 }
