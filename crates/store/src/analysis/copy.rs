@@ -29,6 +29,7 @@ where
         if tuples.len() >= BYTES_AT_A_TIME {
             copying.send(&tuples[..]).await?;
             tuples.clear();
+            // Clearing it keeps the note that sqlx makes of each field of our own types.
             record = PgArgumentBuffer::default();
         }
     }

@@ -77,15 +77,29 @@ macro_rules! columns {
             pub fn new(columns: &RecordBatch) -> Result<Self> {
                 Ok(Self { rows: columns.num_rows() as u32, $($name: open::<$kind>(columns, stringify!($name))?,)* })
             }
+        }
 
+        impl Events for Rows {
             #[inline(always)]
-            fn event(&self, row: u32) -> Event<'_> {
+            fn get(&self, row: u32) -> Event<'_> {
                 let mut all = Event::default();
                 let $event = &mut all;
                 $(if let Some($value) = self.$name.as_ref().and_then(|column| <$kind>::get(column, row as usize)) {
                     $put;
                 })*
                 all
+            }
+
+            fn id(&self, row: u32) -> Option<&str> {
+                Text::get(self.id.as_ref()?, row as usize)
+            }
+
+            fn idempotency_key(&self, row: u32) -> Option<&str> {
+                Text::get(self.idempotency_key.as_ref()?, row as usize)
+            }
+
+            fn user_agent(&self, row: u32) -> Option<&str> {
+                Word::get(self.user_agent.as_ref()?, row as usize)
             }
         }
     };
@@ -151,25 +165,6 @@ impl Rows {
         let mut requests = Vec::with_capacity(all.iter().map(|rows| rows.rows as usize).sum());
         all.iter().for_each(|rows| requests.extend((0..rows.rows).map(|row| policy.route_row(rows, row))));
         requests
-    }
-}
-
-impl Events for Rows {
-    #[inline(always)]
-    fn get(&self, row: u32) -> Event<'_> {
-        self.event(row)
-    }
-
-    fn id(&self, row: u32) -> Option<&str> {
-        Text::get(self.id.as_ref()?, row as usize)
-    }
-
-    fn idempotency_key(&self, row: u32) -> Option<&str> {
-        Text::get(self.idempotency_key.as_ref()?, row as usize)
-    }
-
-    fn user_agent(&self, row: u32) -> Option<&str> {
-        Word::get(self.user_agent.as_ref()?, row as usize)
     }
 }
 

@@ -1,9 +1,8 @@
 //! Reads a flooded minute a block at a time, so that it is never in memory whole.
 
-use headroom_engine::{Event, FLOOD_REFUSALS, Policy, Survey};
+use headroom_engine::{FLOOD_REFUSALS, Policy, Survey};
 
-use super::columns::Rows;
-use super::{Batch, Block, codec};
+use super::{Batch, Block};
 use crate::Result;
 
 /// Blocks to analyse in place of one minute's, if that is flooded with 429s.
@@ -13,16 +12,11 @@ pub(super) fn thinned(policy: &Policy, blocks: &[Block]) -> Result<Option<Vec<Bl
         return Ok(None);
     }
     let mut survey = Survey::of_up_to(refusals);
-    each_event(blocks, |event| survey.add(policy, &event))?;
+    blocks.iter().try_for_each(|block| block.for_each_event(|event| survey.add(policy, event)))?;
     let Some(thinning) = survey.thinning() else { return Ok(None) };
     let mut kept = Batch::default();
-    each_event(blocks, |event| thinning.apply(event).iter().for_each(|event| kept.add(event)))?;
-    Batch::encode([kept]).map(Some)
-}
-
-fn each_event(blocks: &[Block], mut take: impl FnMut(Event)) -> Result<()> {
     for block in blocks {
-        codec::decode(&block.parquet)?.iter().flat_map(Rows::events).for_each(&mut take);
+        block.for_each_event(|event| thinning.apply(*event).iter().for_each(|event| kept.add(event)))?;
     }
-    Ok(())
+    Batch::encode([kept]).map(Some)
 }

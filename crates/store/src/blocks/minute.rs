@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use headroom_engine::{Around, Carry, Minute, PAIRING_GAP, Policy, Request, Traffic};
+use headroom_engine::{Around, Carry, Minute, PAIRING_GAP, Period, Policy, Request, Traffic};
 use itertools::Itertools;
 use self_cell::MutBorrow;
 
@@ -48,12 +48,7 @@ impl LoadedMinute {
             }
         }
         let decoded = Decoded::new((policy.clone(), rows, MutBorrow::new(Bump::new())), |(policy, rows, arena)| {
-            let mut requests = Rows::requests(rows, policy);
-            if has_one_source {
-                return Traffic::new(policy, requests, arena.borrow_mut());
-            }
-            requests.retain(|request| reach.contains(request.ts));
-            Traffic::of_several_sources(policy, minute, requests, arena.borrow_mut())
+            traffic(policy, minute, rows, (!has_one_source).then_some(reach), arena.borrow_mut())
         });
         Ok(Self { minute, is_thinned, decoded })
     }
@@ -91,6 +86,20 @@ impl LoadedMinute {
         let merged = Batch::encode([self.reports().iter().map(Request::event).collect()])?;
         Ok(Some(Merged { replaced: blocks.iter().map(|block| block.id).collect(), blocks: merged }))
     }
+}
+
+/// `pairing` is the period whose reports may pair, if they are from several sources.
+pub(super) fn traffic<'a>(
+    policy: &'a Policy,
+    minute: Minute,
+    rows: &'a [Rows],
+    pairing: Option<Period>,
+    arena: &'a Bump,
+) -> Traffic<'a> {
+    let mut requests = Rows::requests(rows, policy);
+    let Some(reach) = pairing else { return Traffic::new(policy, requests, arena) };
+    requests.retain(|request| reach.contains(request.ts));
+    Traffic::of_several_sources(policy, minute, requests, arena)
 }
 
 pub(crate) fn around<'a>([previous, current, next]: [&'a LoadedMinute; 3], carry: &'a Carry) -> Around<'a> {

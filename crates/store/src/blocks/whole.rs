@@ -1,10 +1,10 @@
 //! Every request of a minute. An analysis thins a flood; this takes one in slices of time instead.
 
 use bumpalo::Bump;
-use headroom_engine::{Event, MINUTE, Minute, PAIRING_GAP, Period, Policy, Request, Traffic};
+use headroom_engine::{Event, MINUTE, Minute, PAIRING_GAP, Period, Policy, Request};
 use itertools::Itertools;
 
-use super::columns::Rows;
+use super::minute::traffic;
 use super::{Batch, Block, BlocksByMinute, codec};
 use crate::{Error, Result};
 
@@ -28,12 +28,8 @@ pub(crate) fn for_each_slice<E: From<Error>>(
         let reach = slice.widened(if has_one_source { 0 } else { PAIRING_GAP });
         let blocks = if slices == 1 { wanted.clone() } else { cut_to(reach, &wanted)? };
         let rows: Vec<_> = blocks.into_iter().map(|block| codec::decode(&block.parquet)).flatten_ok().try_collect()?;
-        let (mut requests, arena) = (Rows::requests(&rows, policy), Bump::new());
-        requests.retain(|request| reach.contains(request.ts));
-        let traffic = match has_one_source {
-            true => Traffic::new(policy, requests, &arena),
-            false => Traffic::of_several_sources(policy, minute, requests, &arena),
-        };
+        let arena = Bump::new();
+        let traffic = traffic(policy, minute, &rows, (!has_one_source).then_some(reach), &arena);
         for requests in slice.slice(traffic.requests(), |request| request.ts).chunks(EVENTS_AT_A_TIME) {
             take(&Vec::from_iter(requests.iter().map(Request::event)))?;
         }
