@@ -54,7 +54,16 @@ async fn during(write: &str, ledger: &mut Ledger, server: &Server, fault: impl A
     ledger.post(&client, 4).await;
     client.settled("verify").await;
     hold(&ledger.installation, write).await;
-    let (statuses, ()) = tokio::join!(ledger.post(&client, 32), async {
+    // Posts that come at once may share a block, which would leave nothing to merge.
+    let at_once = if write == MERGING { 1 } else { 32 };
+    let posts = async {
+        let mut statuses = Vec::new();
+        for _ in 0..32 / at_once {
+            statuses.extend(ledger.post(&client, at_once).await);
+        }
+        statuses
+    };
+    let (statuses, ()) = tokio::join!(posts, async {
         until_held(&url).await;
         fault().await;
     });
