@@ -45,6 +45,8 @@ CREATE TABLE marks (
     api text COLLATE "C" NOT NULL,
     minute timestamptz NOT NULL,
     failures integer NOT NULL DEFAULT 0,
-    not_before timestamptz NOT NULL DEFAULT '-infinity'
+    not_before timestamptz NOT NULL DEFAULT '-infinity',
+    -- Set if only its hits' journeys have changed, so that its blocks need not be read.
+    is_relink boolean NOT NULL DEFAULT false
 );
 CREATE INDEX ON marks (api, minute);

@@ -213,6 +213,20 @@ CREATE TABLE addresses (
 CREATE INDEX ON addresses (api, grain, start);
 CREATE INDEX ON addresses (network, grain, start);
 
+-- Minutes that have changed since their hour and day were summed. Like marks, they are only appended.
+CREATE TABLE unsummed (
+    api text COLLATE "C" NOT NULL,
+    minute timestamptz NOT NULL
+);
+CREATE INDEX ON unsummed (api, minute);
+
+-- Few rows that between them name every tenant and key. They overlap, so they must not be summed.
+CREATE FUNCTION usage_ever(of_api text) RETURNS SETOF usage LANGUAGE sql STABLE AS $$
+    SELECT * FROM usage WHERE api = of_api AND grain = 'day'
+    UNION ALL
+    SELECT * FROM usage WHERE api = of_api AND grain = 'minute' AND start = ANY(ARRAY(SELECT minute FROM unsummed WHERE api = of_api))
+$$;
+
 CREATE AGGREGATE concatenated(text[]) (sfunc = array_cat, stype = text[]);
 
 -- A period is read as whole days, then the hours and minutes left at its edges. The planner inlines
@@ -272,6 +286,8 @@ CREATE TABLE links (
     journeys bytea NOT NULL,
     keys bytea NOT NULL,
     lookups bytea,
+    -- What it takes to link its hits again.
+    groundwork bytea NOT NULL,
     PRIMARY KEY (api, minute)
 );
 -- Hashes do not compress.

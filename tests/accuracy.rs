@@ -112,7 +112,7 @@ async fn other_traffic_is_judged_as_well_under_any_clock() {
             }
             let found = findings(Arc::new(Policy::preset(preset).unwrap()), &ndjson(&logged)).await;
             let truths: HashMap<_, _> = events.iter().map(|event| (event["id"].as_str(), &event["truth"])).collect();
-            let hits = found.iter().flat_map(|found| &found.hits).filter(|hit| hit.kind == Kind::RateLimited);
+            let hits = found.iter().flat_map(|found| &found.linked.hits).filter(|hit| hit.kind == Kind::RateLimited);
             assert_limits(
                 &hits.map(|hit| (json!(hit), json!({"limit": truths[&hit.id.as_deref()]}))).collect_vec(),
                 feed,
@@ -130,8 +130,8 @@ async fn an_hour_of_the_demo_holds_every_cause_factor_and_kind() {
             findings(Arc::new(Policy::preset(preset).unwrap()), &ndjson(&simulated(preset, at("10:00:00"), 60, 3)))
                 .await
         {
-            episodes.extend(found.episodes);
-            kinds.extend(found.hits.iter().map(|hit| hit.kind));
+            episodes.extend(found.linked.episodes);
+            kinds.extend(found.linked.hits.iter().map(|hit| hit.kind));
         }
     }
     assert_eq!(episodes.iter().filter_map(|episode| episode.cause).sorted().dedup().collect_vec(), Cause::VARIANTS);

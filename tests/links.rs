@@ -57,6 +57,16 @@ async fn a_late_event_ties_finishes_or_unties_a_journey() {
 }
 
 #[tokio::test]
+async fn a_journeys_news_reaches_its_hits_without_their_blocks_being_read() {
+    let installation = Installation::with(&["verify"]);
+    installation.import("verify", refused_upload().text());
+    installation.sql("UPDATE blocks SET parquet = 'junk' RETURNING api").await;
+    installation.import("verify", event(at("12:30:00"), "submit", "acme", 200));
+    let linked = "SELECT concat_ws(' ', affected_tenant, journey_outcome, tenants) FROM hits, episodes";
+    assert_eq!(installation.sql(linked).await, ["acme recovered {acme}"]);
+}
+
+#[tokio::test]
 async fn a_first_use_that_arrives_late_turns_a_409_into_a_conflict() {
     let create =
         |body| phone("198.51.100.4").of("acme").with_key("k1").call("POST", "/v1/tickets").idempotent("order-7", body);

@@ -3,8 +3,9 @@
 use headroom_engine::{DAY, MINUTE};
 use itertools::Itertools;
 use serde_json::Value;
+use sqlx::{Connection, PgConnection};
 
-use crate::harness::{Installation, Log, Server, at, ndjson, phone, simulated};
+use crate::harness::{Installation, Log, Server, at, eventually, ndjson, phone, simulated};
 
 /// Some fields of each item, as the rows of a query would give them.
 fn rows(items: &Value, fields: &[&str]) -> Vec<String> {
@@ -57,4 +58,37 @@ async fn a_late_event_changes_the_ranking_of_whole_days() {
             assert_eq!(rows(&admin.json(&ranking).await["items"], &["tenant", "peak"]), [format!("acme {calls}")]);
         }
     }
+}
+
+#[tokio::test]
+async fn answers_are_the_same_before_and_after_hours_are_summed() {
+    let installation = Installation::with(&["messaging"]);
+    let (start, events) = (at("23:55:00"), simulated("messaging", at("23:55:00"), 10, 1));
+    // This leaves sums that the rest of the events make wrong.
+    installation.import("messaging", ndjson(&events[..10]));
+    let mut holder = PgConnection::connect(&installation.database_url("headroom")).await.unwrap();
+    sqlx::query("SELECT pg_advisory_lock(hashtextextended('sums of messaging', 0))")
+        .execute(&mut holder)
+        .await
+        .unwrap();
+    let server = Server::start(&installation);
+    let admin = server.client(&installation.token(&["admin"]));
+    admin.ingest("messaging", ndjson(&events[10..])).await;
+    assert_eq!(admin.settled("messaging").await["events"], events.len());
+
+    let is_new = |event: &&Value| event["status"] == 200 && events[..10].iter().all(|old| old["key"] != event["key"]);
+    let key = events.iter().filter(is_new).find_map(|event| event["key"].as_str()).unwrap();
+    let answers = async || {
+        let (from, to) = (start - 3 * DAY, start + 3 * DAY);
+        let mut answers = vec![admin.post("/api/v1/search", key.to_owned()).await.1["apis"][0]["matches"].clone()];
+        for what in ["status", "tenants", "addresses", "tenants/atlas-retail/usage", "tenants/atlas-retail/diagnosis"] {
+            answers.push(admin.json(&format!("/api/v1/messaging/{what}?from={from}&to={to}")).await);
+        }
+        answers
+    };
+    let (before, is_summed) = (answers().await, async || installation.sql("SELECT '' FROM unsummed").await.is_empty());
+    assert!(!is_summed().await && before[0][0]["key"] == key);
+    holder.close().await.unwrap();
+    eventually("the sums", async || is_summed().await.then_some(())).await;
+    assert_eq!(answers().await, before);
 }

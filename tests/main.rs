@@ -20,6 +20,7 @@ mod links;
 mod long_periods;
 mod operating;
 mod real_limiters;
+mod recent;
 mod reporter;
 mod rules;
 mod sources;

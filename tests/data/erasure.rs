@@ -28,6 +28,7 @@ const NAME_NO_TENANT: &[&str] = &[
     "feeds",
     "live_minutes",
     "marks",
+    "unsummed",
     "volume",
 ];
 

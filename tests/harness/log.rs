@@ -5,7 +5,7 @@ use std::sync::Arc;
 use headroom_engine::{Event, Findings, Hit, MILLISECOND, MINUTE, Policy, Time, Usage};
 use headroom_formats::{Chunks, Source};
 use headroom_simulate::{Api, Call, Caller, RetryAfter, preset_traffic};
-use headroom_store::{Batch, MemoryArchive};
+use headroom_store::{Batch, Block, MemoryArchive};
 use serde_json::{Value, json};
 
 use super::ndjson;
@@ -69,7 +69,7 @@ impl Log {
     }
 
     pub async fn hits(&self) -> Vec<Hit> {
-        self.findings().await.into_iter().flat_map(|found| found.hits).collect()
+        self.findings().await.into_iter().flat_map(|found| found.linked.hits).collect()
     }
 
     pub async fn usage(&self) -> Vec<Usage> {
@@ -78,12 +78,15 @@ impl Log {
 }
 
 pub async fn findings(policy: Arc<Policy>, log: &str) -> Vec<Findings> {
+    MemoryArchive::new(blocks(log)).analyse(policy).await.unwrap()
+}
+
+pub fn blocks(log: &str) -> Vec<Block> {
     let mut batch = Batch::default();
     for chunk in Chunks::of_file(log.as_bytes(), &Source::native()) {
         assert_eq!(chunk.unwrap().decode(|event| batch.add(event)).first_rejections(), []);
     }
-    let blocks = Batch::encode([batch]).unwrap();
-    MemoryArchive::new(blocks).analyse(policy).await.unwrap()
+    Batch::encode([batch]).unwrap()
 }
 
 /// The demo's traffic. Each 429 has the limit that really refused it in `truth`, which readers ignore.

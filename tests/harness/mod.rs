@@ -8,7 +8,7 @@ mod server;
 use std::path::{Path, PathBuf};
 
 pub use installation::{Installation, Output, headroom};
-pub use log::{Log, at, findings, phone, simulated};
+pub use log::{Log, at, blocks, findings, phone, simulated};
 pub use peer::Peer;
 use serde_json::Value;
 pub use server::{Client, Server, cookie_of, free_address};

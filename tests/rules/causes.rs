@@ -66,6 +66,6 @@ async fn hits_less_than_two_minutes_apart_are_one_episode() {
     for start in [at("12:04:10"), second, second + 2 * MINUTE] {
         assert_eq!(log.burst(start, 101, 1, |_| upload(&phone("203.0.113.7"), "vf_1")), 1);
     }
-    let episodes = Episode::join(log.findings().await.into_iter().flat_map(|found| found.episodes).collect());
+    let episodes = Episode::join(log.findings().await.into_iter().flat_map(|found| found.linked.episodes).collect());
     assert_eq!(episodes.iter().map(|episode| episode.hits).collect_vec(), [2, 1]);
 }

@@ -24,7 +24,7 @@ async fn the_same_call_is_replayed_and_counted_as_a_duplicate_prevented() {
     let mut log = Log::of("messaging");
     assert_eq!(log.burst(at("12:04:00"), 3, 1_000, |_| create("a", "1")), 0);
     let found = log.findings().await.remove(0);
-    assert_eq!((found.hits.len(), found.tallies[0].duplicates_prevented), (0, 2));
+    assert_eq!((found.linked.hits.len(), found.tallies[0].duplicates_prevented), (0, 2));
 }
 
 #[tokio::test]
@@ -131,7 +131,7 @@ async fn a_repeated_envelope_on_a_root_route_is_a_duplicate_prevented() {
     log.burst(at("12:04:00"), 2, 1_000, |n| job("k1").call("POST", "/messages").idempotent("envelope", &n.to_string()));
     log.events[1]["replayed"] = json!(true);
     let found = log.findings().await.remove(0);
-    assert_eq!((found.hits.len(), found.tallies[0].duplicates_prevented), (0, 1));
+    assert_eq!((found.linked.hits.len(), found.tallies[0].duplicates_prevented), (0, 1));
 }
 
 #[tokio::test]

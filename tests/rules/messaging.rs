@@ -83,7 +83,7 @@ async fn requests_over_a_byte_cap_are_counted_for_the_tenant() {
     let mut log = Log::of("messaging");
     log.burst(at("12:04:00"), 2, 100, |_| job("k1").call("POST", "/v1/attachments").failing(413, "payload_too_large"));
     let found = log.findings().await.remove(0);
-    assert_eq!((found.hits.len(), found.tallies[0].tenant.as_str(), found.tallies[0].too_large), (0, "acme", 2));
+    assert_eq!((found.linked.hits.len(), found.tallies[0].tenant.as_str(), found.tallies[0].too_large), (0, "acme", 2));
 }
 
 #[test]

@@ -43,8 +43,8 @@ async fn refusals_alone_never_fill_a_counter() {
     log.send(at("12:04:50"), &upload(&phone("198.51.100.4"), "vf_1"));
     log.events.retain(|event| event["status"] == 429);
     let found = log.findings().await.remove(0);
-    assert_eq!(verdicts(&found.hits), ["- ambiguous ×340", "ip deduced ×1"]);
-    assert_eq!(found.hits[0].candidates, Some(vec!["ip".into(), "tenant-init".into()]));
+    assert_eq!(verdicts(&found.linked.hits), ["- ambiguous ×340", "ip deduced ×1"]);
+    assert_eq!(found.linked.hits[0].candidates, Some(vec!["ip".into(), "tenant-init".into()]));
     assert_eq!((found.volume.partial_minutes, found.usage.len()), (1, 0));
 }
 

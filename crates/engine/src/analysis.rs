@@ -1,17 +1,14 @@
 //! Analyses one minute in two steps: what its neighbours show, then what only other minutes know.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
+use rayon::join;
 
 use crate::causes::{self, Census};
-use crate::links::{Repeats, Stories, suspects};
-use crate::subject::Subject;
+use crate::links::{FullWindow, SoughtKeys, suspects};
 use crate::verdict::{Candidate, Judgement};
 use crate::{
-    AddressUse, Algorithm, Around, Blockage, Carry, Drift, Episode, Feed, Figures, Findings, Grain, Harm, Hit,
-    HitCount, JourneyIndex, JourneyOutcome, KeyIndex, Limit, Lookups, MINUTE, Minute, Request, SECOND, Suspect, Tally,
-    Time, Usage, Volume, addresses, usage,
+    AddressUse, Algorithm, Around, Carry, Drift, Feed, Findings, Grain, Groundwork, Hit, JourneyIndex, JourneyIndexes,
+    KeyIndex, Limit, Linked, MINUTE, Minute, Request, SECOND, Suspect, Tally, Time, Usage, Volume, addresses, usage,
 };
 
 /// A minute's findings before its hits are linked to journeys and idempotency keys further away.
@@ -27,19 +24,12 @@ pub struct Draft {
     pub suspects: Vec<Suspect>,
     volume: Volume,
     rate_limited: Vec<Hit>,
-    windows: Vec<FullWindow>,
+    groundwork: Groundwork,
     usage: Vec<Usage>,
     addresses: Vec<AddressUse>,
     tallies: Vec<Tally>,
     feeds: Vec<Feed>,
     drift: Vec<Drift>,
-}
-
-#[derive(Debug)]
-struct FullWindow {
-    figures: Figures,
-    /// Positions in the draft's 429s.
-    hits: Vec<usize>,
 }
 
 impl Draft {
@@ -48,15 +38,33 @@ impl Draft {
         let Around { policy, minute, current, .. } = around;
         // A minute whose every report went to a neighbour's request still has rows to replace.
         let last_event = current.last().or(around.reports.last())?.ts;
-        let judgement = Judgement::of(around);
-        let (rate_limited, windows) = rate_limited(&judgement);
-        let (usage, addresses) = (usage::measure(&judgement), addresses::busiest(&judgement));
+        // A live minute is analysed alone, so its parts share out the cores.
+        let (judgement, (journeys, keys, suspects, tallies)) = join(
+            || Judgement::of(around),
+            || {
+                (
+                    JourneyIndex::of(current),
+                    KeyIndex::of(policy, current),
+                    suspects(&around),
+                    Tally::of(&policy.api, minute, current),
+                )
+            },
+        );
+        let ((addresses, feeds), (usage, (rate_limited, windows))) = join(
+            || join(|| addresses::busiest(&judgement), || Feed::of(&judgement)),
+            || join(|| usage::measure(&judgement), || rate_limited(&judgement)),
+        );
         Some(Self {
             minute,
-            journeys: JourneyIndex::of(current, &rate_limited),
-            keys: KeyIndex::of(policy, current),
+            journeys: journeys.with_setbacks(&rate_limited),
+            keys,
             carry: Carry::after(&judgement),
-            suspects: suspects(&around),
+            groundwork: Groundwork {
+                windows,
+                is_feed_complete: judgement.is_complete,
+                keys: SoughtKeys::of(&suspects),
+            },
+            suspects,
             volume: Volume {
                 api: policy.api.clone(),
                 grain: Grain::Minute,
@@ -67,12 +75,11 @@ impl Draft {
                 last_event,
             },
             rate_limited,
-            windows,
             drift: Drift::of(&judgement, &usage, &addresses),
             usage,
             addresses,
-            tallies: Tally::of(&policy.api, minute, current),
-            feeds: Feed::of(&judgement),
+            tallies,
+            feeds,
         })
     }
 
@@ -82,39 +89,12 @@ impl Draft {
     }
 
     /// Links the hits. `journeys` must hold every minute within reach, this one too.
-    pub fn finish(mut self, journeys: &BTreeMap<Minute, JourneyIndex>) -> Findings {
-        let stories = Stories::gather(&self.rate_limited, self.minute, journeys);
-        self.rate_limited.iter_mut().for_each(|hit| stories.link(hit));
-        let refused = self.addresses.iter().filter(|address| address.refused > 0);
-        let addresses = refused.map(|address| (Subject::Network(address.network).to_string(), address)).collect();
-        let parts = self.windows.iter().filter_map(|window| {
-            let hits = Vec::from_iter(window.hits.iter().map(|&position| &self.rate_limited[position]));
-            Episode::of_window(&hits, window.figures, &addresses)
-        });
-        let episodes = Episode::join(parts.collect());
-        let repeats = Repeats::gather(&self.rate_limited, self.minute, journeys);
-        let harms = Harm::of(self.minute, &self.rate_limited, &repeats);
-        let blockages = Blockage::of(self.minute, &self.rate_limited, &repeats, &addresses);
-        let lookups = Lookups::new(stories, repeats, &self.suspects);
-
-        let mut hits = self.rate_limited;
+    pub fn finish(self, journeys: &JourneyIndexes) -> Findings {
+        let Self { minute, volume, rate_limited: mut hits, usage, addresses, tallies, feeds, drift, .. } = self;
         hits.extend(self.suspects.into_iter().filter_map(Suspect::into_hit));
-        hits.sort_by_cached_key(Hit::reference);
-        Findings {
-            minute: self.minute,
-            volume: Volume { hits: hits.iter().map(|hit| hit.weight).sum(), ..self.volume },
-            hit_counts: HitCount::of(self.minute, &hits),
-            hits,
-            episodes,
-            harms,
-            blockages,
-            usage: self.usage,
-            addresses: self.addresses,
-            tallies: self.tallies,
-            feeds: self.feeds,
-            drift: self.drift,
-            lookups,
-        }
+        let volume = Volume { hits: hits.iter().map(|hit| hit.weight).sum(), ..volume };
+        let linked = Linked::new(minute, hits, &addresses, self.groundwork, journeys);
+        Findings { minute, volume, usage, addresses, tallies, feeds, drift, linked }
     }
 }
 
@@ -122,16 +102,16 @@ impl Draft {
 fn rate_limited(judgement: &Judgement) -> (Vec<Hit>, Vec<FullWindow>) {
     let Around { policy, minute, .. } = judgement.around;
     let census = Census::new(judgement);
-    let (mut hits, mut windows) = (Vec::new(), Vec::<(&Request, Candidate, Vec<usize>)>::new());
+    let refused = judgement.during(minute.period()).iter().filter_map(|judged| {
+        let verdict = judged.verdict.as_ref()?;
+        Some((judged.request, verdict.refuser(), Hit::rate_limited(policy, judged, verdict)))
+    });
+    let mut refused = Vec::from_iter(refused);
+    refused.sort_by_cached_key(|(.., hit)| hit.rank());
+    let (mut hits, mut windows) = (Vec::with_capacity(refused.len()), Vec::<(&Request, Candidate, Vec<usize>)>::new());
     let mut known = HashMap::default();
-    for judged in judgement.during(minute.period()) {
-        let (request, Some(verdict)) = (judged.request, &judged.verdict) else { continue };
-        let mut hit = Hit::rate_limited(policy, judged, verdict);
-        if request.advances_journey() {
-            hit.journey_outcome =
-                Some(if judgement.is_complete { JourneyOutcome::Lost } else { JourneyOutcome::Unknown });
-        }
-        if let Some(refuser) = verdict.refuser() {
+    for (request, refuser, hit) in refused {
+        if let Some(refuser) = refuser {
             let limit = &policy.limits[refuser.limit];
             let occasion = (refuser.limit, limit.subject(request), occasion(limit, request, refuser));
             let position = *known.entry(occasion).or_insert_with(|| {

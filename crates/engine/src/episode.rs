@@ -12,7 +12,7 @@ use crate::{AddressUse, Cause, Factor, Figures, Hit, HitRef, Limit, MINUTE, Micr
 pub const EPISODE_GAP: Micros = 2 * MINUTE;
 
 /// A run of hits on one limit and subject.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "episodes"))]
 pub struct Episode {

@@ -2,28 +2,18 @@
 
 use itertools::Itertools;
 
-use crate::{
-    AddressUse, Blockage, Cause, Drift, Episode, Feed, Grain, Harm, Hit, Kind, Lookups, Minute, Per, Request, Time,
-    Usage,
-};
+use crate::{AddressUse, Cause, Drift, Feed, Grain, Hit, Kind, Linked, Minute, Per, Request, Time, Usage};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Findings {
     pub minute: Minute,
     pub volume: Volume,
-    /// In order of time.
-    pub hits: Vec<Hit>,
-    pub hit_counts: Vec<HitCount>,
-    /// The part of each episode that falls in this minute.
-    pub episodes: Vec<Episode>,
-    pub harms: Vec<Harm>,
-    pub blockages: Vec<Blockage>,
     pub usage: Vec<Usage>,
     pub addresses: Vec<AddressUse>,
     pub tallies: Vec<Tally>,
     pub feeds: Vec<Feed>,
     pub drift: Vec<Drift>,
-    pub lookups: Lookups,
+    pub linked: Linked,
 }
 
 /// How much traffic there was.

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::subject::Subject;
 use crate::verdict::{Judged, Verdict};
@@ -147,6 +148,7 @@ impl Hit {
                 .then(|| candidates.map(|limit| limit.name.clone()).collect()),
             reset_at: verdict.candidates.iter().map(|candidate| candidate.reset_at).all_equal_value().ok().flatten(),
             tenant: request.tenant.filter(|_| spent_tenants_budget).map(String::from),
+            journey_outcome: request.advances_journey().then_some(JourneyOutcome::Unknown),
             ..Self::new(policy, request, Kind::RateLimited, verdict.basis)
         }
     }
@@ -159,6 +161,12 @@ impl Hit {
     /// The tenant that was charged or, failing that, hurt.
     pub fn party(&self) -> Option<&str> {
         self.tenant.as_deref().or(self.affected_tenant.as_deref())
+    }
+
+    /// An order that linking does not change. Hits that it does not tell apart were refused by one window.
+    pub(crate) fn rank(&self) -> impl Ord + use<> {
+        let digest = |text: &Option<String>| text.as_ref().map(|text| xxh3_64(text.as_bytes()));
+        (self.reference(), digest(&self.limit), digest(&self.subject), self.reset_at)
     }
 
     pub const fn reference(&self) -> HitRef {

@@ -54,7 +54,10 @@ pub use habits::{HabitSample, Habits};
 pub use harm::{Blockage, Harm};
 pub use hit::{Difference, Hit, HitRef, JourneyOutcome, Kind};
 pub use limiter::{Limiter, Refused};
-pub use links::{FirstUse, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, KeyStep, Lookups, Pattern, Suspect};
+pub use links::{
+    FirstUses, Groundwork, JOURNEY_REACH_MINUTES, JourneyIndex, JourneyIndexes, KeyIndex, KeyStep, Linked, Lookups,
+    Pattern, Suspect,
+};
 pub use origin::{Coverage, Identity, Origin, SourceId};
 pub use pairing::PAIRING_GAP;
 pub use policy::{

@@ -49,7 +49,7 @@ async fn fill(store: &Store, preset: &str, scale: u16) -> Result<()> {
         traffic.run_until(start + minute * MINUTE, |answer| batch.add(&answer.event));
         store.append(preset, &Batch::encode([batch])?).await?;
     }
-    while store.analyse(preset, Turn::Wait).await?.has_more {}
+    while store.analyse(preset, Turn::Wait, &mut Default::default()).await?.has_more {}
     Ok(())
 }
 

@@ -21,7 +21,7 @@ pub use access::{
     Account, Action, Admin, AuditEntry, AuditQuery, Credential, CredentialKind, Grant, Identity, Issued, LINK_LIFETIME,
     LaunchDesk, LaunchDraft, MIN_PASSWORD_CHARS, Objection, Role, Scope, Secret, Session, TenantDesk, Validity,
 };
-pub use analysis::{MemoryArchive, Pass, Turn};
+pub use analysis::{MemoryArchive, Pass, Recent, Turn};
 pub use blocks::{Batch, Block};
 pub use database::{Server, Store};
 pub use error::{Error, Result};

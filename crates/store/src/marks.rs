@@ -1,6 +1,7 @@
 //! The queue of minutes that wait for analysis.
 
-use headroom_engine::Minute;
+use headroom_engine::{Micros, Minute};
+use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
 
 use crate::{Result, Store};
@@ -8,6 +9,24 @@ use crate::{Result, Store};
 /// Bounds on one pass: its blocks are all in memory, compressed, and its rows are one transaction.
 const MAX_MINUTES: i64 = 2_880;
 const MAX_EVENTS: i64 = 4_000_000;
+const MAX_RELINKED_HITS: i64 = 20_000;
+/// Nearly every pass over a busy live minute outdates the one before. So while there are events to analyse, a relink
+/// waits this long for each of its hits, which is some ten times what it takes.
+const WAIT_FOR_EACH_HIT: Micros = 200;
+
+/// What one pass takes on. Both lists are in order.
+#[derive(Debug, Default)]
+pub(crate) struct Work {
+    pub analyses: Vec<Minute>,
+    /// Minutes of which only the hits' journeys have changed.
+    pub relinks: Vec<Minute>,
+}
+
+impl Work {
+    pub fn minutes(&self) -> impl Iterator<Item = Minute> {
+        self.analyses.iter().merge(&self.relinks).copied()
+    }
+}
 
 impl Store {
     pub async fn apis_with_pending_minutes(&self) -> Result<Vec<String>> {
@@ -29,38 +48,63 @@ pub(crate) async fn try_take_turn(tx: &mut PgConnection, api: &str) -> Result<bo
     Ok(taken.fetch_one(tx).await?)
 }
 
-/// The earliest pending minutes that fit in one pass, and whether more are waiting.
-pub(crate) async fn due(db: impl PgExecutor<'_>, api: &str) -> Result<(Vec<Minute>, bool)> {
+/// The pending minutes that fit in one pass, and whether more are waiting. Relinks go longest waiting first.
+pub(crate) async fn due(db: impl PgExecutor<'_>, api: &str) -> Result<(Work, bool)> {
     let pending = sqlx::query!(
-        r#"SELECT minute AS "minute!: Minute",
-                  (SELECT coalesce(sum(events), 0)::bigint FROM blocks WHERE api = $1 AND minute = pending.minute) AS "events!"
-           FROM (SELECT minute FROM marks WHERE api = $1
-                 GROUP BY minute HAVING max(not_before) <= now() ORDER BY minute LIMIT $2) pending
-           ORDER BY minute"#,
+        r#"SELECT minute AS "minute!: Minute", is_relink AS "is_relink!",
+                  coalesce(extract(epoch FROM statement_timestamp() - since) * 1e6, 0)::bigint AS "waited!",
+                  coalesce(CASE WHEN is_relink
+                      THEN (SELECT hits FROM volume WHERE api = $1 AND grain = 'minute' AND start = pending.minute)
+                      ELSE (SELECT sum(events)::bigint FROM blocks WHERE api = $1 AND minute = pending.minute)
+                  END, 0) AS "size!"
+           FROM (SELECT minute, bool_and(is_relink) AS is_relink, CASE WHEN bool_and(is_relink) THEN min(not_before) END AS since
+                 FROM marks WHERE api = $1 GROUP BY minute HAVING max(not_before) <= statement_timestamp()
+                 ORDER BY since, minute LIMIT $2) pending
+           ORDER BY since, minute"#,
         api,
         MAX_MINUTES + 1,
     )
     .fetch_all(db)
     .await?;
-    let mut events = 0;
-    let fitting = pending.iter().take(MAX_MINUTES as usize).take_while(|row| {
-        let has_room = events < MAX_EVENTS;
-        events += row.events;
-        has_room
-    });
-    let minutes = Vec::from_iter(fitting.map(|row| row.minute));
-    let has_more = minutes.len() < pending.len();
-    Ok((minutes, has_more))
+    let has_analyses = pending.iter().any(|row| !row.is_relink);
+    let mut has_more = pending.len() > MAX_MINUTES as usize;
+    let ready = pending.iter().take(MAX_MINUTES as usize);
+    let ready = ready.filter(|row| !(row.is_relink && has_analyses && row.waited < row.size * WAIT_FOR_EACH_HIT));
+    let (mut work, mut events, mut hits) = (Work::default(), MAX_EVENTS, MAX_RELINKED_HITS);
+    for row in ready {
+        let (minutes, room) =
+            if row.is_relink { (&mut work.relinks, &mut hits) } else { (&mut work.analyses, &mut events) };
+        has_more |= *room <= 0;
+        minutes.extend((*room > 0).then_some(row.minute));
+        *room -= row.size;
+    }
+    work.relinks.sort();
+    Ok((work, has_more))
 }
 
 /// Must come before the minutes' blocks are read: a block that lands later keeps its own mark.
-pub(crate) async fn clear(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<()> {
-    sqlx::query!("DELETE FROM marks WHERE api = $1 AND minute = ANY($2)", api, minutes as _).execute(tx).await?;
+pub(crate) async fn clear(tx: &mut PgConnection, api: &str, work: &Work) -> Result<()> {
+    sqlx::query!(
+        "DELETE FROM marks WHERE api = $1 AND (minute = ANY($2) OR is_relink AND minute = ANY($3))",
+        api,
+        work.analyses as _,
+        work.relinks as _,
+    )
+    .execute(tx)
+    .await?;
     Ok(())
 }
 
-pub(crate) async fn add(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<()> {
-    sqlx::query!("INSERT INTO marks SELECT $1, unnest($2::timestamptz[])", api, minutes as _).execute(tx).await?;
+pub(crate) async fn add(tx: &mut PgConnection, api: &str, work: &Work) -> Result<()> {
+    sqlx::query!(
+        "INSERT INTO marks (api, minute, not_before, is_relink)
+         SELECT $1, minute, now(), minute = ANY($3) FROM unnest($2::timestamptz[] || $3) AS minute",
+        api,
+        work.analyses as _,
+        work.relinks as _,
+    )
+    .execute(tx)
+    .await?;
     Ok(())
 }
 

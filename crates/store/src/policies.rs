@@ -1,11 +1,16 @@
 //! Registers APIs and the versions of their policies.
 
+use std::sync::{Arc, LazyLock};
+
 use headroom_engine::{Minute, Policy, Time, Versions};
 use headroom_formats::Source;
+use quick_cache::sync::Cache;
 use sqlx::PgExecutor;
 
 use crate::access::Deed;
 use crate::{Action, Admin, Error, Result, Store, marks, now, sources};
+
+const MOST_POLICIES_KEPT: usize = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Applied {
@@ -72,7 +77,13 @@ pub(crate) async fn require_api(db: impl PgExecutor<'_>, api: &str) -> Result<()
 pub(crate) async fn versions(db: impl PgExecutor<'_>, api: &str) -> Result<Versions> {
     let rows = sqlx::query!("SELECT effective, toml FROM policies WHERE api = $1 ORDER BY effective NULLS FIRST", api);
     let mut rows = rows.fetch_all(db).await?.into_iter();
-    let first: Policy = rows.next().ok_or_else(|| Error::no_api(api))?.toml.parse()?;
-    let later = rows.map(|row| Ok((row.effective.unwrap_or_default().minute(), row.toml.parse()?)));
-    Ok(Versions::new(first.into(), later.collect::<Result<Vec<_>>>()?))
+    let first = parsed(rows.next().ok_or_else(|| Error::no_api(api))?.toml)?;
+    let later = rows.map(|row| Ok((row.effective.unwrap_or_default().minute(), parsed(row.toml)?)));
+    Ok(Versions::new(first, later.collect::<Result<Vec<_>>>()?))
+}
+
+/// Every page and every pass asks, and a pass reuses a minute only under the very policy that routed it.
+fn parsed(toml: String) -> Result<Arc<Policy>> {
+    static PARSED: LazyLock<Cache<String, Arc<Policy>>> = LazyLock::new(|| Cache::new(MOST_POLICIES_KEPT));
+    PARSED.get_or_insert_with(&toml, || Ok(Arc::new(toml.parse()?)))
 }

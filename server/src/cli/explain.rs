@@ -31,7 +31,7 @@ impl Explain {
             return Ok(io::stdout().write_all(summary::of(&policy, &findings)?.as_bytes())?);
         }
         let mut output = JsonLines::stdout();
-        findings.iter().flat_map(|found| &found.hits).for_each(|hit| output.write(hit));
+        findings.iter().flat_map(|found| &found.linked.hits).for_each(|hit| output.write(hit));
         Ok(output.flush()?)
     }
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use headroom_app::text::Voice;
 use headroom_formats::Source;
-use headroom_store::{Error, Store, Turn};
+use headroom_store::{Error, Recent, Store, Turn};
 use tokio::sync::mpsc;
 
 use super::database::Database;
@@ -73,14 +73,19 @@ pub async fn analyse_pending(store: &Store, api: &str, expected_events: u64) -> 
     let progress = progress_bar("Analysing", "{human_pos}/{human_len} events");
     progress.set_length(expected_events);
     progress.tick();
-    let mut failed_minutes = 0;
-    loop {
-        let pass = store.analyse(api, Turn::Wait).await?;
-        progress.inc(pass.events.unsigned_abs());
-        failed_minutes += pass.failed_minutes;
-        if !pass.has_more {
-            ensure!(failed_minutes == 0, "the events are stored, but {failed_minutes} minutes could not be analysed");
-            return Ok(());
+    let (mut recent, mut failed_minutes) = (Recent::default(), 0);
+    // The second round is for the relinks that the first leaves. Waiting for none to be left could last as long as a
+    // server has traffic.
+    for _ in 0..2 {
+        let mut has_more = true;
+        while has_more {
+            let (pass, ()) = tokio::try_join!(store.analyse(api, Turn::Wait, &mut recent), store.roll_up(api))?;
+            progress.inc(pass.events.unsigned_abs());
+            failed_minutes += pass.failed_minutes;
+            has_more = pass.has_more;
         }
     }
+    store.roll_up(api).await?;
+    ensure!(failed_minutes == 0, "the events are stored, but {failed_minutes} minutes could not be analysed");
+    Ok(())
 }

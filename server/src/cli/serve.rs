@@ -73,7 +73,9 @@ impl Listening {
         let courier = self.settings.courier.clone();
         let router = http::router(store.clone(), self.settings);
         tokio::select! {
-            () = http::serve(self.listener, router, self.stop) => Ok(()),
+            // A task of its own, so that no job's work between two waits delays a new connection.
+            served = tokio::spawn(http::serve(self.listener, router, self.stop)) => Ok(served?),
+            never = jobs::roll_up_forever(store.clone()) => match never {},
             never = jobs::expire_forever(store.clone()) => match never {},
             never = jobs::watch_forever(store.clone()) => match never {},
             never = jobs::deliver_forever(store.clone(), courier) => match never {},

@@ -32,7 +32,7 @@ impl Summary<'_> {
         let Self { text, voice, policy, findings } = self;
         let (Some(first), Some(last)) = (findings.first(), findings.last()) else { return Ok(()) };
         let events = voice.number(findings.iter().map(|found| found.volume.events).sum());
-        let hits = findings.iter().flat_map(|found| &found.hits);
+        let hits = findings.iter().flat_map(|found| &found.linked.hits);
         let (from, to) = (voice.minute(first.minute.start()), voice.minute(last.minute.start()));
         writeln!(text, "{}: {events} events from {from} to {to} UTC", policy.api)?;
         if findings.iter().any(|found| found.volume.partial_minutes > 0) {
@@ -67,7 +67,7 @@ impl Summary<'_> {
 
     fn episodes(&mut self) -> fmt::Result {
         let Self { text, voice, policy, findings } = self;
-        let all = Episode::join(findings.iter().flat_map(|found| found.episodes.clone()).collect());
+        let all = Episode::join(findings.iter().flat_map(|found| found.linked.episodes.clone()).collect());
         match all.len() {
             0 => {}
             count @ ..=EPISODES_SHOWN => writeln!(text, "\nEpisodes: {count}")?,

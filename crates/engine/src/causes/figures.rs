@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashSet};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::usage::Running;
 use crate::verdict::{Candidate, Judgement};
@@ -13,7 +13,7 @@ use crate::{Event, Gate, Micros, Period, Request, Role, SECOND, Time};
 const TIME_TO_FIRST_STEP: Micros = 10 * SECOND;
 
 /// What reached one limit for one subject in one window: the evidence for its cause and factors.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "figures"))]
 pub struct Figures {

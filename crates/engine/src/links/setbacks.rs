@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::journeys::{JourneyHash, hash};
-use crate::{Hit, JOURNEY_REACH_MINUTES, JourneyIndex, Minute, Per};
+use super::cursor::Cursor;
+use super::journeys::JourneyHash;
+use crate::{Hit, JOURNEY_REACH_MINUTES, JourneyIndex, JourneyIndexes, Minute, Per};
 
 /// A journey being cut short.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -23,41 +25,51 @@ pub(crate) enum By {
 impl Setback {
     fn of(hit: &Hit, by: By) -> Option<Self> {
         let is_one = hit.journey_outcome.is_some() && (by == By::AnyLimit || hit.scope == Some(Per::Ip));
-        Some(Self { journey: hash(hit.journey.as_deref().filter(|_| is_one)?), by })
+        Some(Self { journey: JourneyHash::of(hit.journey.as_deref().filter(|_| is_one)?), by })
     }
 
-    pub(super) fn all_in(hits: &[Hit]) -> impl Iterator<Item = Self> {
-        hits.iter().flat_map(|hit| [By::AnyLimit, By::IpLimit].map(|by| Self::of(hit, by))).flatten()
+    /// In order.
+    pub(super) fn all_in(hits: &[Hit]) -> Vec<Self> {
+        let all = hits.iter().flat_map(|hit| [By::AnyLimit, By::IpLimit].map(|by| Self::of(hit, by))).flatten();
+        all.sorted_unstable().dedup().collect()
+    }
+
+    /// Says whether `index` has each setback, which must be asked about in order.
+    fn finder(index: &JourneyIndex) -> impl FnMut(Self) -> bool {
+        let mut cursor = Cursor(&index.setbacks);
+        move |sought| cursor.seek(sought, |setback| *setback).is_some()
     }
 }
 
-/// One minute's setbacks, and how many minutes later each first comes again.
+/// One minute's setbacks in order, and how many minutes later each first comes again.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Repeats(BTreeMap<Setback, Option<i64>>);
+pub(crate) struct Repeats(Vec<(Setback, Option<i64>)>);
 
 impl Repeats {
-    pub fn gather(hits: &[Hit], minute: Minute, indexes: &BTreeMap<Minute, JourneyIndex>) -> Self {
-        let mut repeats = BTreeMap::from_iter(Setback::all_in(hits).map(|setback| (setback, None)));
-        for (setback, after) in &mut repeats {
-            let mut later = indexes.range(minute.plus(1)..=minute.plus(JOURNEY_REACH_MINUTES));
-            *after = later.find(|(_, index)| index.has(setback)).map(|(again, _)| again.since(minute));
+    pub fn gather(hits: &[Hit], minute: Minute, indexes: &JourneyIndexes) -> Self {
+        let mut repeats = Vec::from_iter(Setback::all_in(hits).into_iter().map(|setback| (setback, None)));
+        for (later, index) in indexes.range(minute.plus(1)..=minute.plus(JOURNEY_REACH_MINUTES)) {
+            let mut is_there = Setback::finder(index);
+            for (setback, after) in &mut repeats {
+                *after = after.or_else(|| is_there(*setback).then(|| later.since(minute)));
+            }
         }
         Self(repeats)
     }
 
     /// Whether the index of the minute so many later says otherwise.
     pub fn are_outdated_by(&self, index: &JourneyIndex, after: i64) -> bool {
-        let differs = |(setback, known): (&Setback, &Option<i64>)| {
-            known.is_none_or(|known| after <= known) && index.has(setback) != (*known == Some(after))
+        let mut is_there = Setback::finder(index);
+        let differs = |&(setback, known): &(Setback, Option<i64>)| {
+            known.is_none_or(|known| after <= known) && is_there(setback) != (known == Some(after))
         };
         (1..=JOURNEY_REACH_MINUTES).contains(&after) && self.0.iter().any(differs)
     }
 
     /// Those of the minute's hits, given in order of time, that were the last of their journeys.
     pub fn last_among<'h>(&self, hits: &'h [Hit], by: By) -> impl Iterator<Item = &'h Hit> {
-        let setbacks = hits.iter().filter_map(|hit| Some((Setback::of(hit, by)?, hit)));
-        let mut latest = BTreeMap::new();
-        latest.extend(setbacks.filter(|(setback, _)| self.0[setback].is_none()));
-        latest.into_values()
+        let latest = BTreeMap::from_iter(hits.iter().filter_map(|hit| Some((Setback::of(hit, by)?, hit))));
+        let final_setbacks = self.0.iter().filter(|(_, after)| after.is_none());
+        final_setbacks.filter_map(move |(setback, _)| latest.get(setback).copied())
     }
 }

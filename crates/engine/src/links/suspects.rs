@@ -1,44 +1,13 @@
 //! Tells idempotency errors from business conflicts, and finds what each collided with.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use foldhash::HashMap;
-
+use super::first_uses::{FirstUse, STAMP_ERROR};
 use super::key_index::Mention;
 use crate::{
-    Around, Basis, Difference, Hit, Idempotency, KeyIndex, Kind, MILLISECOND, MINUTE, Micros, Minute, Policy, Request,
-    SECOND, Time,
+    Around, Basis, Difference, FirstUses, Hit, Idempotency, KeyIndex, Kind, MINUTE, Micros, Minute, Policy, Request,
 };
-
-/// Whole seconds and jitter can stamp a call up to this much after the retry that met it.
-const STAMP_ERROR: Micros = SECOND;
-/// How many calls back to look for one still running. It keeps a flood on one key linear.
-const RECENT_USES: usize = 16;
-
-/// The call that an idempotency hit collided with.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct FirstUse {
-    ts: Time,
-    id: Option<String>,
-    method: Option<String>,
-    path: String,
-    body_hash: Option<String>,
-    duration: Micros,
-}
-
-impl FirstUse {
-    fn new(request: &Request) -> Self {
-        let event = request.event();
-        Self {
-            ts: event.ts,
-            id: event.id.map(String::from),
-            method: event.method.map(String::from),
-            path: event.path.into(),
-            body_hash: event.body_hash.map(String::from),
-            duration: duration(request),
-        }
-    }
-}
 
 /// An answer that is, or may turn out to be, an idempotency error.
 #[derive(Debug, Clone)]
@@ -58,7 +27,9 @@ pub(crate) fn suspects(around: &Around) -> Vec<Suspect> {
     let Some(rules) = &around.policy.idempotency else { return Vec::new() };
     let failed = around.current.iter().filter(|request| request.status >= 400 && !request.is_rate_limited());
     let mut suspects = Vec::from_iter(failed.filter_map(|request| Suspect::new(around.policy, rules, request)));
-    Suspect::find_first_uses(&mut Vec::from_iter(&mut suspects), rules, around.requests());
+    let mut uses = FirstUses::default();
+    uses.learn(suspects.iter().filter_map(|suspect| suspect.key.clone()), rules, around.requests());
+    suspects.iter_mut().for_each(|suspect| suspect.find_first_use(&uses));
     suspects
 }
 
@@ -83,7 +54,7 @@ impl Suspect {
 
     /// The earliest minute after `tried` that may hold an earlier first use than any found so far.
     /// The earliest, because a log that does not mark replays shows each as another success.
-    pub fn minute_to_search(&self, indexes: &BTreeMap<Minute, KeyIndex>, tried: Option<Minute>) -> Option<Minute> {
+    pub fn minute_to_search(&self, indexes: &BTreeMap<Minute, Arc<KeyIndex>>, tried: Option<Minute>) -> Option<Minute> {
         let sought = self.sought()?;
         let oldest = (self.hit.ts - self.kept).minute();
         let found = self.first_use.as_ref().map(|first| first.ts.minute());
@@ -94,28 +65,14 @@ impl Suspect {
         earlier.find(|(_, index)| index.contains(&sought)).map(|(minute, _)| *minute)
     }
 
-    /// Gives each suspect the first use of its key among `requests`, if there is one.
-    pub fn find_first_uses<'a>(
-        suspects: &mut [&mut Self],
-        rules: &Idempotency,
-        requests: impl Iterator<Item = &'a Request<'a>>,
-    ) {
-        let keys = suspects.iter().filter_map(|suspect| suspect.key.clone());
-        let mut uses = HashMap::<String, HashMap<&str, Uses>>::from_iter(keys.map(|key| (key, HashMap::default())));
-        if uses.is_empty() {
-            return;
-        }
-        for request in requests.filter(|request| ran(rules, request)) {
-            let by_owner = request.idempotency_key().and_then(|key| uses.get_mut(key));
-            if let Some(by_owner) = by_owner.filter(|_| rules.key_of(request).is_some()) {
-                by_owner.entry(rules.owner_of(request)).or_default().add(request);
-            }
-        }
-        for suspect in suspects {
-            let uses = suspect.key.as_ref().and_then(|key| uses[key].get(suspect.owner.as_str()));
-            if let Some(first) = uses.and_then(|uses| uses.met_at(suspect.hit.ts, suspect.kept)) {
-                suspect.first_use = Some(FirstUse::new(first));
-            }
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    /// Takes the first use of its key among `uses`, if there is one.
+    pub fn find_first_use(&mut self, uses: &FirstUses) {
+        if let Some(first) = self.key().and_then(|key| uses.met(key, &self.owner, self.hit.ts, self.kept)) {
+            self.first_use = Some(first.clone());
         }
     }
 
@@ -159,38 +116,4 @@ fn kinds_by_status(rules: &Idempotency, request: &Request) -> Vec<Kind> {
     let fitting = rules.answers().filter(|(_, answer)| answer.status == request.status).map(|(kind, _)| kind);
     let (unsupported, others): (Vec<_>, Vec<_>) = fitting.partition(|&kind| kind == Kind::IdempotencyUnsupported);
     if request.event().is_multipart() && !unsupported.is_empty() { unsupported } else { others }
-}
-
-/// Whether the API ran the call, so that it held its key at least for a while.
-fn ran(rules: &Idempotency, request: &Request) -> bool {
-    let collided = [&rules.conflict, &rules.in_progress].iter().any(|answer| answer.status == request.status);
-    !(collided || request.is_rate_limited() || request.failed_authentication() || request.is_replay)
-}
-
-fn duration(request: &Request) -> Micros {
-    request.event().duration_ms.map_or(0, |ms| Micros::from(ms) * MILLISECOND)
-}
-
-/// The calls that one owner ran under one key, in order of time.
-#[derive(Default)]
-struct Uses<'a> {
-    successes: Vec<&'a Request<'a>>,
-    failures: Vec<&'a Request<'a>>,
-}
-
-impl<'a> Uses<'a> {
-    fn add(&mut self, request: &'a Request<'a>) {
-        if request.is_success() { &mut self.successes } else { &mut self.failures }.push(request);
-    }
-
-    /// The call that a request at `ts` met: a kept success, or a failure that was still running.
-    /// The times as logged are tried before any error in them is allowed for.
-    fn met_at(&self, ts: Time, kept: Micros) -> Option<&'a Request<'a>> {
-        [0, STAMP_ERROR].into_iter().find_map(|error| {
-            let success = self.successes.get(self.successes.partition_point(|call| call.ts < ts - kept));
-            let started = &self.failures[..self.failures.partition_point(|call| call.ts <= ts + error)];
-            let running = || started.iter().rev().take(RECENT_USES).find(|call| ts < call.ts + duration(call) + error);
-            success.filter(|call| call.ts <= ts + error).or_else(running).copied()
-        })
-    }
 }

@@ -13,9 +13,8 @@ pub struct Versions {
 
 impl Versions {
     /// `later` must be in order of time.
-    pub fn new(first: Arc<Policy>, later: impl IntoIterator<Item = (Minute, Policy)>) -> Self {
-        let later = later.into_iter().map(|(minute, policy)| (minute, Arc::new(policy)));
-        Self { first, later: later.collect() }
+    pub const fn new(first: Arc<Policy>, later: Vec<(Minute, Arc<Policy>)>) -> Self {
+        Self { first, later }
     }
 
     pub fn at(&self, minute: Minute) -> &Arc<Policy> {

@@ -85,7 +85,7 @@ impl Log {
     /// Each hit, with the truth about it.
     pub fn hits<'a>(&self, found: &'a [Findings]) -> Vec<(&'a Hit, Refused)> {
         let truths = BTreeMap::from_iter(self.0.iter().filter_map(|line| Some((&line.id, line.refused?))));
-        found.iter().flat_map(|found| &found.hits).map(|hit| (hit, truths[hit.id.as_ref().unwrap()])).collect()
+        found.iter().flat_map(|found| &found.linked.hits).map(|hit| (hit, truths[hit.id.as_ref().unwrap()])).collect()
     }
 
     /// How many hits there are for each limit and basis, as `a counted ×3`.
@@ -93,7 +93,7 @@ impl Log {
         let hits = self
             .findings(policy)
             .into_iter()
-            .flat_map(|found| found.hits)
+            .flat_map(|found| found.linked.hits)
             .map(|hit| (hit.limit.unwrap_or("-".into()), hit.basis));
         hits.sorted().dedup_with_count().map(|(count, (limit, basis))| format!("{limit} {basis} ×{count}")).collect()
     }

@@ -107,7 +107,7 @@ fn a_days_window_is_counted_across_its_quiet_hours() {
         let log = Log::of(&policy, run(at("03:00:00.5"), 21, 3_600_000));
         let found = log.findings(&policy);
         assert_eq!(log.verdicts(&policy), ["b counted ×1"], "{algorithm}");
-        assert_eq!(found[20].hits[0].reset_at, Some(at(reset) + DAY), "{algorithm}");
+        assert_eq!(found[20].linked.hits[0].reset_at, Some(at(reset) + DAY), "{algorithm}");
         assert_eq!(found.iter().map(|found| found.usage[0].peak).collect_vec(), (1..=20).chain([20]).collect_vec());
         assert_eq!(found.iter().map(|found| found.usage[0].windows_near).sum::<i64>(), 1, "{algorithm}");
     }
@@ -125,7 +125,7 @@ fn a_key_has_its_own_override_or_else_its_tenants() {
         run(at("12:00:00"), 10, 1_000).cartesian_product(callers).map(|(Event { ts, .. }, call)| Event { ts, ..call });
     let log = Log::of(&policy, calls);
     assert_eq!(log.verdicts(&policy), ["b counted ×18"]);
-    let episodes = log.findings(&policy).remove(0).episodes.into_iter();
+    let episodes = log.findings(&policy).remove(0).linked.episodes.into_iter();
     assert_eq!(episodes.map(|episode| (episode.hits, episode.figures.max)).collect_vec(), [(4, 6), (6, 4), (8, 2)]);
 }
 

@@ -5,7 +5,7 @@ use headroom_engine::{DAY, HOUR, MINUTE, Micros, Per, Period};
 
 use super::feed::Feed;
 use crate::Result;
-use crate::read::{StaffReader, spans};
+use crate::read::StaffReader;
 
 /// A journey that was refused more recently than this may yet wait out the limit and finish.
 const TIME_TO_RECOVER: Micros = 2 * MINUTE;
@@ -92,7 +92,7 @@ async fn idempotency_errors(reader: &StaffReader, period: Period, fewest: i64) -
         period.from,
         period.to,
         fewest,
-        spans(day_before) as _,
+        reader.spans(day_before) as _,
     );
     Ok(Vec::from_iter(rows.fetch_all(reader.pool()).await?.into_iter().map(|row| {
         let evidence =

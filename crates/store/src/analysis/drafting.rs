@@ -10,7 +10,7 @@ use tokio::task::JoinHandle;
 
 use super::{Archive, Carries};
 use crate::Result;
-use crate::blocks::{BlocksByMinute, LoadedMinute, Merged, around};
+use crate::blocks::{BlocksByMinute, LoadedMinute, Merged, around, keep_decoded};
 
 /// Enough to keep every thread busy. A wave's requests are all in memory at once.
 const WAVE_EVENTS: i64 = 100_000;
@@ -25,16 +25,31 @@ pub(super) struct Wave {
     pub merged: Vec<Merged>,
 }
 
+/// The blocks around the last wave, decoded, and the minutes that were made of them.
+#[derive(Default)]
+pub(super) struct Loaded {
+    blocks: BlocksByMinute,
+    minutes: Vec<LoadedMinute>,
+}
+
 pub(super) struct Waves {
     waves: mpsc::Receiver<Wave>,
-    drafting: JoinHandle<Result<()>>,
+    drafting: JoinHandle<Result<Loaded>>,
 }
 
 impl Waves {
     /// Starts on those of `minutes`, which must be in order, that have events.
-    pub async fn start(archive: &mut impl Archive, versions: &Versions, minutes: &[Minute]) -> Result<Self> {
+    pub async fn start(
+        archive: &mut impl Archive,
+        versions: &Versions,
+        minutes: &[Minute],
+        earlier: Loaded,
+    ) -> Result<Self> {
         let with_neighbours = minutes.iter().flat_map(|minute| minute.with_neighbours());
-        let blocks = archive.blocks(&with_neighbours.sorted().dedup().collect_vec()).await?;
+        let mut blocks = match minutes {
+            [] => earlier.blocks,
+            _ => archive.blocks(&with_neighbours.sorted().dedup().collect_vec(), earlier.blocks).await?,
+        };
         let mut minutes = minutes.iter().copied().filter(|minute| blocks.contains_key(minute)).collect_vec();
         let mut carries = match versions.carry_reach_minutes() {
             Some(_) => Some(archive.carries(&minutes).await?),
@@ -42,25 +57,33 @@ impl Waves {
         };
         let (versions, (sender, waves)) = (versions.clone(), mpsc::channel(WAVES_AHEAD));
         let drafting = tokio::task::spawn_blocking(move || {
-            let mut loaded = Vec::new();
+            let mut loaded = earlier.minutes;
+            loaded.retain(|minute| minute.is_from(&blocks));
             while !minutes.is_empty() {
                 let wave = minutes.drain(..wave_size(&minutes, &blocks)).collect_vec();
+                // While a minute and the one before it both have events coming in, each pass starts with the earlier.
+                let kept = wave[0].plus(if minutes.is_empty() { -2 } else { -1 })..=wave[wave.len() - 1].plus(1);
+                loaded.retain(|old| kept.contains(&old.minute()));
+                // The minute before the wave may have to be paired with the one before that.
+                blocks = blocks.split_off(&wave[0].plus(-2));
+                keep_decoded(&mut blocks, kept)?;
                 loaded = load(&versions, &wave, &blocks, loaded)?;
                 if sender.blocking_send(draft(&versions, &wave, &blocks, &loaded, carries.as_mut())?).is_err() {
                     break;
                 }
             }
-            Ok(())
+            Ok(Loaded { blocks, minutes: loaded })
         });
         Ok(Self { waves, drafting })
     }
 
-    /// Must not be called again once it has given `None`.
-    pub async fn next(&mut self) -> Result<Option<Wave>> {
-        match self.waves.recv().await {
-            None => (&mut self.drafting).await?.map(|()| None),
-            wave => Ok(wave),
-        }
+    pub async fn next(&mut self) -> Option<Wave> {
+        self.waves.recv().await
+    }
+
+    /// Says whether the waves ended in an error.
+    pub async fn finish(self) -> Result<Loaded> {
+        self.drafting.await?
     }
 }
 
@@ -83,7 +106,7 @@ fn load(
 ) -> Result<Vec<LoadedMinute>> {
     let needed = wave.iter().flat_map(|&minute| minute.with_neighbours().map(|read| (read, versions.at(minute))));
     let needed = needed.unique_by(|(minute, policy)| (*minute, Arc::as_ptr(policy))).collect_vec();
-    loaded.retain(|old| needed.iter().take(3).any(|&(minute, policy)| old.is(minute, policy)));
+    loaded.retain(|old| old.minute() < needed[0].0 || needed.iter().any(|&(minute, policy)| old.is(minute, policy)));
     let missing = needed.par_iter().filter(|&&(minute, policy)| !loaded.iter().any(|old| old.is(minute, policy)));
     let fresh =
         missing.map(|&(minute, policy)| LoadedMinute::new(policy, minute, blocks)).collect::<Result<Vec<_>>>()?;

@@ -1,22 +1,40 @@
-//! Joins anew the episodes that touch the analysed minutes.
+//! Joins anew the episodes whose parts have changed.
 
+use foldhash::HashSet;
 use headroom_engine::{EPISODE_GAP, Episode, MINUTE, Minute};
 use sqlx::PgConnection;
 
 use super::Reach;
 use crate::Result;
 
+/// `minutes` must be in order.
 pub(super) async fn replace(
     tx: &mut PgConnection,
     api: &str,
     minutes: &[Minute],
     new_parts: Vec<Episode>,
 ) -> Result<()> {
-    sqlx::query!(
-        "DELETE FROM episode_parts USING unnest($2::timestamptz[]) AS minute
-         WHERE api = $1 AND first_hit >= minute AND first_hit < minute + interval '1 minute'",
+    // A join reads every minute of its episode, and most of a live minute's parts come out as they were.
+    let old_parts = sqlx::query_scalar!(
+        r#"SELECT ROW(part.*)::episodes AS "part!" FROM unnest($2::timestamptz[]) AS minute, LATERAL (
+               SELECT * FROM episode_parts WHERE api = $1 AND first_hit >= minute AND first_hit < minute + interval '1 minute' OFFSET 0
+           ) part"#,
         api,
         minutes as _,
+    );
+    let old_parts = old_parts.fetch_all(&mut *tx).await?;
+    let [old, new] = [&old_parts, &new_parts].map(HashSet::from_iter);
+    let changed = HashSet::from_iter(old.symmetric_difference(&new).map(|part| counter(part)));
+    let new_parts = Vec::from_iter(new_parts.iter().filter(|part| changed.contains(&counter(part))).cloned());
+    let changed = Vec::from_iter(changed);
+
+    sqlx::query!(
+        "DELETE FROM episode_parts USING unnest($2::timestamptz[]) AS minute
+         WHERE api = $1 AND first_hit >= minute AND first_hit < minute + interval '1 minute'
+           AND limit_name || ' ' || subject = ANY($3)",
+        api,
+        minutes as _,
+        &changed,
     )
     .execute(&mut *tx)
     .await?;
@@ -26,15 +44,18 @@ pub(super) async fn replace(
     let mut parts = sqlx::query_scalar!(
         r#"WITH undone AS (
                DELETE FROM episodes USING unnest($2::timestamptz[], $3::timestamptz[]) AS near (first, last)
-               WHERE api = $1 AND last_hit >= first AND first_hit <= last
+               WHERE api = $1 AND last_hit >= first AND first_hit <= last AND limit_name || ' ' || subject = ANY($4)
                RETURNING limit_name, subject, first_hit, last_hit
            )
-           SELECT ROW(part.*)::episodes AS "part!" FROM undone JOIN episode_parts part
-           ON part.api = $1 AND part.limit_name = undone.limit_name AND part.subject = undone.subject
-              AND part.first_hit BETWEEN undone.first_hit AND undone.last_hit"#,
+           SELECT ROW(part.*)::episodes AS "part!" FROM undone, LATERAL (
+               SELECT * FROM episode_parts
+               WHERE api = $1 AND limit_name = undone.limit_name AND subject = undone.subject
+                 AND first_hit BETWEEN undone.first_hit AND undone.last_hit OFFSET 0
+           ) part"#,
         api,
         near.firsts as _,
         near.lasts as _,
+        &changed,
     )
     .fetch_all(&mut *tx)
     .await?;
@@ -49,4 +70,9 @@ pub(super) async fn replace(
     .execute(tx)
     .await?;
     Ok(())
+}
+
+/// One text, so that Postgres can look it up in a hash of them all.
+fn counter(part: &Episode) -> String {
+    format!("{} {}", part.limit, part.subject)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use headroom_engine::{Carry, Findings, JourneyIndex, KeyIndex, Minute, Policy, Versions};
 
-use super::drafting::Waves;
+use super::drafting::{Loaded, Waves};
 use super::linking::Indexes;
 use super::{Archive, Carries, Reach};
 use crate::blocks::{BlocksByMinute, by_minute};
@@ -21,22 +21,23 @@ impl MemoryArchive {
 
     /// The findings of every minute, in order.
     pub async fn analyse(mut self, policy: Arc<Policy>) -> Result<Vec<Findings>> {
-        let (minutes, versions) = (Vec::from_iter(self.0.keys().copied()), Versions::new(policy, []));
-        let mut waves = Waves::start(&mut self, &versions, &minutes).await?;
+        let (minutes, versions) = (Vec::from_iter(self.0.keys().copied()), Versions::new(policy, Vec::new()));
+        let mut waves = Waves::start(&mut self, &versions, &minutes, Loaded::default()).await?;
         let (mut drafts, mut indexes) = (Vec::new(), Indexes::default());
-        while let Some(mut wave) = waves.next().await? {
+        while let Some(mut wave) = waves.next().await {
             // Only a database has a use for them, and they can be large.
             wave.drafts.iter_mut().for_each(|draft| draft.carry = Carry::default());
             drafts.extend(wave.drafts);
         }
+        waves.finish().await?;
         indexes.take_from(&mut drafts);
-        indexes.link(&mut self, &versions, drafts).await
+        indexes.link(&mut self, &versions, drafts).await?.await
     }
 }
 
 /// All minutes are analysed together, so there are no others whose carries or indexes could be wanted.
 impl Archive for MemoryArchive {
-    async fn blocks(&mut self, minutes: &[Minute]) -> Result<BlocksByMinute> {
+    async fn blocks(&mut self, minutes: &[Minute], _: BlocksByMinute) -> Result<BlocksByMinute> {
         Ok(minutes.iter().filter_map(|minute| Some((*minute, self.0.get(minute)?.clone()))).collect())
     }
 

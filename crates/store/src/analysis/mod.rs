@@ -7,10 +7,14 @@ mod episodes;
 mod linking;
 mod links;
 mod memory;
+mod outdating;
 mod pass;
+mod recent;
+mod relinking;
 pub(crate) mod reset;
-mod rollups;
+pub(crate) mod rollups;
 mod rows;
+mod stored;
 
 use std::collections::BTreeMap;
 
@@ -21,13 +25,15 @@ pub(crate) use carries::Carries;
 pub(crate) use links::{journey_indexes, key_indexes};
 pub use memory::MemoryArchive;
 pub use pass::{Pass, Turn};
+pub use recent::Recent;
 
 use crate::Result;
 use crate::blocks::BlocksByMinute;
 
 /// Where an analysis finds its inputs. It is all that differs between the worker and `explain`.
 trait Archive {
-    async fn blocks(&mut self, minutes: &[Minute]) -> Result<BlocksByMinute>;
+    /// Those that are `known` need not be read again.
+    async fn blocks(&mut self, minutes: &[Minute], known: BlocksByMinute) -> Result<BlocksByMinute>;
     async fn carries(&mut self, minutes: &[Minute]) -> Result<Carries>;
     async fn journey_indexes(&mut self, reach: &Reach) -> Result<BTreeMap<Minute, JourneyIndex>>;
     async fn key_indexes(&mut self, reach: &Reach) -> Result<BTreeMap<Minute, KeyIndex>>;
@@ -51,6 +57,11 @@ impl Reach {
         let joined = runs.coalesce(|a, b| if b.0 <= a.1.plus(1) { Ok((a.0, b.1)) } else { Err((a, b)) });
         let (firsts, lasts) = joined.unzip();
         Self { firsts, lasts }
+    }
+
+    fn contains(&self, minute: Minute) -> bool {
+        let run = self.lasts.partition_point(|&last| last < minute);
+        self.firsts.get(run).is_some_and(|&first| first <= minute)
     }
 
     fn without<T>(&self, known: &BTreeMap<Minute, T>) -> Self {

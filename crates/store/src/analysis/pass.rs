@@ -1,15 +1,17 @@
 //! One pass of the worker: some pending minutes, analysed and stored in one transaction.
 
-use std::collections::BTreeMap;
+use std::mem::take;
 
-use headroom_engine::{JourneyIndex, KeyIndex, Minute};
+use headroom_engine::{Episode, Findings, Linked, Minute, Versions};
 use sqlx::{PgConnection, PgTransaction};
 
 use super::drafting::{Wave, Waves};
 use super::linking::Indexes;
-use super::{Archive, Carries, Reach, carries, episodes, links, rollups, rows};
-use crate::blocks::{self, BlocksByMinute};
-use crate::{Error, Result, Store, marks, policies};
+use super::stored::Stored;
+use super::{Recent, carries, episodes, links, outdating, relinking, rollups, rows};
+use crate::blocks;
+use crate::marks::{self, Work};
+use crate::{Error, Result, Store, policies};
 
 /// What to do when another process is analysing the API.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,20 +25,21 @@ pub struct Pass {
     pub events: i64,
     /// Minutes whose analysis failed, and was put off.
     pub failed_minutes: usize,
-    /// Whether minutes were left over, or this pass marked others.
+    /// Whether minutes were left over, or this pass marked others for analysis. Relinks may be waiting even if not.
     pub has_more: bool,
 }
 
 impl Store {
-    pub async fn analyse(&self, api: &str, turn: Turn) -> Result<Pass> {
+    /// Hours and days are left for [`Self::roll_up`].
+    pub async fn analyse(&self, api: &str, turn: Turn, recent: &mut Recent) -> Result<Pass> {
         let Some(mut tx) = self.begin_turn(api, turn).await? else { return Ok(Pass::default()) };
-        let (minutes, has_more) = marks::due(&mut *tx, api).await?;
-        if minutes.is_empty() {
+        let (work, has_more) = marks::due(&mut *tx, api).await?;
+        if work.minutes().next().is_none() {
             return Ok(Pass::default());
         }
-        match run(tx, api, &minutes).await {
+        match run(tx, api, &work, recent).await {
             Ok(pass) => Ok(Pass { has_more: has_more || pass.has_more, ..pass }),
-            Err(Error::Internal(_)) => self.analyse_singly(api, &minutes).await,
+            Err(Error::Internal(_)) => self.analyse_singly(api, &Vec::from_iter(work.minutes())).await,
             Err(error) => Err(error),
         }
     }
@@ -46,7 +49,7 @@ impl Store {
         let mut total = Pass { has_more: true, ..Pass::default() };
         for &minute in minutes {
             let Some(tx) = self.begin_turn(api, Turn::Wait).await? else { break };
-            match run(tx, api, &[minute]).await {
+            match run(tx, api, &Work { analyses: vec![minute], relinks: Vec::new() }, &mut Recent::default()).await {
                 Ok(pass) => total.events += pass.events,
                 Err(Error::Internal(error)) => {
                     tracing::error!(api, minute = %minute.start(), %error, "could not analyse a minute");
@@ -68,62 +71,92 @@ impl Store {
     }
 }
 
-async fn run(mut tx: PgTransaction<'_>, api: &str, minutes: &[Minute]) -> Result<Pass> {
-    marks::clear(&mut tx, api, minutes).await?;
+async fn run(mut tx: PgTransaction<'_>, api: &str, work: &Work, recent: &mut Recent) -> Result<Pass> {
+    marks::clear(&mut tx, api, work).await?;
     let versions = policies::versions(&mut *tx, api).await?;
-    let mut waves = Waves::start(&mut Stored { tx: &mut tx, api }, &versions, minutes).await?;
-    let (mut pass, mut indexes, mut analysed, mut parts) =
-        (Pass::default(), Indexes::default(), Vec::new(), Vec::new());
+    let (loaded, mut indexes) = take(recent).open(&mut tx, api).await?;
+    let mut stored = Stored { tx: &mut tx, api };
+    let mut waves = Waves::start(&mut stored, &versions, &work.analyses, loaded).await?;
+    let mut written = Written::default();
+
+    // Postgres has nothing else to do while the first wave is drafted.
+    if !work.relinks.is_empty() {
+        let relinked = relinking::relink(&mut stored, &mut indexes, &work.relinks).await?;
+        written.add_relinked(stored.tx, api, relinked).await?;
+    }
 
     // A journey mostly ends within minutes of its hits, so each wave waits for the next one's indexes.
-    let mut held = Some(Wave::default());
+    // It is then linked while the one before is stored.
+    let (mut held, mut linked) = (Some(Wave::default()), Vec::new());
     while let Some(Wave { drafts, merged }) = held {
-        held = waves.next().await?;
+        held = waves.next().await;
         held.iter_mut().for_each(|wave| indexes.take_from(&mut wave.drafts));
-        let Some(first) = drafts.first().map(|draft| draft.minute) else { continue };
         if let Some(reach) = versions.carry_reach_minutes() {
-            pass.has_more |= carries::replace(&mut tx, api, &drafts, minutes, reach).await?;
+            written.pass.has_more |= carries::replace(stored.tx, api, &drafts, &work.analyses, reach).await?;
         }
-        let findings = indexes.link(&mut Stored { tx: &mut tx, api }, &versions, drafts).await?;
-        let unwritten = &minutes[minutes.partition_point(|&minute| minute < first)..];
-        let outdated = links::outdated(&mut tx, &versions, &findings, &indexes, unwritten).await?;
-        marks::add(&mut tx, api, &outdated).await?;
-        links::replace(&mut tx, api, &findings, &indexes).await?;
-        blocks::replace(&mut tx, api, merged).await?;
-        rows::replace(&mut tx, api, &findings).await?;
-        pass.has_more |= !outdated.is_empty();
-        for found in findings {
-            pass.events += found.volume.events;
-            analysed.push(found.minute);
-            parts.extend(found.episodes);
-        }
+        let linking = indexes.link(&mut stored, &versions, drafts).await?;
+        blocks::replace(stored.tx, api, merged).await?;
+        (linked, ()) = tokio::try_join!(linking, written.add(stored.tx, &versions, linked, &indexes, work))?;
     }
-    episodes::replace(&mut tx, api, &analysed, parts).await?;
-    rollups::replace(&mut tx, api, &analysed).await?;
-    sqlx::query!("UPDATE apis SET revision = revision + 1 WHERE name = $1", api).execute(&mut *tx).await?;
+    let loaded = waves.finish().await?;
+    let mut latest = Vec::from_iter(linked.iter().map(|found| found.minute).chain(work.relinks.iter().copied()));
+    written.add(&mut tx, &versions, linked, &indexes, work).await?;
+    let pass = written.finish(&mut tx, api).await?;
+
+    latest.sort();
+    indexes.narrow_to(&latest, &versions);
+    let kept = Recent::new(&mut tx, api, loaded, indexes).await?;
     tx.commit().await?;
+    *recent = kept;
     Ok(pass)
 }
 
-struct Stored<'a> {
-    tx: &'a mut PgConnection,
-    api: &'a str,
+/// What a pass has stored so far.
+#[derive(Default)]
+struct Written {
+    pass: Pass,
+    minutes: Vec<Minute>,
+    episode_parts: Vec<Episode>,
 }
 
-impl Archive for Stored<'_> {
-    async fn blocks(&mut self, minutes: &[Minute]) -> Result<BlocksByMinute> {
-        blocks::fetch(&mut *self.tx, self.api, minutes).await
+impl Written {
+    async fn add(
+        &mut self,
+        tx: &mut PgConnection,
+        versions: &Versions,
+        findings: Vec<Findings>,
+        indexes: &Indexes,
+        work: &Work,
+    ) -> Result<()> {
+        let (api, Some(first)) = (versions.api(), findings.first()) else { return Ok(()) };
+        let unwritten = &work.analyses[work.analyses.partition_point(|&minute| minute < first.minute)..];
+        let outdated = outdating::find(tx, versions, &findings, indexes, unwritten).await?;
+        links::replace(tx, api, &findings, indexes).await?;
+        let (outdated, ()) = tokio::try_join!(outdated, rows::replace(tx, api, &findings))?;
+        marks::add(tx, api, &outdated).await?;
+        self.pass.has_more |= !outdated.analyses.is_empty();
+        self.pass.events += findings.iter().map(|found| found.volume.events).sum::<i64>();
+        findings.into_iter().for_each(|found| self.note(found.linked));
+        Ok(())
     }
 
-    async fn carries(&mut self, minutes: &[Minute]) -> Result<Carries> {
-        Carries::fetch(&mut *self.tx, self.api, minutes).await
+    async fn add_relinked(&mut self, tx: &mut PgConnection, api: &str, relinked: Vec<Linked>) -> Result<()> {
+        links::replace_lookups(tx, api, &relinked).await?;
+        rows::replace_linked(tx, api, &relinked).await?;
+        relinked.into_iter().for_each(|linked| self.note(linked));
+        Ok(())
     }
 
-    async fn journey_indexes(&mut self, reach: &Reach) -> Result<BTreeMap<Minute, JourneyIndex>> {
-        links::journey_indexes(&mut *self.tx, self.api, reach).await
+    fn note(&mut self, linked: Linked) {
+        self.minutes.push(linked.minute);
+        self.episode_parts.extend(linked.episodes);
     }
 
-    async fn key_indexes(&mut self, reach: &Reach) -> Result<BTreeMap<Minute, KeyIndex>> {
-        links::key_indexes(&mut *self.tx, self.api, reach).await
+    async fn finish(mut self, tx: &mut PgConnection, api: &str) -> Result<Pass> {
+        self.minutes.sort();
+        episodes::replace(tx, api, &self.minutes, self.episode_parts).await?;
+        rollups::add_unsummed(tx, api, &self.minutes).await?;
+        sqlx::query!("UPDATE apis SET revision = revision + 1 WHERE name = $1", api).execute(tx).await?;
+        Ok(self.pass)
     }
 }

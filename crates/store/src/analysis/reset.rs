@@ -3,11 +3,12 @@
 use headroom_engine::{JOURNEY_REACH_MINUTES, MINUTE, Minute, Period, Versions};
 use sqlx::PgConnection;
 
-use super::{Reach, episodes};
+use super::{Reach, episodes, rollups};
 use crate::Result;
 
 /// Deletes everything derived from `day`. An episode that crosses midnight keeps its other part.
 pub(crate) async fn forget_day(tx: &mut PgConnection, api: &str, day: Period) -> Result<()> {
+    rollups::wait_for_turn(tx, api).await?;
     sqlx::query!(
         "WITH hits AS (DELETE FROM hits WHERE api = $1 AND ts >= $2 AND ts < $3),
               hit_counts AS (DELETE FROM hit_counts WHERE api = $1 AND grain = ANY(enum_range(NULL::grain)) AND start >= $2 AND start < $3),
@@ -20,6 +21,7 @@ pub(crate) async fn forget_day(tx: &mut PgConnection, api: &str, day: Period) ->
               tallies AS (DELETE FROM tallies WHERE api = $1 AND start >= $2 AND start < $3),
               drift AS (DELETE FROM drift WHERE api = $1 AND since >= $2 AND since < $3),
               links AS (DELETE FROM links WHERE api = $1 AND minute >= $2 AND minute < $3),
+              unsummed AS (DELETE FROM unsummed WHERE api = $1 AND minute >= $2 AND minute < $3),
               carries AS (DELETE FROM carries WHERE api = $1 AND minute >= $2 AND minute < $3)
          UPDATE apis SET revision = revision + 1 WHERE name = $1",
         api,

@@ -1,12 +1,53 @@
 //! Sums minutes into hours and hours into days, so that a long period reads few rows.
+//!
+//! A busy hour takes longer to sum than a minute does to analyse, so this runs apart from the analysis and less often.
+//! Until it has, readers go to the minutes.
 
-use headroom_engine::{Grain, Minute};
+use headroom_engine::{Grain, HOUR, Minute, Period, Time};
 use itertools::Itertools;
-use sqlx::PgConnection;
+use sqlx::{PgConnection, PgExecutor};
 
-use crate::Result;
+use crate::{Result, Store};
 
-pub(super) async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<()> {
+impl Store {
+    pub async fn apis_with_unsummed_minutes(&self) -> Result<Vec<String>> {
+        let apis = sqlx::query_scalar!("SELECT name FROM apis WHERE EXISTS (SELECT FROM unsummed WHERE api = name)");
+        Ok(apis.fetch_all(&self.pool).await?)
+    }
+
+    pub async fn roll_up(&self, api: &str) -> Result<()> {
+        let mut tx = self.pool.begin().await?;
+        wait_for_turn(&mut tx, api).await?;
+        // This comes before the rows are read, so a minute that changes later stays unsummed.
+        let minutes =
+            sqlx::query_scalar!(r#"DELETE FROM unsummed WHERE api = $1 RETURNING minute AS "minute: Minute""#, api);
+        let minutes = minutes.fetch_all(&mut *tx).await?.into_iter().sorted().collect_vec();
+        replace(&mut tx, api, &minutes).await?;
+        Ok(tx.commit().await?)
+    }
+}
+
+pub(super) async fn add_unsummed(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<()> {
+    sqlx::query!("INSERT INTO unsummed SELECT $1, unnest($2::timestamptz[])", api, minutes as _).execute(tx).await?;
+    Ok(())
+}
+
+/// The hours whose rows, and whose days' rows, are out of date, in order.
+pub(crate) async fn unsummed_hours(db: impl PgExecutor<'_>, api: &str) -> Result<Vec<Period>> {
+    let starts = sqlx::query_scalar!(
+        r#"SELECT DISTINCT date_bin('1 hour', minute, 'epoch') AS "start!: Time" FROM unsummed WHERE api = $1 ORDER BY 1"#,
+        api
+    );
+    Ok(starts.fetch_all(db).await?.into_iter().map(|start| Period::starting(start, HOUR)).collect())
+}
+
+/// One transaction at a time may change an API's hours and days.
+pub(super) async fn wait_for_turn(tx: &mut PgConnection, api: &str) -> Result<()> {
+    sqlx::query!("SELECT FROM pg_advisory_xact_lock(hashtextextended('sums of ' || $1, 0))", api).execute(tx).await?;
+    Ok(())
+}
+
+async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<()> {
     for (finer, grain) in [(Grain::Minute, Grain::Hour), (Grain::Hour, Grain::Day)] {
         let starts = minutes.iter().map(|minute| minute.start().floor(grain.length())).dedup().collect_vec();
         let ends = starts.iter().map(|&start| start + grain.length()).collect_vec();

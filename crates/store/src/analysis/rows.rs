@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 use futures::TryStreamExt;
-use headroom_engine::{Findings, Minute};
+use headroom_engine::{Findings, Linked, Minute};
 use itertools::Itertools;
 use sqlx::{AssertSqlSafe, Decode, Encode, PgConnection, Postgres, Type, TypeInfo};
 
@@ -27,34 +27,42 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, findings: &[Findin
     );
     let old = Reach::of(analysed_before.fetch_all(&mut *tx).await?.into_iter().sorted(), 0, 0);
     copy(tx, findings.iter().map(|found| &found.volume).collect()).await?;
-    let mut tables = Tables { tx, api, findings, old };
-    tables.replace(BY_TS, |found| &found.hits).await?;
-    tables.replace(BY_START, |found| &found.tallies).await?;
-    tables.replace(BY_SINCE, |found| &found.drift).await?;
-    tables.replace(BY_MINUTE, |found| &found.hit_counts).await?;
-    tables.replace(BY_MINUTE, |found| &found.harms).await?;
-    tables.replace(BY_MINUTE, |found| &found.blockages).await?;
-    tables.replace(BY_MINUTE, |found| &found.usage).await?;
-    tables.replace(BY_MINUTE, |found| &found.addresses).await?;
-    tables.replace(BY_MINUTE, |found| &found.feeds).await
+    let mut tables = Tables { tx, api, old };
+    tables.replace(BY_START, findings.iter().map(|found| &found.tallies).collect()).await?;
+    tables.replace(BY_SINCE, findings.iter().map(|found| &found.drift).collect()).await?;
+    tables.replace(BY_MINUTE, findings.iter().map(|found| &found.usage).collect()).await?;
+    tables.replace(BY_MINUTE, findings.iter().map(|found| &found.addresses).collect()).await?;
+    tables.replace(BY_MINUTE, findings.iter().map(|found| &found.feeds).collect()).await?;
+    tables.replace_linked(&Vec::from_iter(findings.iter().map(|found| &found.linked))).await
+}
+
+pub(super) async fn replace_linked(tx: &mut PgConnection, api: &str, relinked: &[Linked]) -> Result<()> {
+    let old = Reach::of(relinked.iter().map(|linked| linked.minute), 0, 0);
+    Tables { tx, api, old }.replace_linked(&Vec::from_iter(relinked)).await
 }
 
 struct Tables<'a> {
     tx: &'a mut PgConnection,
     api: &'a str,
-    findings: &'a [Findings],
     /// The minutes that have rows already.
     old: Reach,
 }
 
 impl Tables<'_> {
+    async fn replace_linked(&mut self, all: &[&Linked]) -> Result<()> {
+        self.replace(BY_TS, all.iter().map(|linked| &linked.hits).collect()).await?;
+        self.replace(BY_MINUTE, all.iter().map(|linked| &linked.hit_counts).collect()).await?;
+        self.replace(BY_MINUTE, all.iter().map(|linked| &linked.harms).collect()).await?;
+        self.replace(BY_MINUTE, all.iter().map(|linked| &linked.blockages).collect()).await
+    }
+
     /// A live minute is analysed again and again with much the same result, so only the rows that differ are written.
-    async fn replace<Row>(&mut self, within: &'static str, rows_of: fn(&Findings) -> &[Row]) -> Result<()>
+    async fn replace<Row>(&mut self, within: &'static str, by_minute: Vec<&Vec<Row>>) -> Result<()>
     where
         Row: Type<Postgres> + for<'q> Encode<'q, Postgres> + for<'r> Decode<'r, Postgres>,
         Row: Hash + Eq + Send + Sync + Unpin,
     {
-        let (table, mut fresh) = (Row::type_info(), self.findings.iter().flat_map(rows_of).collect_vec());
+        let (table, mut fresh) = (Row::type_info(), by_minute.into_iter().flatten().collect_vec());
         if !self.old.firsts.is_empty() {
             let table = table.name();
             // Two requests can be alike in every stored field.

@@ -47,6 +47,7 @@ impl Batch {
                 source,
                 events: columns.num_rows() as i64,
                 parquet: codec::encode(&columns)?,
+                decoded: None,
             })
         };
         alike.into_iter().map(encode).collect()
@@ -121,7 +122,7 @@ mod tests {
 
     fn assert_survive(written: &[Event]) {
         let block = Batch::encode([written.iter().copied().collect()]).unwrap().remove(0);
-        let rows = codec::decode(&block.parquet).unwrap();
+        let rows = block.rows().unwrap();
         assert_eq!(rows.iter().flat_map(Rows::events).collect_vec(), written);
     }
 }

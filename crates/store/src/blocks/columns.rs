@@ -67,7 +67,7 @@ macro_rules! columns {
         }
 
         /// Some of a decoded block's events.
-        #[derive(Debug)]
+        #[derive(Debug, Clone)]
         pub(super) struct Rows {
             rows: u32,
             $($name: Option<<$kind as Kind>::Array>,)*

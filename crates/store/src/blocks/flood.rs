@@ -5,12 +5,14 @@ use headroom_engine::{FLOOD_REFUSALS, Policy, Survey};
 use super::{Batch, Block};
 use crate::Result;
 
+/// How many 429s one minute's blocks hold, if they make a flood.
+pub(super) fn refusals(blocks: &[Block]) -> Option<usize> {
+    Some(blocks.iter().map(|block| block.refusals as usize).sum()).filter(|&refusals| refusals > FLOOD_REFUSALS)
+}
+
 /// Blocks to analyse in place of one minute's, if that is flooded with 429s.
 pub(super) fn thinned(policy: &Policy, blocks: &[Block]) -> Result<Option<Vec<Block>>> {
-    let refusals = blocks.iter().map(|block| block.refusals as usize).sum();
-    if refusals <= FLOOD_REFUSALS {
-        return Ok(None);
-    }
+    let Some(refusals) = refusals(blocks) else { return Ok(None) };
     let mut survey = Survey::of_up_to(refusals);
     blocks.iter().try_for_each(|block| block.for_each_event(|event| survey.add(policy, event)))?;
     let Some(thinning) = survey.thinning() else { return Ok(None) };

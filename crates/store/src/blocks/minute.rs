@@ -1,14 +1,17 @@
 //! One minute's blocks, decoded into requests.
 
+use std::collections::btree_map::Range;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use bumpalo::Bump;
 use headroom_engine::{Around, Carry, Minute, PAIRING_GAP, Period, Policy, Request, Traffic};
 use itertools::Itertools;
+use rayon::prelude::*;
 use self_cell::MutBorrow;
 
 use super::columns::Rows;
-use super::{Batch, Block, BlocksByMinute, Merged, codec, flood};
+use super::{Batch, Block, BlocksByMinute, Merged, flood};
 use crate::Result;
 
 /// About what a block takes up before its first event.
@@ -26,31 +29,31 @@ pub(crate) struct LoadedMinute {
     minute: Minute,
     /// If so, it lacks most of its blocks' events, and must never replace them.
     is_thinned: bool,
+    block_ids: Vec<i64>,
     decoded: Decoded,
 }
 
 impl LoadedMinute {
     pub fn new(policy: &Arc<Policy>, minute: Minute, blocks: &BlocksByMinute) -> Result<Self> {
-        let reach = minute.period().widened(PAIRING_GAP);
-        let near = blocks
-            .range(minute.plus(-1)..=minute.plus(1))
-            .flat_map(|(_, blocks)| blocks)
-            .filter(|block| block.since < reach.to);
-        let has_one_source = near.map(|block| block.source).all_equal();
-        let (mut rows, mut is_thinned) = (Vec::new(), false);
-        for (&read, blocks) in blocks.range(minute.plus(-1)..=minute.plus(1)) {
-            if read == minute || !has_one_source {
-                let thinned = flood::thinned(policy, blocks)?;
-                is_thinned |= read == minute && thinned.is_some();
-                for block in thinned.as_ref().unwrap_or(blocks).iter().filter(|block| block.since < reach.to) {
-                    rows.extend(codec::decode(&block.parquet)?);
-                }
+        let (pairing, by_minute) = inputs(minute, blocks);
+        let (mut rows, mut is_thinned, mut block_ids) = (Vec::new(), false, Vec::new());
+        for (&read, blocks) in by_minute {
+            let thinned = flood::thinned(policy, blocks)?;
+            is_thinned |= read == minute && thinned.is_some();
+            for block in thinned.as_ref().unwrap_or(blocks).iter().filter(|block| is_near(minute, block)) {
+                rows.extend(block.rows()?);
             }
+            block_ids.extend(blocks.iter().map(|block| block.id));
         }
         let decoded = Decoded::new((policy.clone(), rows, MutBorrow::new(Bump::new())), |(policy, rows, arena)| {
-            traffic(policy, minute, rows, (!has_one_source).then_some(reach), arena.borrow_mut())
+            traffic(policy, minute, rows, pairing, arena.borrow_mut())
         });
-        Ok(Self { minute, is_thinned, decoded })
+        Ok(Self { minute, is_thinned, block_ids, decoded })
+    }
+
+    /// Whether loading its minute from these stored blocks would give the same.
+    pub fn is_from(&self, blocks: &BlocksByMinute) -> bool {
+        inputs(self.minute, blocks).1.flat_map(|(_, blocks)| blocks).map(|block| &block.id).eq(&self.block_ids)
     }
 
     pub const fn minute(&self) -> Minute {
@@ -86,6 +89,30 @@ impl LoadedMinute {
         let merged = Batch::encode([self.reports().iter().map(Request::event).collect()])?;
         Ok(Some(Merged { replaced: blocks.iter().map(|block| block.id).collect(), blocks: merged }))
     }
+}
+
+/// The blocks that a minute is made from. With several sources they include its neighbours', and come with the
+/// period whose reports may pair.
+pub(super) fn inputs(minute: Minute, blocks: &BlocksByMinute) -> (Option<Period>, Range<'_, Minute, Vec<Block>>) {
+    let three = blocks.range(minute.plus(-1)..=minute.plus(1));
+    let near = three.clone().flat_map(|(_, blocks)| blocks).filter(|block| is_near(minute, block));
+    match near.map(|block| block.source).all_equal() {
+        true => (None, blocks.range(minute..=minute)),
+        false => (Some(minute.period().widened(PAIRING_GAP)), three),
+    }
+}
+
+pub(super) fn is_near(minute: Minute, block: &Block) -> bool {
+    block.since < minute.period().to + PAIRING_GAP
+}
+
+/// Decodes the blocks of `minutes` on all cores, and leaves them so, and no earlier ones. A flood is too large for that.
+pub(crate) fn keep_decoded(blocks: &mut BlocksByMinute, minutes: RangeInclusive<Minute>) -> Result<()> {
+    blocks.range_mut(..minutes.start()).flat_map(|(_, blocks)| blocks).for_each(|block| block.decoded = None);
+    let ordinary =
+        blocks.range_mut(minutes).map(|(_, blocks)| blocks).filter(|blocks| flood::refusals(blocks).is_none());
+    let undecoded = ordinary.flatten().filter(|block| block.decoded.is_none()).collect_vec();
+    undecoded.into_par_iter().try_for_each(|block| block.rows().map(|rows| block.decoded = Some(rows)))
 }
 
 /// `pairing` is the period whose reports may pair, if they are from several sources.

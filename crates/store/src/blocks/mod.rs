@@ -13,13 +13,15 @@ pub(crate) mod whole;
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
+use foldhash::HashMap;
 use futures::TryStreamExt;
 use headroom_engine::{Around, Minute, SourceId, Time};
 use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
 
 pub use batch::Batch;
-pub(crate) use minute::{LoadedMinute, around};
+use columns::Rows;
+pub(crate) use minute::{LoadedMinute, around, keep_decoded};
 
 use crate::{Result, Store, alerts};
 
@@ -33,6 +35,8 @@ pub struct Block {
     pub(crate) events: i64,
     pub(crate) refusals: i64,
     parquet: Bytes,
+    /// Set for a block that will be read again.
+    decoded: Option<Vec<Rows>>,
 }
 
 pub(crate) type BlocksByMinute = BTreeMap<Minute, Vec<Block>>;
@@ -51,6 +55,10 @@ impl Block {
 
     pub(crate) fn minute(&self) -> Minute {
         self.since.minute()
+    }
+
+    fn rows(&self) -> Result<Vec<Rows>> {
+        self.decoded.clone().map_or_else(|| codec::decode(&self.parquet), Ok)
     }
 }
 
@@ -101,32 +109,47 @@ async fn insert(
 
 /// Where there is more than one source, the neighbouring minutes come too, since a request's reports may straddle two.
 pub(crate) async fn fetch(db: impl PgExecutor<'_>, api: &str, minutes: &[Minute]) -> Result<BlocksByMinute> {
+    fetch_reusing(db, api, minutes, BlocksByMinute::new()).await
+}
+
+/// The same, taking from `known` those that it has. A stored block never changes without getting a new id.
+pub(crate) async fn fetch_reusing(
+    db: impl PgExecutor<'_>,
+    api: &str,
+    minutes: &[Minute],
+    known: BlocksByMinute,
+) -> Result<BlocksByMinute> {
+    let mut known = HashMap::from_iter(known.into_values().flatten().map(|block| (block.id, block)));
     let with_neighbours = minutes.iter().flat_map(|minute| minute.with_neighbours()).sorted().dedup().collect_vec();
     let rows = sqlx::query!(
-        "SELECT id, since, source, refusals, events, parquet FROM blocks
+        r#"SELECT id, since, source, refusals, events, CASE WHEN id = ANY($4) THEN '' ELSE parquet END AS "parquet!" FROM blocks
          WHERE api = $1 AND minute = ANY((
              SELECT CASE WHEN min(source) = max(source) THEN $2::timestamptz[] ELSE $3 END
              FROM blocks WHERE api = $1 AND minute = ANY($3)
-         )::timestamptz[])",
+         )::timestamptz[])"#,
         api,
         minutes as _,
         with_neighbours as _,
+        &Vec::from_iter(known.keys().copied()),
     );
     // Row by row, since a flood's blocks are too large to hold twice.
-    let blocks = rows.fetch(db).map_ok(|row| Block {
-        id: row.id,
-        since: row.since,
-        source: SourceId(row.source as u32),
-        events: row.events,
-        refusals: row.refusals,
-        parquet: row.parquet.into(),
+    let blocks = rows.fetch(db).map_ok(|row| {
+        known.remove(&row.id).unwrap_or_else(|| Block {
+            id: row.id,
+            since: row.since,
+            source: SourceId(row.source as u32),
+            events: row.events,
+            refusals: row.refusals,
+            parquet: row.parquet.into(),
+            decoded: None,
+        })
     });
     Ok(by_minute(blocks.try_collect::<Vec<_>>().await?.into_iter()))
 }
 
 /// Each minute's blocks are in order of time, which leaves its events nearly sorted.
 pub(crate) fn by_minute(blocks: impl Iterator<Item = Block>) -> BlocksByMinute {
-    blocks.sorted_by_key(|block| block.since).into_group_map_by(Block::minute).into_iter().collect()
+    blocks.sorted_by_key(|block| (block.since, block.id)).into_group_map_by(Block::minute).into_iter().collect()
 }
 
 pub(crate) async fn replace(tx: &mut PgConnection, api: &str, merged: Vec<Merged>) -> Result<()> {

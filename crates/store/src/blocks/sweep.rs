@@ -5,7 +5,7 @@ use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
 
 use super::columns::Rows;
-use super::{Batch, Block, codec, fetch};
+use super::{Batch, Block, fetch};
 use crate::Result;
 
 const EVENTS_AT_A_TIME: i64 = 200_000;
@@ -37,11 +37,11 @@ pub(crate) async fn blocks_of(db: impl PgExecutor<'_>, api: &str, minutes: &[Min
     Ok(fetched.filter(|block| minutes.binary_search(&block.minute()).is_ok()).collect())
 }
 
-/// In place, so that each keeps the time at which it was received.
+/// In place, so that each keeps the time at which it was received. Its new id tells workers that theirs is out of date.
 pub(crate) async fn overwrite(tx: &mut PgConnection, api: &str, blocks: &[Block]) -> Result<()> {
     for block in blocks {
         sqlx::query!(
-            "UPDATE blocks SET parquet = $4 WHERE api = $1 AND minute = $2 AND id = $3",
+            "UPDATE blocks SET parquet = $4, id = DEFAULT WHERE api = $1 AND minute = $2 AND id = $3",
             api,
             block.minute().start(),
             block.id,
@@ -55,7 +55,7 @@ pub(crate) async fn overwrite(tx: &mut PgConnection, api: &str, blocks: &[Block]
 
 impl Block {
     pub(crate) fn for_each_event(&self, mut visit: impl FnMut(&Event)) -> Result<()> {
-        codec::decode(&self.parquet)?.iter().flat_map(Rows::events).for_each(|event| visit(&event));
+        self.rows()?.iter().flat_map(Rows::events).for_each(|event| visit(&event));
         Ok(())
     }
 

@@ -4,8 +4,8 @@ use bumpalo::Bump;
 use headroom_engine::{Event, MINUTE, Minute, PAIRING_GAP, Period, Policy, Request};
 use itertools::Itertools;
 
-use super::minute::traffic;
-use super::{Batch, Block, BlocksByMinute, codec};
+use super::minute::{inputs, is_near, traffic};
+use super::{Batch, Block, BlocksByMinute};
 use crate::{Error, Result};
 
 const EVENTS_A_SLICE: i64 = 250_000;
@@ -18,18 +18,16 @@ pub(crate) fn for_each_slice<E: From<Error>>(
     blocks: &BlocksByMinute,
     mut take: impl FnMut(&[Event]) -> Result<(), E>,
 ) -> Result<(), E> {
-    let near = blocks.range(minute.plus(-1)..=minute.plus(1)).flat_map(|(_, blocks)| blocks);
-    let near = near.filter(|block| block.since < minute.period().to + PAIRING_GAP);
-    let has_one_source = near.clone().map(|block| block.source).all_equal();
-    let wanted = near.filter(|block| block.minute() == minute || !has_one_source).cloned().collect_vec();
+    let (pairing, by_minute) = inputs(minute, blocks);
+    let wanted = by_minute.flat_map(|(_, blocks)| blocks).filter(|block| is_near(minute, block)).cloned().collect_vec();
     let slices = 1 + wanted.iter().map(|block| block.events).sum::<i64>() / EVENTS_A_SLICE;
     for (from, to) in (0..=slices).map(|edge| minute.start() + edge * MINUTE / slices).tuple_windows() {
         let slice = Period { from, to };
-        let reach = slice.widened(if has_one_source { 0 } else { PAIRING_GAP });
+        let reach = slice.widened(pairing.map_or(0, |_| PAIRING_GAP));
         let blocks = if slices == 1 { wanted.clone() } else { cut_to(reach, &wanted)? };
-        let rows: Vec<_> = blocks.into_iter().map(|block| codec::decode(&block.parquet)).flatten_ok().try_collect()?;
+        let rows: Vec<_> = blocks.into_iter().map(|block| block.rows()).flatten_ok().try_collect()?;
         let arena = Bump::new();
-        let traffic = traffic(policy, minute, &rows, (!has_one_source).then_some(reach), &arena);
+        let traffic = traffic(policy, minute, &rows, pairing.and(Some(reach)), &arena);
         for requests in slice.slice(traffic.requests(), |request| request.ts).chunks(EVENTS_AT_A_TIME) {
             take(&Vec::from_iter(requests.iter().map(Request::event)))?;
         }

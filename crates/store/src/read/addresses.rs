@@ -6,7 +6,6 @@ use headroom_engine::{AddressUse, MINUTE, Period, Time};
 use ipnet::IpNet;
 use serde::Serialize;
 
-use super::buckets::spans;
 use super::{Buckets, StaffReader};
 use crate::{Network, Result};
 
@@ -48,7 +47,7 @@ impl StaffReader {
                FROM addresses_in($1, $2) WHERE $3::inet IS NULL OR network <<= $3
                GROUP BY 1 ORDER BY 4 DESC, 2 DESC, 1 LIMIT $4"#,
             self.api(),
-            spans(period) as _,
+            self.spans(period) as _,
             within.map(|network| self.as_counted(network, period)),
             most,
         );
@@ -61,7 +60,7 @@ impl StaffReader {
             r#"SELECT date_bin($4, start, 'epoch') AS "start!", max(peak) AS "peak!", sum(refused)::bigint AS "refused!"
                FROM addresses_in($1, $2) WHERE network <<= $3 GROUP BY 1 ORDER BY 1"#,
             self.api(),
-            buckets.spans() as _,
+            self.bucket_spans(buckets) as _,
             network,
             buckets.interval(),
         );
@@ -96,7 +95,7 @@ impl StaffReader {
             r#"SELECT tenant AS "tenant!" FROM addresses_in($1, $2), unnest(tenants) AS tenant
                WHERE network <<= $3 GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT $4"#,
             self.api(),
-            spans(period) as _,
+            self.spans(period) as _,
             network,
             MAX_TENANTS,
         );

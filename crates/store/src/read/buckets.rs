@@ -1,7 +1,10 @@
 //! Divides a period into a chart's columns, and into the stored rows that cover it.
 
 use headroom_engine::{DAY, Grain, HOUR, MINUTE, Micros, Period, Time};
+use itertools::Itertools;
 use sqlx::postgres::types::PgInterval;
+
+use super::Reader;
 
 const MAX_BUCKETS: i64 = 120;
 const WIDTHS: [(Micros, &[i64]); 3] =
@@ -27,11 +30,6 @@ impl Buckets {
         )
     }
 
-    pub(super) fn spans(&self) -> Vec<Span> {
-        let coarsest = [Grain::Day, Grain::Hour].into_iter().find(|grain| self.width >= grain.length());
-        spans_up_to(self.period, coarsest.unwrap_or(Grain::Minute))
-    }
-
     pub(super) const fn interval(&self) -> PgInterval {
         PgInterval { months: 0, days: 0, microseconds: self.width }
     }
@@ -46,15 +44,50 @@ pub(crate) struct Span {
     pub until: Time,
 }
 
-/// The fewest rows that cover a period, for the `*_in` SQL functions.
-pub(crate) fn spans(period: Period) -> Vec<Span> {
-    spans_up_to(period, Grain::Day)
+impl Reader {
+    /// The fewest rows that cover a period, for the `*_in` SQL functions.
+    pub(crate) fn spans(&self, period: Period) -> Vec<Span> {
+        spans(period, Grain::Day, &self.unsummed_hours)
+    }
+
+    /// The same, with no row wider than a bucket.
+    pub(super) fn bucket_spans(&self, buckets: Buckets) -> Vec<Span> {
+        let coarsest = [Grain::Day, Grain::Hour].into_iter().find(|grain| buckets.width >= grain.length());
+        spans(buckets.period, coarsest.unwrap_or(Grain::Minute), &self.unsummed_hours)
+    }
 }
 
-fn spans_up_to(period: Period, coarsest: Grain) -> Vec<Span> {
-    Vec::from_iter(period.spans(coarsest).into_iter().map(|(grain, span)| Span {
-        grain,
-        since: span.from,
-        until: span.to,
-    }))
+/// `unsummed` are in order, and are read by the minute.
+fn spans(period: Period, coarsest: Grain, unsummed: &[Period]) -> Vec<Span> {
+    let edges = unsummed.iter().flat_map(|hour| [hour.from, hour.to]).map(|edge| edge.min(period.to).max(period.from));
+    let pieces = [period.from].into_iter().chain(edges).chain([period.to]).tuple_windows();
+    let pieces = pieces.zip([coarsest, Grain::Minute].into_iter().cycle()).filter(|((from, to), _)| from < to);
+    let spans = pieces.flat_map(|((from, to), coarsest)| Period { from, to }.spans(coarsest));
+    let joined = spans
+        .map(|(grain, span)| Span { grain, since: span.from, until: span.to })
+        .coalesce(|a, b| if a.grain == b.grain { Ok(Span { until: b.until, ..a }) } else { Err((a, b)) });
+    joined.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unsummed_hour_is_read_by_the_minute_and_its_day_by_the_hour() {
+        let hour = |hours: i64| Time::PLAUSIBLE.from + hours * HOUR;
+        let unsummed = [-5, 30, 31, 80].map(|start| Period::starting(hour(start), HOUR));
+        let found = spans(Period { from: hour(0), to: hour(72) }, Grain::Day, &unsummed);
+        let expected = [
+            (Grain::Day, 0, 24),
+            (Grain::Hour, 24, 30),
+            (Grain::Minute, 30, 32),
+            (Grain::Hour, 32, 48),
+            (Grain::Day, 48, 72),
+        ];
+        assert_eq!(
+            Vec::from_iter(found.iter().map(|span| (span.grain, span.since, span.until))),
+            expected.map(|(grain, since, until)| (grain, hour(since), hour(until)))
+        );
+    }
 }

@@ -3,7 +3,7 @@
 use headroom_engine::{Cause, EPISODE_GAP, Episode, HitRef, Period, Time};
 use serde::Serialize;
 
-use super::{Page, StaffReader, spans};
+use super::{Page, StaffReader};
 use crate::{Error, Filter, Result};
 
 const MAX_POSSIBLE_EPISODES: i64 = 5;
@@ -107,7 +107,7 @@ impl StaffReader {
             r#"SELECT limit_name AS "limit!", cause, count(DISTINCT subject) AS "subjects!"
                FROM blockages_in($1, $2) WHERE tenant = $3 GROUP BY 1, 2"#,
             self.api(),
-            spans(period) as _,
+            self.spans(period) as _,
             tenant,
         );
         Ok(rows.fetch_all(&self.pool).await?)

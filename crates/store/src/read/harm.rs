@@ -3,7 +3,7 @@
 use headroom_engine::Period;
 use serde::Serialize;
 
-use super::{Reader, spans};
+use super::Reader;
 use crate::Result;
 
 /// The journeys whose last 429 was at one step.
@@ -24,7 +24,7 @@ impl Reader {
                       sum(recovered)::bigint AS "recovered!", sum(lost)::bigint AS "lost!"
                FROM harms_in($1, $2) WHERE tenant = $3 GROUP BY 1 ORDER BY 2 DESC, 1"#,
             self.api(),
-            spans(period) as _,
+            self.spans(period) as _,
             self.tenant(Some(tenant))?,
         );
         Ok(rows.fetch_all(&self.pool).await?)

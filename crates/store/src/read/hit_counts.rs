@@ -3,7 +3,6 @@
 use headroom_engine::{Cause, DAY, Kind, Per, Period, Time};
 use serde::Serialize;
 
-use super::buckets::spans;
 use super::{Buckets, Reader, StaffReader};
 use crate::{Filter, Group, Result};
 
@@ -34,7 +33,7 @@ impl Reader {
                FROM hit_counts_in($1, $2) WHERE $3::text IS NULL OR tenant = $3
                GROUP BY 1, 2, 3, 4 ORDER BY 5 DESC, 1, 2, 3, 4"#,
             self.api(),
-            spans(period) as _,
+            self.spans(period) as _,
             self.tenant(tenant)?,
         );
         Ok(rows.fetch_all(&self.pool).await?)
@@ -48,7 +47,7 @@ impl Reader {
                FROM hit_counts_in($1, $2) WHERE $3::text IS NULL OR tenant = $3
                GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4"#,
             self.api(),
-            buckets.spans() as _,
+            self.bucket_spans(buckets) as _,
             self.tenant(tenant)?,
             buckets.interval(),
         );
@@ -67,7 +66,7 @@ impl Reader {
                AND ($5::scope IS NULL OR scope = $5) AND ($6::cause IS NULL OR cause = $6)
                AND ($7::bool IS NULL OR scope IS NULL AND (kind = 'rate_limited') = $7)",
             self.api(),
-            spans(asked) as _,
+            self.spans(asked) as _,
             *kind,
             limit.as_deref(),
             *scope,
@@ -87,7 +86,7 @@ impl StaffReader {
         let count = sqlx::query_scalar!(
             r#"SELECT coalesce(sum(hits), 0)::bigint AS "hits!" FROM hit_counts_in($1, $2) WHERE claimed_tenant = $3"#,
             self.api(),
-            spans(period) as _,
+            self.spans(period) as _,
             tenant,
         );
         Ok(count.fetch_one(&self.pool).await?)

@@ -38,7 +38,9 @@ impl Reader {
                SELECT hits AS hit, veiled(fingerprint, $24) AS reference, ip, date_bin('1 minute', ts, 'epoch') AS minute,
                       CASE scope WHEN 'ip' THEN subject END AS address
                FROM hits
-               WHERE api = $1 AND ts >= $2 AND ts < $3
+               -- A look-up must use its own index. Without statistics, the planner would rather go through the API's by time.
+               WHERE CASE WHEN coalesce($8::text, $10::text, $11::text) IS NULL THEN api = $1 ELSE api IS NOT DISTINCT FROM $1 END
+                 AND ts >= $2 AND ts < $3
                  AND ($4::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $4 AND $4 IN (tenant, affected_tenant))
                  AND ($5::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $5
                                           AND tenant IS NULL AND affected_tenant IS NULL)

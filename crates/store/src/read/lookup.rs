@@ -32,16 +32,16 @@ impl StaffReader {
                    (SELECT 'idempotency_key', idempotency_key, NULL, ts, NULL FROM hits
                     WHERE api = $1 AND is_same_text(idempotency_key, word) ORDER BY ts DESC LIMIT 1)
                    UNION ALL
-                   (SELECT DISTINCT 'key', key, tenant, NULL::timestamptz, NULL::bigint FROM usage
-                    WHERE api = $1 AND grain = 'day' AND key = word LIMIT 20)
+                   (SELECT DISTINCT 'key', key, tenant, NULL::timestamptz, NULL::bigint FROM usage_ever($1)
+                    WHERE key = word LIMIT 20)
                    UNION ALL
                    (SELECT 'tenant', known, NULL, NULL, NULL FROM (
                         SELECT DISTINCT word AS known UNION SELECT lower(word)
                     ) spellings
                     -- No index serves this test of the API, or the planner would go through all its rows in hope of a match.
-                    WHERE EXISTS (SELECT FROM usage WHERE tenant = known AND grain = 'day' AND api IS NOT DISTINCT FROM $1)
-                       OR EXISTS (SELECT FROM hit_counts WHERE tenant = known AND grain = 'day' AND api IS NOT DISTINCT FROM $1)
-                       OR EXISTS (SELECT FROM hit_counts WHERE claimed_tenant = known AND grain = 'day' AND api IS NOT DISTINCT FROM $1))
+                    WHERE EXISTS (SELECT FROM usage WHERE tenant = known AND api IS NOT DISTINCT FROM $1)
+                       OR EXISTS (SELECT FROM hit_counts WHERE tenant = known AND api IS NOT DISTINCT FROM $1)
+                       OR EXISTS (SELECT FROM hit_counts WHERE claimed_tenant = known AND api IS NOT DISTINCT FROM $1))
                    UNION ALL
                    (SELECT 'tenant', tenant, NULL, NULL, NULL FROM tenant_names
                     WHERE api = $1 AND lower(name) = lower(word) AND tenant <> lower(word) AND tenant <> word LIMIT 20)

@@ -26,13 +26,12 @@ mod usage;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use headroom_engine::{HitRef, Policy, Time, Versions};
+use headroom_engine::{HitRef, Period, Policy, Time, Versions};
 use serde::Serialize;
 use sqlx::PgPool;
 
 pub use addresses::{AddressTotal, AddressTraffic};
 pub use buckets::Buckets;
-pub(crate) use buckets::spans;
 pub use current::CurrentWindow;
 pub use episodes::{CauseSpread, EpisodeShare};
 pub use harm::StepHarm;
@@ -50,6 +49,7 @@ pub use status::{Extent, Status, VolumeBucket};
 pub use tenant::TenantReader;
 pub use usage::{KeyUsage, LimitUsage, Measures, UsageBucket};
 
+use crate::analysis::rollups;
 use crate::{Admin, Error, Result, Scope, Store, policies};
 
 /// Reads one API's data for one caller.
@@ -59,6 +59,7 @@ pub struct Reader {
     versions: Versions,
     /// Set if the caller is a tenant.
     own_tenant: Option<String>,
+    unsummed_hours: Vec<Period>,
 }
 
 /// A reader that may see every tenant.
@@ -79,8 +80,7 @@ impl Store {
             return Err(Error::Forbidden);
         }
         scope.require_api(api)?;
-        let versions = policies::versions(&self.reads, api).await?;
-        Ok(Reader { pool: self.reads.clone(), versions, own_tenant: scope.tenant().map(String::from) })
+        Reader::new(&self.reads, api, scope.tenant()).await
     }
 
     /// The APIs within the scope, oldest first.
@@ -91,6 +91,13 @@ impl Store {
 }
 
 impl Reader {
+    async fn new(pool: &PgPool, api: &str, own_tenant: Option<&str>) -> Result<Self> {
+        let mut connection = pool.acquire().await?;
+        let versions = policies::versions(&mut *connection, api).await?;
+        let unsummed_hours = rollups::unsummed_hours(&mut *connection, api).await?;
+        Ok(Self { pool: pool.clone(), versions, own_tenant: own_tenant.map(String::from), unsummed_hours })
+    }
+
     pub fn api(&self) -> &str {
         self.versions.api()
     }
@@ -119,8 +126,7 @@ impl Reader {
 
 impl Admin {
     pub async fn reader(&self, api: &str) -> Result<StaffReader> {
-        let versions = policies::versions(&self.pool, api).await?;
-        Ok(StaffReader(Reader { pool: self.pool.clone(), versions, own_tenant: None }))
+        Reader::new(&self.pool, api, None).await.map(StaffReader)
     }
 }
 

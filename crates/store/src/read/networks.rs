@@ -3,8 +3,8 @@
 use headroom_engine::{Cause, Period, Time};
 use serde::Serialize;
 
+use super::TenantReader;
 use super::own_hits::shown;
-use super::{TenantReader, spans};
 use crate::{Network, Result};
 
 const MOST: i64 = 200;
@@ -49,7 +49,7 @@ impl TenantReader {
                ORDER BY refused DESC, last_hit DESC"#,
             self.api(),
             self.id(),
-            spans(period) as _,
+            self.spans(period) as _,
             MOST,
         );
         Ok(Vec::from_iter(rows.fetch_all(&self.pool).await?.into_iter().map(|row| {

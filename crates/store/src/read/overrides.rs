@@ -22,8 +22,8 @@ impl Reader {
         );
         if let Some(tenant) = self.own_tenant.as_deref().filter(|_| !all.is_empty()) {
             let keys = sqlx::query_scalar!(
-                r#"SELECT DISTINCT key AS "key!" FROM usage
-                   WHERE api = $1 AND grain = 'day' AND tenant = $2 AND key = ANY($3) AND requests > refused"#,
+                r#"SELECT DISTINCT key AS "key!" FROM usage_ever($1)
+                   WHERE tenant = $2 AND key = ANY($3) AND requests > refused"#,
                 self.api(),
                 tenant,
                 Vec::from_iter(all.iter().map(|each| each.name)) as _,

@@ -4,7 +4,6 @@ use headroom_engine::{Coverage, Identity, Lack, Period, SourceId, Time};
 use headroom_formats::Source;
 use serde::Serialize;
 
-use super::buckets::spans;
 use super::{Buckets, StaffReader};
 use crate::Result;
 use crate::sources::{self, REJECTION_DAYS};
@@ -58,7 +57,7 @@ impl SourceHealth {
 impl StaffReader {
     /// The busiest first.
     pub async fn sources(&self, period: Period) -> Result<Vec<SourceHealth>> {
-        let (api, spans) = (self.api(), spans(period));
+        let (api, spans) = (self.api(), self.spans(period));
         let registered = sqlx::query!(
             r#"SELECT name, toml, last_received, lag_ms,
                       (SELECT count(*) FROM source_keys WHERE api = $1 AND source = name) AS "keys!"
@@ -127,7 +126,7 @@ impl StaffReader {
             r#"SELECT date_bin($3, start, 'epoch') AS "start!", sum(events)::bigint AS "events!"
                FROM feeds_in($1, $2) WHERE source = $4 AND lack IS NULL GROUP BY 1 ORDER BY 1"#,
             self.api(),
-            buckets.spans() as _,
+            self.bucket_spans(buckets) as _,
             buckets.interval(),
             stored_id(name),
         );

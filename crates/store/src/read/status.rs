@@ -78,7 +78,8 @@ impl Reader {
         // One statement sees one snapshot, so no pass can fall between the totals and the marks.
         let status = sqlx::query_as!(
             Status,
-            r#"SELECT events AS "events!", hits AS "hits!", pending AS "pending_minutes!", failing AS "failing_minutes!", revision,
+            r#"WITH unsummed_days AS (SELECT DISTINCT date_bin('1 day', minute, 'epoch') AS day FROM unsummed WHERE api = $1)
+               SELECT events AS "events!", hits AS "hits!", pending AS "pending_minutes!", failing AS "failing_minutes!", revision,
                       (SELECT min(start) FROM volume WHERE api = $1 AND grain = 'minute') AS first_minute,
                       coalesce(
                           (SELECT last_event FROM volume WHERE api = $1 AND grain = 'minute' AND start <= $2
@@ -88,7 +89,10 @@ impl Reader {
                FROM apis,
                     (SELECT coalesce(sum(events), 0)::bigint AS events, coalesce(sum(hits), 0)::bigint AS hits,
                             max(last_event) AS latest
-                     FROM volume WHERE api = $1 AND grain = 'day') totals,
+                     FROM (SELECT * FROM volume WHERE api = $1 AND grain = 'day' AND start NOT IN (TABLE unsummed_days)
+                           UNION ALL SELECT minutes.* FROM unsummed_days, LATERAL (
+                               SELECT * FROM volume WHERE api = $1 AND grain = 'minute' AND start >= day AND start < day + interval '24 hours'
+                           ) minutes) parts) totals,
                     (SELECT count(DISTINCT minute) AS pending, count(DISTINCT minute) FILTER (WHERE failures > 0) AS failing
                      FROM marks WHERE api = $1) queue
                WHERE name = $1"#,
@@ -105,7 +109,7 @@ impl Reader {
                       sum(partial_minutes) > 0 AS "is_partial!"
                FROM volume_in($1, $2) GROUP BY 1 ORDER BY 1"#,
             self.api(),
-            buckets.spans() as _,
+            self.bucket_spans(buckets) as _,
             buckets.interval(),
         );
         Ok(rows.fetch_all(&self.pool).await?)

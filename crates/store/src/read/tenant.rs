@@ -44,7 +44,7 @@ impl TenantReader {
 
     pub async fn has_key(&self, key: &str) -> Result<bool> {
         let used = sqlx::query_scalar!(
-            r#"SELECT EXISTS (SELECT FROM usage WHERE api = $1 AND grain = 'day' AND key = $3 AND tenant = $2) AS "used!""#,
+            r#"SELECT EXISTS (SELECT FROM usage_ever($1) WHERE key = $3 AND tenant = $2) AS "used!""#,
             self.api(),
             self.tenant,
             key,

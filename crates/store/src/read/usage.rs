@@ -6,7 +6,6 @@ use std::sync::Arc;
 use headroom_engine::{Algorithm, Per, Period, Policy, SECOND, Time};
 use serde::Serialize;
 
-use super::buckets::spans;
 use super::{Buckets, Reader};
 use crate::{Result, now};
 
@@ -119,7 +118,7 @@ impl Reader {
                       max(peak) AS "peak!", sum(windows_near)::bigint AS "windows_near!", sum(blocked_ms)::bigint AS "blocked_ms!", max(addresses) AS "addresses!"
                FROM usage_in($1, $2) WHERE tenant = $3 GROUP BY 1, 2 ORDER BY max(peak) DESC, key"#,
             self.api(),
-            spans(period) as _,
+            self.spans(period) as _,
             self.tenant(Some(tenant))?,
         );
         let rows = rows.fetch_all(&self.pool).await?;
@@ -159,7 +158,7 @@ impl Reader {
                FROM usage_in($1, $2) WHERE tenant = $3 AND ($4::text IS NULL OR key IS NULL OR key = $4)
                GROUP BY 1, 2 ORDER BY 1, 2"#,
             self.api(),
-            buckets.spans() as _,
+            self.bucket_spans(buckets) as _,
             self.tenant(Some(tenant))?,
             key,
             buckets.interval(),

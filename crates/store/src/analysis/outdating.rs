@@ -1,0 +1,64 @@
+//! Finds the minutes whose look-ups new indexes would answer differently.
+
+use headroom_engine::{Findings, JOURNEY_REACH_MINUTES, Lookups, Minute, Versions};
+use sqlx::PgConnection;
+
+use super::Reach;
+use super::linking::Indexes;
+use super::links::{journey_indexes, key_indexes};
+use crate::marks::Work;
+use crate::{Result, compute};
+
+/// Must come before the findings' old indexes are replaced, but the future that it gives need not. The minutes in
+/// `unwritten` are about to get new links anyway.
+pub(super) async fn find(
+    tx: &mut PgConnection,
+    versions: &Versions,
+    findings: &[Findings],
+    indexes: &Indexes,
+    unwritten: &[Minute],
+) -> Result<impl Future<Output = Result<Work>> + use<>> {
+    let (api, analysed) = (versions.api(), findings.iter().map(|found| found.minute));
+    let reach =
+        Reach::of(analysed.clone(), JOURNEY_REACH_MINUTES, versions.key_reach_minutes().max(JOURNEY_REACH_MINUTES));
+    let askers = sqlx::query!(
+        r#"SELECT minute AS "minute: Minute", lookups AS "lookups!"
+           FROM unnest($2::timestamptz[], $3::timestamptz[]) AS run (first, last)
+           JOIN links ON api = $1 AND minute BETWEEN first AND last
+           WHERE lookups IS NOT NULL AND minute <> ALL($4) ORDER BY minute"#,
+        api,
+        reach.firsts as _,
+        reach.lasts as _,
+        unwritten as _,
+    );
+    let (askers, replaced) = (askers.fetch_all(&mut *tx).await?, Reach::of(analysed.clone(), 0, 0));
+    let (old_journeys, old_keys) =
+        (journey_indexes(&mut *tx, api, &replaced).await?, key_indexes(tx, api, &replaced).await?);
+    let new = Vec::from_iter(
+        analysed.map(|minute| (minute, indexes.journeys[&minute].clone(), indexes.keys[&minute].clone())),
+    );
+
+    Ok(compute(move || {
+        let journeys = Vec::from_iter(new.iter().map(|(minute, index, _)| {
+            (*minute, index, old_journeys.get(minute).is_some_and(|old| index.retracts(old)))
+        }));
+        let keys =
+            Vec::from_iter(new.iter().map(|(minute, _, index)| {
+                (*minute, index, old_keys.get(minute).is_some_and(|old| index.retracts(old)))
+            }));
+        let mut outdated = Work::default();
+        for asker in askers {
+            let (lookups, after) =
+                (postcard::from_bytes::<Lookups>(&asker.lookups)?, |other: Minute| other.since(asker.minute));
+            if keys.iter().any(|&(minute, index, retracts)| lookups.has_outdated_keys(after(minute), index, retracts)) {
+                outdated.analyses.push(asker.minute);
+            } else if journeys
+                .iter()
+                .any(|&(minute, index, retracts)| lookups.has_outdated_journeys(after(minute), index, retracts))
+            {
+                outdated.relinks.push(asker.minute);
+            }
+        }
+        Ok(outdated)
+    }))
+}
