@@ -86,7 +86,7 @@ pub fn blocks(log: &str) -> Vec<Block> {
     for chunk in Chunks::of_file(log.as_bytes(), &Source::native()) {
         assert_eq!(chunk.unwrap().decode(|event| batch.add(event)).first_rejections(), []);
     }
-    Batch::encode([batch]).unwrap()
+    batch.encode().unwrap()
 }
 
 /// The demo's traffic. Each 429 has the limit that really refused it in `truth`, which readers ignore.

@@ -63,6 +63,11 @@ impl Chunk {
         tally
     }
 
+    /// In bytes.
+    pub const fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// The preset that it seems to be in.
     pub fn likely_format(&self) -> Option<&'static str> {
         likely_format(&self.bytes)

@@ -47,7 +47,7 @@ async fn fill(store: &Store, preset: &str, scale: u16) -> Result<()> {
     for minute in 1..=60 {
         let mut batch = Batch::default();
         traffic.run_until(start + minute * MINUTE, |answer| batch.add(&answer.event));
-        store.append(preset, &Batch::encode([batch])?).await?;
+        store.append(preset, &batch.encode()?).await?;
     }
     while store.analyse(preset, Turn::Wait, &mut Default::default()).await?.has_more {}
     Ok(())

@@ -10,7 +10,7 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgPool};
 use crate::shared::Shared;
 use crate::{Error, Inlet, Result, Scope};
 
-/// In each of the two pools.
+/// In each of the three pools.
 const MAX_CONNECTIONS: u32 = 8;
 /// A connection is tested as it is put back, so one that is taken again at once needs no second test.
 const TRUSTED_FOR: Duration = Duration::from_millis(20);
@@ -29,6 +29,8 @@ pub struct Store {
     pub(crate) pool: PgPool,
     /// For pages and the API, so that slow ones cannot hold up ingest.
     pub(crate) reads: PgPool,
+    /// For the few statements that every post runs. They would take longer to plan each time than to run.
+    pub(crate) posts: PgPool,
     /// By API and name.
     pub(crate) inlets: Arc<Cache<(String, String), Arc<Inlet>>>,
     /// By the hash of a secret.
@@ -101,6 +103,7 @@ impl Server {
         let for_reads = [("statement_timeout", LONGEST_READ), ("enable_bitmapscan", "off")];
         Ok(Store {
             reads: pool.clone().connect_lazy_with(self.0.clone().options(for_reads)),
+            posts: pool.clone().connect_lazy_with(self.0.clone().options([("plan_cache_mode", "force_generic_plan")])),
             pool: pool.connect_lazy_with(self.0),
             inlets: Arc::new(Cache::new(MOST_INLETS)),
             scopes: Shared::default(),
@@ -115,6 +118,6 @@ impl Store {
     }
 
     pub async fn close(&self) {
-        tokio::join!(self.pool.close(), self.reads.close());
+        tokio::join!(self.pool.close(), self.reads.close(), self.posts.close());
     }
 }

@@ -46,7 +46,7 @@ impl Input {
         let encode = |chunk: Chunk| {
             let mut batch = Batch::default();
             let tally = chunk.decode(|event| batch.add(event));
-            take(Batch::encode([batch])?).map(|()| tally)
+            take(batch.encode()?).map(|()| tally)
         };
         self.each_file(&progress_bar("Reading", "{bytes}/{total_bytes}"), |chunks| {
             chunks

@@ -1,5 +1,6 @@
 //! Lets small posts share a block and a commit: those that arrive during one commit go in the next.
 
+use headroom_formats::Chunk;
 use headroom_store::{Batch, Store, compute};
 use tokio::sync::{mpsc, oneshot};
 
@@ -11,7 +12,7 @@ const MAX_WAITING_POSTS: usize = 4_096;
 pub struct Committer(mpsc::Sender<Post>);
 
 struct Post {
-    batch: Batch,
+    chunk: Chunk,
     committed: oneshot::Sender<Result<(), Problem>>,
 }
 
@@ -27,16 +28,22 @@ impl Committer {
         Self(sender)
     }
 
-    pub async fn commit(&self, batch: Batch) -> Result<(), Problem> {
+    pub async fn commit(&self, chunk: Chunk) -> Result<(), Problem> {
         let (committed, outcome) = oneshot::channel();
-        self.0.try_send(Post { batch, committed }).map_err(|_| Problem::overloaded())?;
+        self.0.try_send(Post { chunk, committed }).map_err(|_| Problem::overloaded())?;
         outcome.await.map_err(Problem::internal)?
     }
 }
 
 async fn commit_together(store: &Store, api: &str, posts: Vec<Post>) {
-    let (batches, waiting): (Vec<_>, Vec<_>) = posts.into_iter().map(|post| (post.batch, post.committed)).unzip();
-    let commit = async { store.append_live(api, &compute(move || Batch::encode(batches)).await?).await };
+    let (chunks, waiting): (Vec<_>, Vec<_>) = posts.into_iter().map(|post| (post.chunk, post.committed)).unzip();
+    // Decoding a post again costs less than columns of its own would have.
+    let encode = move || {
+        let mut batch = Batch::default();
+        chunks.iter().for_each(|chunk| drop(chunk.decode(|event| batch.add(event))));
+        batch.encode()
+    };
+    let commit = async { store.append_live(api, &compute(encode).await?).await };
     let outcome = commit.await.map_err(Problem::from);
     for committed in waiting {
         // A sender that has hung up will send its events again.

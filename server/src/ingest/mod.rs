@@ -71,7 +71,7 @@ impl Ingest {
         let (received, reader) = (budget.receive(request).await?, inlet.clone());
         let (is_slight, decoding) = (received.is_slight(), move || decode(received, &reader.source, signal));
         let decoded = if is_slight { decoding() } else { spawn_blocking(decoding).await.map_err(Problem::internal)? };
-        let Decoded { blocks, rest, tally, newest, likely_format } = decoded?;
+        let Decoded { blocks, small, tally, newest, likely_format } = decoded?;
         // Notes come first: once the events are committed, no failure may make the sender repeat them.
         self.store.note_rejections(&api, source, &tally).await?;
         self.store.note_post(&inlet, newest).await?;
@@ -81,11 +81,11 @@ impl Ingest {
         let receipt = Receipt { accepted: tally.accepted, rejected: tally.rejected(), errors: errors.collect() };
         // A sender's test of its destination, or a batch of subrequests, is understood and holds no event.
         let is_understood = tally.understood() > 0 || (signal.is_some() && receipt.rejected == 0);
-        match (receipt.accepted, &blocks[..]) {
+        match (receipt.accepted, small) {
             (0, _) if is_understood => {}
             (0, _) => return Err(nothing_read(&receipt, source, likely_format)),
-            (_, []) => committer.commit(rest).await?,
-            _ => self.store.append_live(&api, &blocks).await?,
+            (_, Some(chunk)) => committer.commit(chunk).await?,
+            (_, None) => self.store.append_live(&api, &blocks).await?,
         }
         Ok(receipt)
     }

@@ -45,6 +45,6 @@ impl DemoTraffic {
     fn simulate(&mut self) -> Result<Vec<Block>> {
         let mut batch = Batch::default();
         self.simulation.run_until(self.reached, |answer| batch.add(&answer.event));
-        Ok(Batch::encode([batch])?)
+        Ok(batch.encode()?)
     }
 }

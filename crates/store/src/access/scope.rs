@@ -128,7 +128,7 @@ impl Store {
                WHERE secret_hash = $1 AND kind IN ('token', 'session', 'view_as') AND coalesce(expires_at > now(), true)"#,
             secret_hash,
         );
-        let Some(row) = found.fetch_optional(&self.pool).await? else { return Ok(None) };
+        let Some(row) = found.fetch_optional(&self.posts).await? else { return Ok(None) };
         // To the minute, so that a busy sender does not write a row for each request.
         if row.is_rested {
             sqlx::query!("UPDATE credentials SET last_used_at = now() WHERE id = $1", row.id)

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use headroom_engine::{Event, Minute, SourceId, Time};
-use itertools::Itertools;
 
 use super::columns::Columns;
 use super::{Block, codec};
@@ -32,25 +31,14 @@ impl Batch {
         part.columns.push(event);
     }
 
-    /// One block for each minute and source in the batches.
-    pub fn encode(batches: impl IntoIterator<Item = Self>) -> Result<Vec<Block>> {
-        let parts = batches.into_iter().flat_map(|batch| batch.parts).sorted_by_key(|(key, part)| (*key, part.since));
-        let alike = parts.chunk_by(|(key, _)| *key);
-        let encode = |((_, source), parts): (_, itertools::Group<_, _, _>)| {
-            let parts: Vec<Part> = parts.map(|(_, part)| part).collect();
-            let (since, refusals) = (parts[0].since, parts.iter().map(|part| part.refusals).sum());
-            let columns = Columns::join(parts.into_iter().map(|part| part.columns))?;
-            Ok(Block {
-                id: 0,
-                since,
-                refusals,
-                source,
-                events: columns.num_rows() as i64,
-                parquet: codec::encode(&columns)?,
-                decoded: None,
-            })
+    /// One block for each minute and source.
+    pub fn encode(self) -> Result<Vec<Block>> {
+        let encode = |((_, source), Part { since, refusals, columns })| {
+            let columns = columns.finish()?;
+            let (events, parquet) = (columns.num_rows() as i64, codec::encode(&columns)?);
+            Ok(Block { id: 0, since, refusals, source, events, parquet, decoded: None })
         };
-        alike.into_iter().map(encode).collect()
+        self.parts.into_iter().map(encode).collect()
     }
 }
 
@@ -65,6 +53,7 @@ impl<'a> FromIterator<Event<'a>> for Batch {
 #[cfg(test)]
 mod tests {
     use headroom_engine::{Coverage, Identity, Origin, Place};
+    use itertools::Itertools;
 
     use super::*;
     use crate::blocks::columns::Rows;
@@ -121,7 +110,7 @@ mod tests {
     }
 
     fn assert_survive(written: &[Event]) {
-        let block = Batch::encode([written.iter().copied().collect()]).unwrap().remove(0);
+        let block = Batch::from_iter(written.iter().copied()).encode().unwrap().remove(0);
         let rows = block.rows().unwrap();
         assert_eq!(rows.iter().flat_map(Rows::events).collect_vec(), written);
     }

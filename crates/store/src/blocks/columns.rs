@@ -2,10 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
+use arrow_array::RecordBatch;
 use arrow_array::builder::ArrayBuilder;
-use arrow_array::{ArrayRef, RecordBatch, new_null_array};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
-use arrow_select::concat::concat;
 use headroom_engine::{Coverage, Event, Events, Identity, Place, Policy, Request, SourceId, Time};
 use parquet::basic::Encoding;
 
@@ -60,9 +59,10 @@ macro_rules! columns {
                 self.rows += 1;
             }
 
-            /// In the order of [`SCHEMA`].
-            fn finish(self) -> Vec<Option<ArrayRef>> {
-                vec![$(self.$name.map(|mut column| ArrayBuilder::finish(&mut *column))),*]
+            /// Without the columns that no event uses.
+            pub fn finish(self) -> Result<RecordBatch> {
+                let all = [$(self.$name.map(|mut column| (stringify!($name), ArrayBuilder::finish(&mut *column)))),*];
+                Ok(RecordBatch::try_from_iter(all.into_iter().flatten())?)
             }
         }
 
@@ -137,23 +137,6 @@ columns! { |event, value|
         => event.origin.identity = Identity::from_repr(value as usize).unwrap_or_default();
     coverage: Small = unless_zero(event.origin.coverage as u32)
         => event.origin.coverage = Coverage::from_repr(value as usize).unwrap_or_default();
-}
-
-impl Columns {
-    /// The rows of all the parts, without the columns that none of them uses.
-    pub fn join(parts: impl IntoIterator<Item = Self>) -> Result<RecordBatch> {
-        let parts = Vec::from_iter(parts.into_iter().map(|part| (part.rows, part.finish())));
-        let mut joined = Vec::new();
-        for (position, field) in SCHEMA.fields().iter().enumerate() {
-            if parts.iter().any(|(_, columns)| columns[position].is_some()) {
-                let pieces = Vec::from_iter(parts.iter().map(|(rows, columns)| {
-                    columns[position].clone().unwrap_or_else(|| new_null_array(field.data_type(), *rows))
-                }));
-                joined.push((field.name(), concat(&Vec::from_iter(pieces.iter().map(AsRef::as_ref)))?));
-            }
-        }
-        Ok(RecordBatch::try_from_iter(joined)?)
-    }
 }
 
 impl Rows {

@@ -20,5 +20,5 @@ pub(super) fn thinned(policy: &Policy, blocks: &[Block]) -> Result<Option<Vec<Bl
     for block in blocks {
         block.for_each_event(|event| thinning.apply(*event).iter().for_each(|event| kept.add(event)))?;
     }
-    Batch::encode([kept]).map(Some)
+    kept.encode().map(Some)
 }

@@ -86,7 +86,7 @@ impl LoadedMinute {
         if self.is_thinned || 4 * (repeated_bytes + spare_blocks * BLOCK_OVERHEAD_BYTES) < bytes {
             return Ok(None);
         }
-        let merged = Batch::encode([self.reports().iter().map(Request::event).collect()])?;
+        let merged = Batch::from_iter(self.reports().iter().map(Request::event)).encode()?;
         Ok(Some(Merged { replaced: blocks.iter().map(|block| block.id).collect(), blocks: merged }))
     }
 }

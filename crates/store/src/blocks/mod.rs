@@ -70,7 +70,7 @@ impl Store {
 
     /// The same for events that are reported as they happen, which alone can raise alerts.
     pub async fn append_live(&self, api: &str, blocks: &[Block]) -> Result<()> {
-        insert(&self.pool, api, blocks, &pending(blocks), &alerts::live_among(blocks.iter().map(Block::minute))).await
+        insert(&self.posts, api, blocks, &pending(blocks), &alerts::live_among(blocks.iter().map(Block::minute))).await
     }
 }
 

@@ -63,6 +63,7 @@ impl Block {
     pub(crate) fn rewritten(&self, rewrite: impl Fn(&Event, &mut Batch) -> bool) -> Result<Option<Self>> {
         let (mut batch, mut differs) = (Batch::default(), false);
         self.for_each_event(|event| differs |= rewrite(event, &mut batch))?;
-        Ok(Batch::encode(differs.then_some(batch))?.pop().map(|block| Self { id: self.id, ..block }))
+        let mut blocks = if differs { batch.encode()? } else { Vec::new() };
+        Ok(blocks.pop().map(|block| Self { id: self.id, ..block }))
     }
 }

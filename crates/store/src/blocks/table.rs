@@ -43,7 +43,7 @@ impl<W: Write + Send> ParquetTable<W> {
 fn rows(events: &[Event]) -> Result<RecordBatch> {
     let mut columns = Columns::default();
     events.iter().for_each(|event| columns.push(event));
-    let stored = events.first().map(|_| Columns::join([columns])).transpose()?;
+    let stored = events.first().map(|_| columns.finish()).transpose()?;
     let public = SCHEMA.fields().iter().filter(|field| !INTERNAL.contains(&field.name().as_str())).map(|field| {
         let name = field.name().as_str();
         let column = stored.as_ref().and_then(|stored| stored.column_by_name(name)).cloned();

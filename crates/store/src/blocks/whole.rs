@@ -44,5 +44,5 @@ fn cut_to(period: Period, blocks: &[Block]) -> Result<Vec<Block>> {
             }
         })?;
     }
-    Batch::encode([kept])
+    kept.encode()
 }

@@ -56,7 +56,7 @@ impl Store {
 
     /// How many connections this process has in use, and how many it may.
     pub fn connections(&self) -> (u32, u32) {
-        let pools = [&self.pool, &self.reads];
+        let pools = [&self.pool, &self.reads, &self.posts];
         let in_use = pools.map(|pool| pool.size().saturating_sub(pool.num_idle() as u32));
         (in_use.iter().sum(), pools.iter().map(|pool| pool.options().get_max_connections()).sum())
     }
