@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -9,7 +10,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from bench.headroom import Headroom
+from bench.headroom import Headroom, empty_headroom
 from bench.process import proc_bytes
 from bench.report import BenchError, require_equal
 from bench.settings import Settings
@@ -96,3 +97,10 @@ def serving(settings: Settings, headroom: Headroom) -> Iterator[Server]:
             yield server
         finally:
             process.terminate()
+
+
+@contextmanager
+def new_server(settings: Settings) -> Iterator[Server]:
+    with empty_headroom(settings, "verify") as headroom, serving(settings, headroom) as server:
+        os.sync()
+        yield server

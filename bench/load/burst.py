@@ -16,6 +16,7 @@ from bench.server import HOST, PATIENCE_SECONDS, Server
 from bench.traffic import Log
 
 BATCH_EVENTS = 1000
+BATCH_CONNECTIONS = 8
 RETRY_SECONDS = 0.1
 
 
@@ -24,19 +25,31 @@ class Burst:
     latencies: list[float] = field(default_factory=list)
     retries: int = 0
     seconds: float = 0
+    seconds_to_analysed: float = 0
     client_cpu_seconds: float = 0
 
 
-def gzip_batches(log: Log) -> Iterator[bytes]:
+def batches(log: Log) -> Iterator[bytes]:
     with log.path.open("rb") as lines:
         while batch := b"".join(islice(lines, BATCH_EVENTS)):
-            yield gzip.compress(batch, compresslevel=6)
+            yield batch
 
 
-def post_all(server: Server, bodies: Iterable[bytes], connections: int, encoding: str = "identity") -> Burst:
+def gzip_batches(log: Log) -> Iterator[bytes]:
+    return (gzip.compress(batch, compresslevel=6) for batch in batches(log))
+
+
+def post_all(
+    server: Server,
+    bodies: Iterable[bytes],
+    events: int,
+    connections: int = BATCH_CONNECTIONS,
+    encoding: str = "identity",
+    path: str = "/ingest/verify",
+) -> Burst:
     head = (
-        f"POST /ingest/verify HTTP/1.1\r\nHost: {HOST}\r\nAuthorization: Bearer {server.ingest_token}\r\n"
-        f"Content-Type: application/x-ndjson\r\nContent-Encoding: {encoding}\r\n"
+        f"POST {path} HTTP/1.1\r\nHost: {HOST}\r\nAuthorization: Bearer {server.ingest_token}\r\n"
+        f"Content-Encoding: {encoding}\r\n"
     ).encode()
     requests = deque(b"%sContent-Length: %d\r\n\r\n%s" % (head, len(body), body) for body in bodies)
     burst = Burst()
@@ -55,6 +68,8 @@ def post_all(server: Server, bodies: Iterable[bytes], connections: int, encoding
     started, cpu_before = time.perf_counter(), time.process_time()
     uvloop.run(use_all())
     burst.seconds, burst.client_cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_before
+    server.wait_until_analysed(events)
+    burst.seconds_to_analysed = time.perf_counter() - started
     return burst
 
 

@@ -1,9 +1,12 @@
-"""`import` of the same events in each preset's format."""
+"""The same events in each preset's format."""
 
 from statistics import median
 
 from bench.headroom import empty_headroom
+from bench.load.burst import batches, post_all
+from bench.load.spans import protobuf_export
 from bench.report import figure, heading, paragraph, progress, require_equal, table
+from bench.server import new_server
 from bench.settings import Settings
 from bench.traffic import Log, rewritten, simulated
 
@@ -33,3 +36,24 @@ def run(settings: Settings) -> None:
     heading("Formats")
     paragraph(f"`import` of {native.events:,} `verify` events, through to analysed.")
     table(["Format", "Bytes an event", "Seconds", "Events a second", "MB a second", "Of native's"], map(row, logs))
+    _protobuf(settings, native)
+
+
+def _protobuf(settings: Settings, native: Log) -> None:
+    """It has no lines to make a file of, so it is posted, and native events with it."""
+    progress("Posting OpenTelemetry spans in protobuf…")
+    lines = list(batches(native))
+    exports = list(map(protobuf_export, lines))
+
+    def bytes_a_second(bodies: list[bytes], path: str) -> float:
+        with new_server(settings) as server:
+            return sum(map(len, bodies)) / post_all(server, bodies, native.events, path=path).seconds_to_analysed
+
+    ratios = (
+        bytes_a_second(exports, "/ingest/verify/v1/traces") / bytes_a_second(lines, "/ingest/verify")
+        for _ in range(settings.runs)
+    )
+    paragraph(
+        f"Posted in plain batches, `otlp` in protobuf has {median(ratios):.0%} of native's bytes a second, "
+        f"at {sum(map(len, exports)) / native.events:.0f} bytes an event."
+    )

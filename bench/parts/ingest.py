@@ -1,31 +1,19 @@
 """Posting to `headroom serve`. Every run has a new server and an empty database."""
 
-import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from statistics import median
 
-from bench.headroom import empty_headroom, import_cost
-from bench.load.burst import Burst, gzip_batches, post_all
+from bench.headroom import import_cost
+from bench.load.burst import BATCH_CONNECTIONS, gzip_batches, post_all
 from bench.load.freshness import probe_for
 from bench.load.steady import steady_load
 from bench.process import CORES, median_cost
 from bench.report import figure, heading, megabytes, milliseconds, paragraph, percentile, progress, table
-from bench.server import Server, serving
+from bench.server import new_server
 from bench.settings import Settings
 from bench.traffic import Log, busy_hour, flood, simulation
 
-BATCH_CONNECTIONS = 8
 SINGLE_CONNECTIONS = 64
-
-
-@dataclass(frozen=True)
-class Run:
-    burst: Burst
-    seconds_to_analysed: float
-    peak_bytes: int
 
 
 def run(settings: Settings) -> None:
@@ -51,13 +39,6 @@ def run(settings: Settings) -> None:
     _freshness_and_idle_memory(settings)
 
 
-@contextmanager
-def _new_server(settings: Settings) -> Iterator[Server]:
-    with empty_headroom(settings, "verify") as headroom, serving(settings, headroom) as server:
-        os.sync()
-        yield server
-
-
 def _batches(settings: Settings, name: str, log: Log) -> list[str]:
     name = f"{name}, in gzip batches of 1,000 over {BATCH_CONNECTIONS} connections"
     return _posting_row(settings, name, list(gzip_batches(log)), log.events, BATCH_CONNECTIONS, "gzip")
@@ -75,23 +56,20 @@ def _posting_row(
     settings: Settings, name: str, bodies: list[bytes], events: int, connections: int, encoding: str
 ) -> list[str]:
     progress(f"{name}…")
-    runs = []
+    bursts, peak_bytes = [], []
     for _ in range(settings.runs):
-        with _new_server(settings) as server:
-            burst = post_all(server, bodies, connections, encoding)
-            posted_at = time.perf_counter()
-            server.wait_until_analysed(events)
-            runs.append(Run(burst, burst.seconds + time.perf_counter() - posted_at, server.peak_bytes()))
-    bursts = [run.burst for run in runs]
+        with new_server(settings) as server:
+            bursts.append(post_all(server, bodies, events, connections, encoding))
+            peak_bytes.append(server.peak_bytes())
     return [
         name,
         f"{events:,}",
-        figure(median(events / run.seconds_to_analysed for run in runs)),
+        figure(median(events / burst.seconds_to_analysed for burst in bursts)),
         figure(median(len(bodies) / burst.seconds for burst in bursts)),
         *(milliseconds(median(percentile(burst.latencies, percent) for burst in bursts)) for percent in (50, 99)),
         str(max(burst.retries for burst in bursts)),
         f"{median(burst.client_cpu_seconds / burst.seconds / CORES for burst in bursts):.0%}",
-        megabytes(median(run.peak_bytes for run in runs)),
+        megabytes(median(peak_bytes)),
     ]
 
 
@@ -103,11 +81,11 @@ def _import(settings: Settings, name: str, log: Log) -> list[str]:
 
 def _freshness_and_idle_memory(settings: Settings) -> None:
     rest_seconds = settings.sized(full=60, small=5)
-    with _new_server(settings) as server:
+    with new_server(settings) as server:
         time.sleep(2)
         memory = [server.resident_bytes()]
         idle = list(probe_for(server, settings.sized(full=15, small=3)))
-    with _new_server(settings) as server:
+    with new_server(settings) as server:
         with steady_load(settings, server) as load:
             # A minute costs more to analyse as it fills, so the probes must see whole ones.
             busy = list(probe_for(server, settings.sized(full=120, small=10)))
