@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench import machine
 from bench.cargo import release_build
-from bench.parts import busy_pages, examples, explain, formats, ingest, pages, peers, scaling, storage
+from bench.parts import busy_pages, examples, explain, formats, ingest, live, pages, peers, scaling, storage
 from bench.report import BenchError, paragraph
 from bench.settings import Settings
 
@@ -15,6 +15,7 @@ PARTS: dict[str, Callable[[Settings], None]] = {
     "peers": peers.run,
     "explain": explain.run,
     "ingest": ingest.run,
+    "live": live.run,
     "formats": formats.run,
     "storage": storage.run,
     "pages": pages.run,

@@ -8,8 +8,7 @@ use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
 use crate::harness::{
-    CARRIED, Client, Installation, Log, Server, at, case, eventually, gzip, headroom, json_lines, ndjson, phone,
-    simulated,
+    CARRIED, Client, Installation, Log, Server, at, case, gzip, headroom, json_lines, ndjson, phone, simulated,
 };
 
 const DERIVED: [&str; 13] = [
@@ -30,8 +29,8 @@ const DERIVED: [&str; 13] = [
 
 /// Every derived row of an API, without the API's name.
 pub async fn derived_rows(installation: &Installation, api: &str) -> Vec<String> {
-    let is_summed = async || installation.sql("SELECT '' FROM unsummed").await.is_empty().then_some(());
-    eventually("hours and days to be summed", is_summed).await;
+    // A server takes its time over this.
+    installation.store().await.roll_up(api).await.unwrap();
     let tables = DERIVED
         .map(|table| format!("SELECT '{table} ' || (to_jsonb(t) - 'api')::text FROM {table} t WHERE api = '{api}'"));
     installation.sql(&format!("{} ORDER BY 1", tables.join(" UNION ALL "))).await

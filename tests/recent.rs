@@ -11,10 +11,6 @@ use serde_json::Value;
 use crate::arrival::derived_rows;
 use crate::harness::{Installation, at, blocks, ndjson, simulated};
 
-async fn open(installation: &Installation) -> Store {
-    headroom_store::Server::at(&installation.database_url("headroom")).unwrap().open().await.unwrap()
-}
-
 /// Takes over from a worker, and leaves nothing pending.
 async fn finish(store: &Store, api: &str, recent: &mut Recent) {
     while store.apis_with_pending_minutes().await.unwrap().iter().any(|pending| pending == api) {
@@ -26,7 +22,7 @@ async fn finish(store: &Store, api: &str, recent: &mut Recent) {
 #[tokio::test]
 async fn two_replicas_that_take_turns_at_a_live_feed_find_what_one_import_does() {
     let (live, imported) = (Installation::with(&["verify", "messaging"]), Installation::with(&["verify", "messaging"]));
-    let (store, mut rng) = (open(&live).await, Xoshiro256PlusPlus::seed_from_u64(1));
+    let (store, mut rng) = (live.store().await, Xoshiro256PlusPlus::seed_from_u64(1));
     for api in ["verify", "messaging"] {
         let events = simulated(api, at("12:00:00"), 12, 1);
         // One event in twenty is up to five minutes late.
@@ -48,7 +44,7 @@ async fn two_replicas_that_take_turns_at_a_live_feed_find_what_one_import_does()
 #[tokio::test]
 async fn an_erased_tenant_does_not_come_back_from_a_workers_memory() {
     let installation = Installation::with(&["verify"]);
-    let (store, mut recent) = (open(&installation).await, Recent::default());
+    let (store, mut recent) = (installation.store().await, Recent::default());
     store.append("verify", &blocks(&ndjson(&simulated("verify", at("12:00:00"), 6, 1)))).await.unwrap();
     finish(&store, "verify", &mut recent).await;
     let is_named = async || derived_rows(&installation, "verify").await.iter().any(|row| row.contains("banco-andino"));

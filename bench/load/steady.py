@@ -13,6 +13,8 @@ from bench.server import Server, wait_for
 from bench.settings import Settings
 
 SENDERS = 4
+# A post marks its minute and the next two, and the two before may be waiting for their links.
+LIVE_MINUTES = 5
 SLOT_SECONDS = 60 / SLICES
 
 
@@ -47,12 +49,13 @@ class SteadyLoad:
 
 
 @contextmanager
-def steady_load(settings: Settings, server: Server) -> Iterator[SteadyLoad]:
+def steady_load(settings: Settings, server: Server, earlier_minutes: int = 0) -> Iterator[SteadyLoad]:
+    """`earlier_minutes` of the same traffic are posted first, as fast as the server takes them."""
     progress("Preparing live traffic…")
     minute = busy_minute(settings, settings.sized(full=20_000, small=2_000))
     load, stop = SteadyLoad(), threading.Event()
     # The minute is sent from its start, or its counters would seem to fill too early.
-    first_slot = int(time.time() // 60) * SLICES
+    first_slot = (int(time.time() // 60) - earlier_minutes) * SLICES
 
     def send_from(slot: int) -> None:
         while not stop.wait((slot + 1) * SLOT_SECONDS - time.time()):
@@ -68,6 +71,7 @@ def steady_load(settings: Settings, server: Server) -> Iterator[SteadyLoad]:
 
         try:
             wait_for("the posts to catch up with the clock", has_caught_up)
+            wait_for("the analysis to catch up", lambda: server.status()["pending_minutes"] <= LIVE_MINUTES)
             # An analysis also reads the minute before, so the load is not at its full cost until there is one.
             time.sleep(settings.sized(full=60, small=1))
             load.posts_to_catch_up, started = len(load.posts), time.perf_counter()

@@ -1,14 +1,11 @@
 """Posting to `headroom serve`. Every run has a new server and an empty database."""
 
-import time
 from statistics import median
 
 from bench.headroom import import_cost
 from bench.load.burst import BATCH_CONNECTIONS, gzip_batches, post_all
-from bench.load.freshness import probe_for
-from bench.load.steady import steady_load
 from bench.process import CORES, median_cost
-from bench.report import figure, heading, megabytes, milliseconds, paragraph, percentile, progress, table
+from bench.report import figure, heading, megabytes, milliseconds, percentile, progress, table
 from bench.server import new_server
 from bench.settings import Settings
 from bench.traffic import Log, busy_hour, flood, simulation
@@ -36,7 +33,6 @@ def run(settings: Settings) -> None:
         ["Imported", "Events", "Events a second, to analysed", "Memory"],
         (_import(settings, name, log) for name, log in floods.items()),
     )
-    _freshness_and_idle_memory(settings)
 
 
 def _batches(settings: Settings, name: str, log: Log) -> list[str]:
@@ -77,28 +73,3 @@ def _import(settings: Settings, name: str, log: Log) -> list[str]:
     progress(f"{name}, imported…")
     cost = median_cost(import_cost(settings, log) for _ in range(settings.runs))
     return [name, f"{log.events:,}", figure(log.events / cost.seconds), megabytes(cost.peak_bytes)]
-
-
-def _freshness_and_idle_memory(settings: Settings) -> None:
-    rest_seconds = settings.sized(full=60, small=5)
-    with new_server(settings) as server:
-        time.sleep(2)
-        memory = [server.resident_bytes()]
-        idle = list(probe_for(server, settings.sized(full=15, small=3)))
-    with new_server(settings) as server:
-        with steady_load(settings, server) as load:
-            # A minute costs more to analyse as it fills, so the probes must see whole ones.
-            busy = list(probe_for(server, settings.sized(full=120, small=10)))
-        server.wait_until_analysed(load.events + len(busy))
-        time.sleep(rest_seconds)
-        memory += [server.peak_bytes(), server.resident_bytes()]
-
-    table(
-        ["From a post to the overview", "Probes", "p50, ms", "p95, ms", "Slowest, ms"],
-        (
-            [name, str(len(delays)), *(milliseconds(percentile(delays, percent)) for percent in (50, 95, 100))]
-            for name, delays in {"Idle": idle, "Under steady load": busy}.items()
-        ),
-    )
-    paragraph(load.describe())
-    table(["Memory, idle", "At the peak of that load", f"{rest_seconds} s after it"], [[megabytes(m) for m in memory]])

@@ -75,6 +75,7 @@ async fn reanalysis_mends_derived_rows_that_were_lost_changed_or_made_up() {
     for damage in [
         "DELETE FROM volume WHERE grain = 'minute'",
         "UPDATE hits SET limit_name = 'wrong'",
+        "UPDATE episodes SET limit_name = 'wrong'",
         "UPDATE carries SET state = '\\xff'",
         "INSERT INTO volume VALUES ('orders', 'day', '2020-01-01T00:00Z', 1, 1, 0, '2020-01-01T00:00Z')",
     ] {

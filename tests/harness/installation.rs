@@ -102,6 +102,10 @@ impl Installation {
         self.postgres.url(database)
     }
 
+    pub async fn store(&self) -> headroom_store::Store {
+        headroom_store::Server::at(&self.database_url("headroom")).unwrap().open().await.unwrap()
+    }
+
     /// Every row of every table, as text.
     pub async fn dump(&self) -> String {
         let tables = self.sql("SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'").await;

@@ -1,6 +1,6 @@
 //! The queue of minutes that wait for analysis.
 
-use headroom_engine::{Micros, Minute};
+use headroom_engine::{Micros, Minute, SECOND};
 use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
 
@@ -13,6 +13,7 @@ const MAX_RELINKED_HITS: i64 = 20_000;
 /// Nearly every pass over a busy live minute outdates the one before. So while there are events to analyse, a relink
 /// waits this long for each of its hits, which is some ten times what it takes.
 const WAIT_FOR_EACH_HIT: Micros = 200;
+const LONGEST_WAIT: Micros = 5 * SECOND;
 
 /// What one pass takes on. Both lists are in order.
 #[derive(Debug, Default)]
@@ -69,7 +70,8 @@ pub(crate) async fn due(db: impl PgExecutor<'_>, api: &str) -> Result<(Work, boo
     let has_analyses = pending.iter().any(|row| !row.is_relink);
     let mut has_more = pending.len() > MAX_MINUTES as usize;
     let ready = pending.iter().take(MAX_MINUTES as usize);
-    let ready = ready.filter(|row| !(row.is_relink && has_analyses && row.waited < row.size * WAIT_FOR_EACH_HIT));
+    let ready = ready
+        .filter(|row| !(row.is_relink && has_analyses && row.waited < LONGEST_WAIT.min(row.size * WAIT_FOR_EACH_HIT)));
     let (mut work, mut events, mut hits) = (Work::default(), MAX_EVENTS, MAX_RELINKED_HITS);
     for row in ready {
         let (minutes, room) =

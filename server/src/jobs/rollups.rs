@@ -8,27 +8,28 @@ use tokio::time::sleep;
 
 const POLL: Duration = Duration::from_secs(1);
 const LONGEST_REST: Duration = Duration::from_secs(120);
-/// Summing takes no more than a fiftieth of the time.
+/// Summing live traffic takes no more than a fiftieth of the time.
 const REST_FACTOR: u32 = 50;
+/// More than live traffic changes during a rest. Pages would be slow to read so many by the minute.
+const BACKLOG_MINUTES: i64 = 120;
 
 pub async fn roll_up_forever(store: Store) -> Infallible {
+    let mut rested_at = Instant::now();
     loop {
         let started = Instant::now();
-        let rest = match roll_up(&store).await {
-            Ok(()) => (started.elapsed() * REST_FACTOR).clamp(POLL, LONGEST_REST),
-            Err(error) => {
-                tracing::warn!(%error, "could not sum hours and days");
-                POLL
-            }
-        };
-        sleep(rest).await;
+        match roll_up(&store, if started < rested_at { BACKLOG_MINUTES } else { 0 }).await {
+            Ok(()) if started < rested_at => {}
+            Ok(()) => rested_at = Instant::now() + (started.elapsed() * REST_FACTOR).min(LONGEST_REST),
+            Err(error) => tracing::warn!(%error, "could not sum hours and days"),
+        }
+        sleep(POLL.max(started.elapsed())).await;
     }
 }
 
 /// An API that fails does not hold up the rest.
-async fn roll_up(store: &Store) -> Result<()> {
+async fn roll_up(store: &Store, more_than_minutes: i64) -> Result<()> {
     let mut outcome = Ok(());
-    for api in store.apis_with_unsummed_minutes().await? {
+    for api in store.apis_with_unsummed_minutes(more_than_minutes).await? {
         outcome = outcome.and(store.roll_up(&api).await);
     }
     outcome

@@ -61,7 +61,11 @@ async fn costly_episodes(reader: &StaffReader, feed: &Feed) -> Result<Vec<Troubl
            SELECT episodes.limit_name, episodes.subject, episodes.first_hit, episodes.last_hit, hits, cause,
                   tenants[:$4] AS "tenants!", count(*) AS "lost!"
            FROM episodes JOIN refused USING (limit_name, subject)
-           WHERE api = $1 AND episodes.last_hit >= $2 AND refused.first_hit <= $3
+           WHERE api = $1 AND episodes.last_hit >= $2
+             -- Until a minute is relinked, its journeys that have since finished still read as lost.
+             AND refused.first_hit <= $3::timestamptz - (
+                 SELECT coalesce(now() - min(not_before), '0') FROM marks WHERE api = $1 AND is_relink AND failures = 0
+             )
              AND refused.last_hit BETWEEN episodes.first_hit AND episodes.last_hit
            GROUP BY 1, 2, 3, 4, 5, 6, 7"#,
         reader.api(),

@@ -12,32 +12,26 @@ pub(super) async fn replace(
     tx: &mut PgConnection,
     api: &str,
     minutes: &[Minute],
-    new_parts: Vec<Episode>,
+    mut new_parts: Vec<Episode>,
 ) -> Result<()> {
-    // A join reads every minute of its episode, and most of a live minute's parts come out as they were.
-    let old_parts = sqlx::query_scalar!(
-        r#"SELECT ROW(part.*)::episodes AS "part!" FROM unnest($2::timestamptz[]) AS minute, LATERAL (
-               SELECT * FROM episode_parts WHERE api = $1 AND first_hit >= minute AND first_hit < minute + interval '1 minute' OFFSET 0
-           ) part"#,
+    // The offsets here keep the planner from making joins that read every part.
+    let old_parts = sqlx::query!(
+        r#"SELECT place AS "place!", part AS "part!" FROM unnest($2::timestamptz[]) AS minute, LATERAL (
+               SELECT ctid::text AS place, ROW(episode_parts.*)::episodes AS part FROM episode_parts
+               WHERE api = $1 AND first_hit >= minute AND first_hit < minute + interval '1 minute' OFFSET 0
+           ) found"#,
         api,
         minutes as _,
     );
     let old_parts = old_parts.fetch_all(&mut *tx).await?;
-    let [old, new] = [&old_parts, &new_parts].map(HashSet::from_iter);
-    let changed = HashSet::from_iter(old.symmetric_difference(&new).map(|part| counter(part)));
-    let new_parts = Vec::from_iter(new_parts.iter().filter(|part| changed.contains(&counter(part))).cloned());
-    let changed = Vec::from_iter(changed);
 
-    sqlx::query!(
-        "DELETE FROM episode_parts USING unnest($2::timestamptz[]) AS minute
-         WHERE api = $1 AND first_hit >= minute AND first_hit < minute + interval '1 minute'
-           AND limit_name || ' ' || subject = ANY($3)",
-        api,
-        minutes as _,
-        &changed,
-    )
-    .execute(&mut *tx)
-    .await?;
+    // A join reads every minute of its episode, and most of a live minute's parts come out as they were.
+    let old = HashSet::from_iter(old_parts.iter().map(|old| &old.part));
+    let changed = HashSet::from_iter(old.symmetric_difference(&new_parts.iter().collect()).map(|part| counter(part)));
+    let has_changed = |part: &Episode| changed.contains(&counter(part));
+    new_parts.retain(has_changed);
+    let outdated = Vec::from_iter(old_parts.into_iter().filter(|old| has_changed(&old.part)).map(|old| old.place));
+    sqlx::query!("DELETE FROM episode_parts WHERE ctid = ANY($1::text[]::tid[])", &outdated).execute(&mut *tx).await?;
 
     // A new hit can join any episode within a gap of its minute.
     let near = Reach::of(minutes.iter().copied(), EPISODE_GAP / MINUTE, EPISODE_GAP / MINUTE + 1);
@@ -55,7 +49,7 @@ pub(super) async fn replace(
         api,
         near.firsts as _,
         near.lasts as _,
-        &changed,
+        &Vec::from_iter(changed),
     )
     .fetch_all(&mut *tx)
     .await?;

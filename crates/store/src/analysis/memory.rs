@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use headroom_engine::{Carry, Findings, JourneyIndex, KeyIndex, Minute, Policy, Versions};
 
-use super::drafting::{Loaded, Waves};
+use super::drafting::Waves;
 use super::linking::Indexes;
+use super::loaded::Loaded;
 use super::{Archive, Carries, Reach};
 use crate::blocks::{BlocksByMinute, by_minute};
 use crate::{Block, Result};

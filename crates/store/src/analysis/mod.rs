@@ -6,6 +6,7 @@ mod drafting;
 mod episodes;
 mod linking;
 mod links;
+mod loaded;
 mod memory;
 mod outdating;
 mod pass;

@@ -1,6 +1,9 @@
 //! Finds the minutes whose look-ups new indexes would answer differently.
 
-use headroom_engine::{Findings, JOURNEY_REACH_MINUTES, Lookups, Minute, Versions};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use headroom_engine::{Findings, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, Lookups, Minute, Versions};
 use sqlx::PgConnection;
 
 use super::Reach;
@@ -34,31 +37,45 @@ pub(super) async fn find(
     let (askers, replaced) = (askers.fetch_all(&mut *tx).await?, Reach::of(analysed.clone(), 0, 0));
     let (old_journeys, old_keys) =
         (journey_indexes(&mut *tx, api, &replaced).await?, key_indexes(tx, api, &replaced).await?);
-    let new = Vec::from_iter(
-        analysed.map(|minute| (minute, indexes.journeys[&minute].clone(), indexes.keys[&minute].clone())),
-    );
+    let (journeys, keys) =
+        (pair(analysed.clone(), &indexes.journeys, old_journeys), pair(analysed, &indexes.keys, old_keys));
 
     Ok(compute(move || {
-        let journeys = Vec::from_iter(new.iter().map(|(minute, index, _)| {
-            (*minute, index, old_journeys.get(minute).is_some_and(|old| index.retracts(old)))
-        }));
-        let keys =
-            Vec::from_iter(new.iter().map(|(minute, _, index)| {
-                (*minute, index, old_keys.get(minute).is_some_and(|old| index.retracts(old)))
-            }));
+        let (journeys, keys) = (compare(journeys, JourneyIndex::retracts), compare(keys, KeyIndex::retracts));
         let mut outdated = Work::default();
         for asker in askers {
             let (lookups, after) =
                 (postcard::from_bytes::<Lookups>(&asker.lookups)?, |other: Minute| other.since(asker.minute));
-            if keys.iter().any(|&(minute, index, retracts)| lookups.has_outdated_keys(after(minute), index, retracts)) {
+            if keys.iter().any(|(minute, index, retracts)| lookups.has_outdated_keys(after(*minute), index, *retracts))
+            {
                 outdated.analyses.push(asker.minute);
             } else if journeys
                 .iter()
-                .any(|&(minute, index, retracts)| lookups.has_outdated_journeys(after(minute), index, retracts))
+                .any(|(minute, index, retracts)| lookups.has_outdated_journeys(after(*minute), index, *retracts))
             {
                 outdated.relinks.push(asker.minute);
             }
         }
         Ok(outdated)
     }))
+}
+
+/// Each minute's new index, and its old one if it had any.
+fn pair<Index>(
+    minutes: impl Iterator<Item = Minute>,
+    new: &BTreeMap<Minute, Arc<Index>>,
+    mut old: BTreeMap<Minute, Index>,
+) -> Vec<(Minute, Arc<Index>, Option<Index>)> {
+    minutes.map(|minute| (minute, new[&minute].clone(), old.remove(&minute))).collect()
+}
+
+/// Each minute's new index, and whether it takes back something that the old one said.
+fn compare<Index>(
+    pairs: Vec<(Minute, Arc<Index>, Option<Index>)>,
+    retracts: fn(&Index, &Index) -> bool,
+) -> Vec<(Minute, Arc<Index>, bool)> {
+    pairs
+        .into_iter()
+        .map(|(minute, new, old)| (minute, new.clone(), old.is_some_and(|old| retracts(&new, &old))))
+        .collect()
 }

@@ -3,8 +3,8 @@
 use headroom_engine::Minute;
 use sqlx::PgConnection;
 
-use super::drafting::Loaded;
 use super::linking::Indexes;
+use super::loaded::Loaded;
 use crate::Result;
 
 /// For one API. It only saves work: whatever another process has changed meanwhile is read again.
@@ -17,6 +17,11 @@ pub struct Recent {
 }
 
 impl Recent {
+    /// How many it holds in memory.
+    pub fn requests(&self) -> usize {
+        self.loaded.requests()
+    }
+
     /// The indexes must be as `tx` has them.
     pub(super) async fn new(tx: &mut PgConnection, api: &str, loaded: Loaded, indexes: Indexes) -> Result<Self> {
         Ok(Self { loaded, editions: editions(tx, api, &indexes).await?, indexes })

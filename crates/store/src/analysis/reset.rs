@@ -21,6 +21,7 @@ pub(crate) async fn forget_day(tx: &mut PgConnection, api: &str, day: Period) ->
               tallies AS (DELETE FROM tallies WHERE api = $1 AND start >= $2 AND start < $3),
               drift AS (DELETE FROM drift WHERE api = $1 AND since >= $2 AND since < $3),
               links AS (DELETE FROM links WHERE api = $1 AND minute >= $2 AND minute < $3),
+              episodes AS (DELETE FROM episodes WHERE api = $1 AND last_hit >= $2 AND last_hit < $3 AND first_hit >= $2),
               unsummed AS (DELETE FROM unsummed WHERE api = $1 AND minute >= $2 AND minute < $3),
               carries AS (DELETE FROM carries WHERE api = $1 AND minute >= $2 AND minute < $3)
          UPDATE apis SET revision = revision + 1 WHERE name = $1",

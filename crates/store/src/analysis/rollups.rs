@@ -10,8 +10,10 @@ use sqlx::{PgConnection, PgExecutor};
 use crate::{Result, Store};
 
 impl Store {
-    pub async fn apis_with_unsummed_minutes(&self) -> Result<Vec<String>> {
-        let apis = sqlx::query_scalar!("SELECT name FROM apis WHERE EXISTS (SELECT FROM unsummed WHERE api = name)");
+    /// The APIs that have more than so many.
+    pub async fn apis_with_unsummed_minutes(&self, more_than: i64) -> Result<Vec<String>> {
+        let apis =
+            sqlx::query_scalar!("SELECT api FROM unsummed GROUP BY api HAVING count(DISTINCT minute) > $1", more_than);
         Ok(apis.fetch_all(&self.pool).await?)
     }
 

@@ -19,7 +19,7 @@ const BY_SINCE: &str = "since >= $2 AND since < $3";
 const BY_MINUTE: &str = "grain = 'minute' AND start >= $2 AND start < $3";
 
 pub(super) async fn replace(tx: &mut PgConnection, api: &str, findings: &[Findings]) -> Result<()> {
-    // A minute's volume is always written anew, which tells readers that its other rows may have changed.
+    // A minute's volume is always written anew, which tells readers that its usage may have changed.
     let analysed_before = sqlx::query_scalar!(
         r#"DELETE FROM volume WHERE api = $1 AND grain = 'minute' AND start = ANY($2) RETURNING start AS "minute: Minute""#,
         api,

@@ -25,11 +25,14 @@ impl StaffReader {
         let week = self.last_week().await?;
         // By hash, since even steps through the minutes could keep time with an hourly job.
         let active = sqlx::query!(
-            r#"SELECT start, events FROM volume
-               WHERE api = $1 AND grain = 'minute' AND partial_minutes = 0 AND start IN (
-                   SELECT start FROM usage WHERE api = $1 AND tenant = $2 AND grain = 'minute' AND start >= $3 AND start < $4
-               )
-               ORDER BY md5(extract(epoch FROM start)::text) LIMIT $5"#,
+            r#"SELECT start, events FROM (
+                   SELECT start, events FROM volume
+                   WHERE api = $1 AND grain = 'minute' AND partial_minutes = 0 AND start >= $3 AND start < $4
+                   ORDER BY hashint8(extract(epoch FROM start)::bigint) OFFSET 0
+               ) shuffled
+               -- The offsets have it test one minute at a time, and stop once it has enough.
+               WHERE EXISTS (SELECT FROM usage WHERE api = $1 AND tenant = $2 AND grain = 'minute' AND start = shuffled.start OFFSET 0)
+               LIMIT $5"#,
             self.api(),
             self.tenant(Some(tenant))?,
             week.from,

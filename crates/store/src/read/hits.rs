@@ -41,11 +41,13 @@ impl Reader {
                -- A look-up must use its own index. Without statistics, the planner would rather go through the API's by time.
                WHERE CASE WHEN coalesce($8::text, $10::text, $11::text) IS NULL THEN api = $1 ELSE api IS NOT DISTINCT FROM $1 END
                  AND ts >= $2 AND ts < $3
-                 AND ($4::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $4 AND $4 IN (tenant, affected_tenant))
+                 -- The tenant is named once. Told again, the planner would expect one row, and sort all its hits for a page.
+                 AND ($4::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $4
+                                          AND coalesce(tenant, affected_tenant) IS NOT NULL)
                  AND ($5::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $5
                                           AND tenant IS NULL AND affected_tenant IS NULL)
                  -- A request that someone else made on a tenant's journey is not that tenant's to see.
-                 AND ($6::text IS NULL OR coalesce(claimed_tenant, $6) = $6)
+                 AND ($6::text IS NULL OR coalesce(claimed_tenant = $6, true))
                  AND ($7::inet IS NULL OR ip <<= $7)
                  AND ($8::text IS NULL OR is_same_id(id, $8))
                  AND ($9::text IS NULL OR key = $9 AND ($6 IS NULL OR tenant = $6))

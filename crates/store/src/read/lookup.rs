@@ -39,9 +39,9 @@ impl StaffReader {
                         SELECT DISTINCT word AS known UNION SELECT lower(word)
                     ) spellings
                     -- No index serves this test of the API, or the planner would go through all its rows in hope of a match.
-                    WHERE EXISTS (SELECT FROM usage WHERE tenant = known AND api IS NOT DISTINCT FROM $1)
-                       OR EXISTS (SELECT FROM hit_counts WHERE tenant = known AND api IS NOT DISTINCT FROM $1)
-                       OR EXISTS (SELECT FROM hit_counts WHERE claimed_tenant = known AND api IS NOT DISTINCT FROM $1))
+                    WHERE EXISTS (SELECT FROM usage WHERE tenant = known AND grain = 'minute' AND api IS NOT DISTINCT FROM $1)
+                       OR EXISTS (SELECT FROM hit_counts WHERE tenant = known AND grain = 'minute' AND api IS NOT DISTINCT FROM $1)
+                       OR EXISTS (SELECT FROM hit_counts WHERE claimed_tenant = known AND grain = 'minute' AND api IS NOT DISTINCT FROM $1))
                    UNION ALL
                    (SELECT 'tenant', tenant, NULL, NULL, NULL FROM tenant_names
                     WHERE api = $1 AND lower(name) = lower(word) AND tenant <> lower(word) AND tenant <> word LIMIT 20)
