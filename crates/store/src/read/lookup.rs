@@ -21,16 +21,17 @@ pub enum Match {
 impl StaffReader {
     /// What any of `words` names among hits, tenants, keys and busy addresses, at any time.
     pub async fn look_up(&self, words: &[String]) -> Result<Vec<Match>> {
+        // No index serves `IS NOT DISTINCT FROM`. With `=`, the planner may go through all the API's rows in hope of a match.
         let rows = sqlx::query!(
             r#"SELECT what AS "what!", name AS "name!", tenant, ts, fingerprint FROM unnest($2::text[]) WITH ORDINALITY AS words (word, position),
                LATERAL (
                    (SELECT 'hit' AS what, id AS name, NULL AS tenant, ts, fingerprint FROM hits
-                    WHERE api = $1 AND is_same_id(id, word) LIMIT 20)
+                    WHERE api IS NOT DISTINCT FROM $1 AND is_same_id(id, word) LIMIT 20)
                    UNION ALL
-                   (SELECT 'journey', journey, NULL, ts, NULL FROM hits WHERE api = $1 AND is_same_text(journey, word) LIMIT 1)
+                   (SELECT 'journey', journey, NULL, ts, NULL FROM hits WHERE api IS NOT DISTINCT FROM $1 AND is_same_text(journey, word) LIMIT 1)
                    UNION ALL
                    (SELECT 'idempotency_key', idempotency_key, NULL, ts, NULL FROM hits
-                    WHERE api = $1 AND is_same_text(idempotency_key, word) ORDER BY ts DESC LIMIT 1)
+                    WHERE api IS NOT DISTINCT FROM $1 AND is_same_text(idempotency_key, word) ORDER BY ts DESC LIMIT 1)
                    UNION ALL
                    (SELECT DISTINCT 'key', key, tenant, NULL::timestamptz, NULL::bigint FROM usage_ever($1)
                     WHERE key = word LIMIT 20)
@@ -38,10 +39,18 @@ impl StaffReader {
                    (SELECT 'tenant', known, NULL, NULL, NULL FROM (
                         SELECT DISTINCT word AS known UNION SELECT lower(word)
                     ) spellings
-                    -- No index serves this test of the API, or the planner would go through all its rows in hope of a match.
-                    WHERE EXISTS (SELECT FROM usage WHERE tenant = known AND grain = 'minute' AND api IS NOT DISTINCT FROM $1)
-                       OR EXISTS (SELECT FROM hit_counts WHERE tenant = known AND grain = 'minute' AND api IS NOT DISTINCT FROM $1)
-                       OR EXISTS (SELECT FROM hit_counts WHERE claimed_tenant = known AND grain = 'minute' AND api IS NOT DISTINCT FROM $1))
+                    WHERE EXISTS (
+                        SELECT FROM unnest($3::span[]) AS span, LATERAL (
+                            SELECT FROM (
+                                SELECT api, grain, start, tenant FROM usage
+                                UNION ALL SELECT api, grain, start, tenant FROM hit_counts
+                                UNION ALL SELECT api, grain, start, claimed_tenant FROM hit_counts
+                            ) seen
+                            WHERE tenant = known AND grain = span.grain AND start >= since AND start < until
+                              AND api IS NOT DISTINCT FROM $1
+                            LIMIT 1
+                        ) found
+                    ))
                    UNION ALL
                    (SELECT 'tenant', tenant, NULL, NULL, NULL FROM tenant_names
                     WHERE api = $1 AND lower(name) = lower(word) AND tenant <> lower(word) AND tenant <> word LIMIT 20)
@@ -49,6 +58,7 @@ impl StaffReader {
                ORDER BY position, ts DESC"#,
             self.api(),
             words,
+            self.spans(Time::PLAUSIBLE) as _,
         );
         let rows = rows.fetch_all(&self.pool).await?.into_iter();
         let mut found = Vec::from_iter(rows.filter_map(|row| {
