@@ -36,6 +36,8 @@ impl Tab {
             .new_headless_mode()
             .user_data_dir(profile.path())
             .args(["disable-component-update", "disable-quic"])
+            // Otherwise a page that has loaded, but has not been drawn yet, drops the mouse's events.
+            .arg("allow-pre-commit-input")
             // Under the driver, a frame in a process of its own does not always run its script.
             .arg("disable-site-isolation-trials");
         // Chromium will not start as root with its sandbox on.
@@ -145,17 +147,27 @@ impl Tab {
     /// Presses the mouse on the first match of one selector, and lets go on that of another.
     pub async fn drag(&self, from: &str, to: &str) {
         use DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
-        for (selector, action) in [(from, MouseMoved), (from, MousePressed), (to, MouseMoved), (to, MouseReleased)] {
+        self.hover(from).await;
+        for (selector, action) in [(from, MousePressed), (to, MouseMoved), (to, MouseReleased)] {
             self.mouse(selector, action).await;
         }
     }
 
+    /// Waits until the page has felt it, since a click that came before that would be lost.
     pub async fn hover(&self, selector: &str) {
-        self.mouse(selector, DispatchMouseEventType::MouseMoved).await;
+        let is_felt = async || {
+            let (x, y) = self.mouse(selector, DispatchMouseEventType::MouseMoved).await;
+            let is_under = format!("document.elementFromPoint({x}, {y})?.matches(':hover') ?? false");
+            self.run::<bool>(&is_under).await.then_some(())
+        };
+        eventually(&format!("the mouse to be over {selector}"), is_felt).await;
     }
 
+    /// The mouse does not move while it is down. If the page shifted meanwhile, that would drag a link and not click it.
     pub async fn click(&self, selector: &str) {
-        self.drag(selector, selector).await;
+        self.hover(selector).await;
+        self.mouse(selector, DispatchMouseEventType::MousePressed).await;
+        self.mouse(selector, DispatchMouseEventType::MouseReleased).await;
     }
 
     /// Clicks, and waits for the page that it leads to.
@@ -188,7 +200,8 @@ impl Tab {
         .await
     }
 
-    async fn mouse(&self, selector: &str, action: DispatchMouseEventType) {
+    /// Gives where it acted.
+    async fn mouse(&self, selector: &str, action: DispatchMouseEventType) -> (f64, f64) {
         let element = format!("document.querySelector({})", json!(selector));
         self.until(&format!("{element}?.checkVisibility() ?? false")).await;
         let centre = format!(
@@ -201,6 +214,7 @@ impl Tab {
             ..DispatchMouseEventParams::new(action, x, y)
         };
         self.page.execute(event).await.unwrap();
+        (x, y)
     }
 }
 

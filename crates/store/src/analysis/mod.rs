@@ -16,6 +16,7 @@ pub(crate) mod reset;
 pub(crate) mod rollups;
 mod rows;
 mod stored;
+mod written;
 
 use std::collections::BTreeMap;
 

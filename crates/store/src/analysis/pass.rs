@@ -2,13 +2,13 @@
 
 use std::mem::take;
 
-use headroom_engine::{Episode, Findings, Linked, Minute, Versions};
-use sqlx::{PgConnection, PgTransaction};
+use headroom_engine::Minute;
+use sqlx::PgTransaction;
 
 use super::drafting::{Wave, Waves};
-use super::linking::Indexes;
 use super::stored::Stored;
-use super::{Recent, carries, episodes, links, outdating, relinking, rollups, rows};
+use super::written::Written;
+use super::{Recent, carries, relinking};
 use crate::blocks;
 use crate::marks::{self, Work};
 use crate::{Error, Result, Store, policies};
@@ -109,54 +109,4 @@ async fn run(mut tx: PgTransaction<'_>, api: &str, work: &Work, recent: &mut Rec
     tx.commit().await?;
     *recent = kept;
     Ok(pass)
-}
-
-/// What a pass has stored so far.
-#[derive(Default)]
-struct Written {
-    pass: Pass,
-    minutes: Vec<Minute>,
-    episode_parts: Vec<Episode>,
-}
-
-impl Written {
-    async fn add(
-        &mut self,
-        tx: &mut PgConnection,
-        versions: &Versions,
-        findings: Vec<Findings>,
-        indexes: &Indexes,
-        work: &Work,
-    ) -> Result<()> {
-        let (api, Some(first)) = (versions.api(), findings.first()) else { return Ok(()) };
-        let unwritten = &work.analyses[work.analyses.partition_point(|&minute| minute < first.minute)..];
-        let outdated = outdating::find(tx, versions, &findings, indexes, unwritten).await?;
-        links::replace(tx, api, &findings, indexes).await?;
-        let (outdated, ()) = tokio::try_join!(outdated, rows::replace(tx, api, &findings))?;
-        marks::add(tx, api, &outdated).await?;
-        self.pass.has_more |= !outdated.analyses.is_empty();
-        self.pass.events += findings.iter().map(|found| found.volume.events).sum::<i64>();
-        findings.into_iter().for_each(|found| self.note(found.linked));
-        Ok(())
-    }
-
-    async fn add_relinked(&mut self, tx: &mut PgConnection, api: &str, relinked: Vec<Linked>) -> Result<()> {
-        links::replace_lookups(tx, api, &relinked).await?;
-        rows::replace_linked(tx, api, &relinked).await?;
-        relinked.into_iter().for_each(|linked| self.note(linked));
-        Ok(())
-    }
-
-    fn note(&mut self, linked: Linked) {
-        self.minutes.push(linked.minute);
-        self.episode_parts.extend(linked.episodes);
-    }
-
-    async fn finish(mut self, tx: &mut PgConnection, api: &str) -> Result<Pass> {
-        self.minutes.sort();
-        episodes::replace(tx, api, &self.minutes, self.episode_parts).await?;
-        rollups::add_unsummed(tx, api, &self.minutes).await?;
-        sqlx::query!("UPDATE apis SET revision = revision + 1 WHERE name = $1", api).execute(tx).await?;
-        Ok(self.pass)
-    }
 }
