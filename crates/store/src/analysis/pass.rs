@@ -30,7 +30,7 @@ pub struct Pass {
 }
 
 impl Store {
-    /// Hours and days are left for [`Self::roll_up`].
+    /// Hours and days may be left for [`Self::roll_up`].
     pub async fn analyse(&self, api: &str, turn: Turn, recent: &mut Recent) -> Result<Pass> {
         let Some(mut tx) = self.begin_turn(api, turn).await? else { return Ok(Pass::default()) };
         let (work, has_more) = marks::due(&mut *tx, api).await?;

@@ -1,13 +1,16 @@
 //! Sums minutes into hours and hours into days, so that a long period reads few rows.
 //!
-//! A busy hour takes longer to sum than a minute does to analyse, so this runs apart from the analysis and less often.
-//! Until it has, readers go to the minutes.
+//! A busy hour takes longer to sum than a minute does to analyse, so live traffic is summed apart, and less often.
+//! Until it is, readers go to the minutes.
 
 use headroom_engine::{Grain, HOUR, Minute, Period, Time};
 use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
 
 use crate::{Result, Store};
+
+/// A pass over more hours than this is not live, and readers would be slow to take them all by the minute.
+const MOST_HOURS_LEFT_UNSUMMED: usize = 3;
 
 impl Store {
     /// The APIs that have more than so many.
@@ -29,7 +32,12 @@ impl Store {
     }
 }
 
-pub(super) async fn add_unsummed(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<()> {
+/// For the minutes that a pass has changed, which must be in order.
+pub(super) async fn sum_now_or_later(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<()> {
+    if minutes.iter().map(|minute| minute.start().floor(HOUR)).dedup().count() > MOST_HOURS_LEFT_UNSUMMED {
+        wait_for_turn(tx, api).await?;
+        return replace(tx, api, minutes).await;
+    }
     sqlx::query!("INSERT INTO unsummed SELECT $1, unnest($2::timestamptz[])", api, minutes as _).execute(tx).await?;
     Ok(())
 }

@@ -52,7 +52,7 @@ impl Written {
     pub async fn finish(mut self, tx: &mut PgConnection, api: &str) -> Result<Pass> {
         self.minutes.sort();
         episodes::replace(tx, api, &self.minutes, self.episode_parts).await?;
-        rollups::add_unsummed(tx, api, &self.minutes).await?;
+        rollups::sum_now_or_later(tx, api, &self.minutes).await?;
         sqlx::query!("UPDATE apis SET revision = revision + 1 WHERE name = $1", api).execute(tx).await?;
         Ok(self.pass)
     }
