@@ -1,4 +1,4 @@
-FROM rust:1.95-trixie AS build
+FROM rust:1.100-trixie AS build
 RUN rustup target add wasm32-unknown-unknown
 WORKDIR /source
 COPY . .

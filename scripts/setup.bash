@@ -1,8 +1,8 @@
 # Sourced by the other scripts. Each `need_` function installs one thing, and only if it is missing.
 
 WASM=wasm32-unknown-unknown
-# conda-forge has the wasm library for this release, as a pair with its compiler.
-CONDA_RUST=1.96.0
+OLDEST_RUST=1.100
+OLDEST_NODE=26
 
 has() { command -v "$1" >/dev/null; }
 
@@ -26,21 +26,31 @@ install_packages() {
     fi >&2
 }
 
-has_wasm() { has rustc && [ -d "$(rustc --print target-libdir --target $WASM)" ]; }
+# Whether the program $1 is installed, in version $2 or later.
+has_version() {
+    local installed
+    installed=$("$1" --version 2>/dev/null | grep -oE '[0-9]+(\.[0-9]+)+' | head -n 1) || return 1
+    printf '%s\n' "$2" "$installed" | sort --version-sort --check=quiet
+}
+
+# Takes a program's name, its command, its oldest version that will do, and how to get a newer one.
+require_version() {
+    if has_version "$2" "$3"; then return; fi
+    echo "Headroom needs $1 $3 or later, and found $("$2" --version 2>/dev/null || echo none). $4" >&2
+    return 1
+}
+
+has_wasm() { [ -d "$(rustc --print target-libdir --target $WASM)" ]; }
 
 need_rust() {
     has cc || install_packages build-essential gcc gcc
-    local conda=$PWD/target/toolchain
     PATH=$PATH:$HOME/.cargo/bin
-    if [ ! -d "$conda" ] && ! has cargo && ! has micromamba; then
+    if ! has cargo; then
         has curl || install_packages curl curl curl
         curl --proto '=https' --silent --show-error --fail https://sh.rustup.rs | sh -s -- -y --no-modify-path >&2
     fi
-    if [ ! -d "$conda" ] && ! has_wasm && ! { has rustup && rustup target add $WASM; } && has micromamba; then
-        micromamba create --yes --quiet --prefix "$conda" --channel conda-forge \
-            "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST" >&2
-    fi
-    if [ -d "$conda" ]; then PATH=$conda/bin:$PATH; fi
+    require_version Rust rustc $OLDEST_RUST "Run \`rustup update stable\`, or see https://rustup.rs."
+    if ! has_wasm && has rustup; then rustup target add $WASM >&2 || true; fi
     has_wasm || echo "The $WASM target could not be installed, so pages will not refresh by themselves." >&2
 }
 
@@ -58,7 +68,7 @@ need_postgres() {
         echo "This system's Postgres is older than 15. Install a newer one, or set DATABASE_URL." >&2
         return 1
     fi
-    install_packages postgresql postgresql-server postgresql@17
+    install_packages postgresql postgresql-server postgresql@18
     need_postgres installed
 }
 
@@ -68,8 +78,22 @@ need_browser() {
     has curl || install_packages curl curl curl
 }
 
-need_node_packages() {
+# Most systems package an older Node.js, but its npm can fetch a newer one, which stays inside this project.
+need_node() {
+    local private=$PWD/target/node
+    if has_version node $OLDEST_NODE; then return; fi
     has npm || install_packages npm npm node
+    PATH=$private/node_modules/.bin:$PATH
+    if ! has_version node $OLDEST_NODE; then
+        echo "Installing Node.js $OLDEST_NODE in $private…" >&2
+        npm install --prefix "$private" --ignore-scripts=false --no-audit --no-fund "node@$OLDEST_NODE" >&2 || true
+        hash -r
+    fi
+    require_version Node.js node $OLDEST_NODE "See https://nodejs.org/en/download."
+}
+
+need_node_packages() {
+    need_node
     local installed=node_modules/.installed-lock.json
     if ! cmp -s package-lock.json $installed; then
         npm ci --no-audit --no-fund >&2

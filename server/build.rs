@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 const WASM: &str = "wasm32-unknown-unknown";
 
@@ -59,8 +59,7 @@ fn wasm_library_dir() -> Result<PathBuf> {
 }
 
 fn build_islands(root: &Path, out: &Path, assets: &Path) -> Result<()> {
-    // OUT_DIR is <target>/<profile>/build/<package>/out. One folder serves every outer profile.
-    let target = out.ancestors().nth(4).context("OUT_DIR is not within a target folder")?.join("islands");
+    let target = shared_build_dir(out).join("islands");
     let status = Command::new(env::var("CARGO")?)
         .current_dir(root)
         .args(["rustc", "--package", "headroom-app", "--features", "hydrate", "--crate-type", "cdylib"])
@@ -77,6 +76,14 @@ fn build_islands(root: &Path, out: &Path, assets: &Path) -> Result<()> {
         .web(true)?
         .remove_name_section(true)
         .generate(assets)
+}
+
+/// The folder that every profile's build shares, so that the islands are compiled once for them all.
+///
+/// Cargo promises nothing of the layout above `OUT_DIR`, but it tags the top of each folder that it creates.
+/// The temporary folder of `cargo install` may have no tag, and serves one profile anyway.
+fn shared_build_dir(out: &Path) -> &Path {
+    out.ancestors().find(|dir| dir.join("CACHEDIR.TAG").exists()).unwrap_or(out)
 }
 
 fn sorted_files(dir: &Path) -> Result<Vec<PathBuf>> {

@@ -1,9 +1,8 @@
 //! Opens the user's Postgres, or the private one.
 
-use std::convert::Infallible;
-use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
+use std::{env, future};
 
 use anyhow::{Context, Result, bail};
 use headroom_postgres::Postgres;
@@ -61,7 +60,7 @@ impl Database {
         let store = server.open().await?;
         let result = tokio::select! {
             result = work(store.clone()) => result,
-            Some(never) = async { Some(supervise(private.as_ref()?, &store).await) } => match never {},
+            never = supervise(private.as_ref(), &store) => never,
         };
         store.close().await;
         result
@@ -78,7 +77,8 @@ impl Database {
 }
 
 /// Nothing else would start the private server again if it died.
-async fn supervise(private: &Postgres, store: &Store) -> Infallible {
+async fn supervise(private: Option<&Postgres>, store: &Store) -> ! {
+    let Some(private) = private else { return future::pending().await };
     loop {
         tokio::time::sleep(CHECK_ON_POSTGRES).await;
         if store.ping().await.is_err()
