@@ -24,5 +24,6 @@ mod recent;
 mod reporter;
 mod rules;
 mod sources;
+mod truth;
 mod what_if;
 mod worker;

@@ -1,0 +1,1 @@
+//! Plans, launches and what-ifs say what holds.

@@ -1,0 +1,1 @@
+//! Each log is read as the system that wrote it means it.

@@ -1,0 +1,1 @@
+//! Identity providers and Postgres hosts work as their makers describe them.

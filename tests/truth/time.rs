@@ -1,0 +1,1 @@
+//! A time is understood and shown back, or questioned.
