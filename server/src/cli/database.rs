@@ -1,8 +1,8 @@
 //! Opens the user's Postgres, or the private one.
 
+use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
-use std::{env, future};
 
 use anyhow::{Context, Result, bail};
 use headroom_postgres::Postgres;
@@ -78,10 +78,10 @@ impl Database {
 
 /// Nothing else would start the private server again if it died.
 async fn supervise(private: Option<&Postgres>, store: &Store) -> ! {
-    let Some(private) = private else { return future::pending().await };
     loop {
         tokio::time::sleep(CHECK_ON_POSTGRES).await;
-        if store.ping().await.is_err()
+        if let Some(private) = private
+            && store.ping().await.is_err()
             && let Err(error) = tokio::task::block_in_place(|| private.revive())
         {
             tracing::error!(%error, "could not start the private Postgres again");
