@@ -37,7 +37,7 @@ impl Trend {
     pub fn of(days: &[(Time, i64)], max: i64) -> Self {
         let Some(&(last, _)) = days.last().filter(|_| days.len() >= ENOUGH_DAYS) else { return Self::Unknown };
         let points = Vec::from_iter(days.iter().map(|&(day, peak)| ((day - last) as f64 / DAY as f64, peak as f64)));
-        let slopes = Vec::from_iter(points.iter().tuple_combinations().map(|(a, b)| (b.1 - a.1) / (b.0 - a.0)));
+        let slopes = Vec::from_iter(points.iter().array_combinations().map(|[a, b]| (b.1 - a.1) / (b.0 - a.0)));
         let (n, rises) = (days.len() as f64, slopes.iter().filter(|&&slope| slope != 0.0).map(|slope| slope.signum()));
         let is_significant = rises.sum::<f64>().abs() > SIGNIFICANT * (n * (n - 1.0) * (2.0 * n + 5.0) / 18.0).sqrt();
         let slope = if is_significant { median(slopes) } else { 0.0 };

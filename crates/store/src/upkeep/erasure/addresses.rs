@@ -85,7 +85,7 @@ mod tests {
         let relocation = Relocation { to: "3fff:1:2::/48".parse().unwrap(), within: None };
         let addresses = ["2001:db8:7::1", "2001:db8:7::2", "2001:db8:7:1::1", "2001:db8:7:ff00:a:b:c:d"];
         let common = |a, b| (bits(a) ^ bits(b)).leading_zeros();
-        for (a, b) in addresses.map(|text| text.parse().unwrap()).into_iter().tuple_combinations() {
+        for [a, b] in addresses.map(|text| text.parse().unwrap()).into_iter().array_combinations() {
             let [new_a, new_b] = [a, b].map(|ip| relocation.apply(ip, b"secret"));
             assert!(relocation.to.contains(&new_a) && bits(new_a) as u64 != bits(a) as u64);
             assert_eq!(common(new_a, new_b), common(a, b));
