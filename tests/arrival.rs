@@ -92,11 +92,7 @@ async fn order_batching_delay_and_repeats_change_nothing_and_explain_agrees() {
 
 #[track_caller]
 fn assert_same_rows(rows: &[String], in_order: &[String], api: &str) {
-    assert_eq!(
-        rows.iter().zip_longest(in_order).find(|pair| pair.clone().left() != pair.clone().right()),
-        None,
-        "{api}"
-    );
+    assert_eq!(rows.iter().zip_longest(in_order).find(|pair| pair.left() != pair.right()), None, "{api}");
 }
 
 /// Adds runs of calls from a few callers, with some quiet minutes between them.

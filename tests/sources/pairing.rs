@@ -63,10 +63,7 @@ async fn halves_of_each_request_give_what_the_whole_log_does_in_any_order() {
         }
         outcomes.push(derived_rows(&site.installation, "verify").await);
     }
-    assert_eq!(
-        outcomes[0].iter().zip_longest(&outcomes[1]).find(|pair| pair.clone().left() != pair.clone().right()),
-        None
-    );
+    assert_eq!(outcomes[0].iter().zip_longest(&outcomes[1]).find(|pair| pair.left() != pair.right()), None);
 }
 
 #[tokio::test]

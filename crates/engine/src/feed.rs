@@ -126,9 +126,8 @@ fn by_source<'a>(policy: &Policy, requests: impl Iterator<Item = &'a Request<'a>
     for request in requests {
         let counts = by_source.entry(request.origin.source).or_default();
         counts.all += request.weight();
-        // Counting by position lets the compiler unroll this, and know which lack each turn is about.
-        for position in 0..Lack::COUNT {
-            counts.lacking[position] += request.weight() * i64::from(Lack::VARIANTS[position].is_in(policy, request));
+        for (lacking, lack) in counts.lacking.iter_mut().zip(Lack::VARIANTS) {
+            *lacking += request.weight() * i64::from(lack.is_in(policy, request));
         }
     }
     by_source

@@ -58,7 +58,7 @@ fn whole_seconds_leave_more_verdicts_open_and_few_wrong() {
 
 #[test]
 fn a_log_that_starts_while_counters_are_spent_gets_few_wrong() {
-    let (right, wrong) = score("started late", |line, _| Some(line.event).filter(|_| line.place() >= 300));
+    let (right, wrong) = score("started late", |line, _| (line.place() >= 300).then_some(line.event));
     assert!(right >= 60.0 && wrong <= 1.0);
 }
 
