@@ -24,8 +24,6 @@ fn bad_lines() -> Vec<(Vec<u8>, &'static str)> {
         (ts("\"2027-01-01 12:04:00\""), "`ts` has no UTC offset; set `time_zone` in a source file"),
         (with("\"path\"", "\"route\""), "`path` is missing"),
         (with("429", "42"), "`status` is not an HTTP status"),
-        (with("}", ",\"ip\":\"1.2.3\"}"), "`ip` is not one IP address"),
-        (with("}", &format!(",\"tenant\":\"{}\"}}", "t".repeat(3_000))), "`tenant` is not within 256 bytes"),
     ]
 }
 
@@ -67,7 +65,7 @@ async fn posted_bad_lines_are_reported_and_their_neighbours_kept() {
 fn a_files_bad_lines_are_summarised_by_reason() {
     let output =
         headroom(&["inspect", "-"], [mixed_log(), format!("\n{}\n{GOOD}", "x".repeat(9 * MIB)).into()].concat());
-    for summary in ["skipped 2 lines: holds a NUL byte (lines 4, 6)", "skipped 1 line: longer than 1 MiB (line 26)"] {
+    for summary in ["skipped 2 lines: holds a NUL byte (lines 4, 6)", "skipped 1 line: longer than 1 MiB (line 22)"] {
         assert!(output.stderr.contains(summary), "{}", output.stderr);
     }
     assert_eq!(json_lines(&output.success()).len(), bad_lines().len() + 2);

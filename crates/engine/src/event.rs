@@ -11,11 +11,19 @@ use crate::{Origin, Time};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Event<'a> {
     pub ts: Time,
+    /// What the client was answered, or [`Event::NO_STATUS`].
     pub status: u16,
+    /// What the service behind the gateway answered. Absent if the gateway answered by itself, or does not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upstream_status: Option<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replayed: Option<bool>,
+    /// The address that the limiter counted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ip: Option<IpAddr>,
+    /// The client's own address, where a proxy stood between it and the limiter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client_ip: Option<IpAddr>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub asn: Option<u32>,
     #[serde(skip)]
@@ -33,6 +41,9 @@ pub struct Event<'a> {
     pub id: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<&'a str>,
+    /// In lower case, and without a port.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<&'a str>,
     pub path: &'a str,
     /// Stands in for a missing id.
     #[serde(skip)]
@@ -72,7 +83,7 @@ macro_rules! combine {
     ($event:ident, $other:ident, $how:ident) => {
         combine!($event, $other, $how:
             ip method tenant key journey error retry_after limit idempotency_key body_hash replayed
-            content_type duration_ms request_bytes user_agent asn country
+            content_type duration_ms request_bytes user_agent asn country upstream_status client_ip host
         )
     };
     ($event:ident, $other:ident, $how:ident: $($field:ident)*) => { $($event.$field = $event.$field.$how($other.$field);)* };
@@ -80,6 +91,8 @@ macro_rules! combine {
 
 impl<'a> Event<'a> {
     pub const RATE_LIMITED: u16 = 429;
+    /// The status of a request that got no answer, as when its client hung up. It has still spent budget.
+    pub const NO_STATUS: u16 = 0;
 
     pub const fn is_rate_limited(&self) -> bool {
         self.status == Self::RATE_LIMITED
@@ -93,6 +106,28 @@ impl<'a> Event<'a> {
     pub(crate) fn is_same_request(&self, other: &Self) -> bool {
         match self.id {
             Some(_) => self.identity() == other.identity(),
+            None => self.is_same_line(other),
+        }
+    }
+
+    /// Whether both were read from one line of a log. A corrected source, or a later release, reads
+    /// more from a line or reads it otherwise, so only what must stay the same is compared.
+    fn is_same_line(&self, other: &Self) -> bool {
+        let addresses_agree = self.ip == other.ip
+            || self.ip.is_none()
+            || other.ip.is_none()
+            || self.ip == other.client_ip
+            || other.ip == self.client_ip;
+        // A limiter's 503 is read as 429 once its source says so.
+        let is_refusal_read_as = |one: &Self, another: &Self| one.is_rate_limited() && another.status >= 400;
+        let statuses_agree =
+            self.status == other.status || is_refusal_read_as(self, other) || is_refusal_read_as(other, self);
+        match self.place {
+            Some(_) => {
+                (self.place, self.ts, self.path) == (other.place, other.ts, other.path)
+                    && addresses_agree
+                    && statuses_agree
+            }
             None => self == other,
         }
     }
@@ -117,7 +152,14 @@ impl<'a> Event<'a> {
     /// Adds what the same source said of this request another time. Taking the greater of each field
     /// lets a value beat its absence, and gives one result in whatever order the reports came.
     pub(crate) fn merge(&mut self, other: &Self) {
+        // Of two readings of a line, the one that tells a proxy from its client has the counted address.
+        let behind_proxy = [&*self, other].into_iter().filter(|event| event.client_ip.is_some());
+        let counted_ip = behind_proxy.filter_map(|event| event.ip).max();
         combine!(self, other, max);
+        self.ip = counted_ip.or(self.ip);
+        if other.is_rate_limited() {
+            self.status = other.status;
+        }
     }
 
     /// Adds what only another source knows of it.

@@ -7,6 +7,9 @@ use std::num::NonZeroU32;
 
 use crate::{Event, LimitId, Origin, Role, Route, Time};
 
+/// What Cloudflare puts in place of each id in a URL that it gives to a Tail Worker. It names no journey.
+const REDACTED: &str = "REDACTED";
+
 /// Events that are kept in some compact form, such as a block's columns.
 pub trait Events: Debug + Sync {
     fn get(&self, row: u32) -> Event<'_>;
@@ -78,7 +81,7 @@ impl<'a> Request<'a> {
             asn: event.asn.and_then(NonZeroU32::new),
             tenant,
             key,
-            journey: path_journey.or(event.journey),
+            journey: path_journey.filter(|journey| !journey.contains(REDACTED)).or(event.journey),
             origin,
             folded,
             is_replay: event.replayed == Some(true),
@@ -154,7 +157,10 @@ impl<'a> Request<'a> {
     /// By time, and then in a way that does not depend on arrival and puts repeats side by side.
     #[inline]
     pub(crate) fn order(&self, other: &Self) -> Ordering {
-        let whole = |request: &Self| (request.event().identity(), request.event());
+        let whole = |request: &Self| {
+            let event = request.event();
+            (event.place, event.identity(), event)
+        };
         (self.outline().cmp(&other.outline()))
             .then_with(|| self.id().cmp(&other.id()))
             .then_with(|| whole(self).cmp(&whole(other)))

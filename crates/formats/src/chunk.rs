@@ -88,7 +88,10 @@ impl Chunk {
                 Err(reason) => Err(reason.into()),
             };
             match read {
-                Ok(()) => accept(&mut reader.event, Place { stream, line: line - self.origin.line }, tally, &mut take),
+                Ok(()) => {
+                    tally.note_unread(line, &reader.unread, || bytes);
+                    accept(&mut reader.event, Place { stream, line: line - self.origin.line }, tally, &mut take);
+                }
                 Err(skip) => tally.skip(line, skip, || bytes),
             }
         }
@@ -114,7 +117,10 @@ impl Chunk {
                 };
                 let mut reader = Reader::new(&self.source, None, &arena);
                 match reader.read_entry(&entry, &inherited) {
-                    Ok(()) => accept(&mut reader.event, place, tally, &mut take),
+                    Ok(()) => {
+                        tally.note_unread(line, &reader.unread, || entry.outline());
+                        accept(&mut reader.event, place, tally, &mut take);
+                    }
                     Err(skip) => tally.skip(line, skip, || entry.outline()),
                 }
             }
@@ -125,7 +131,7 @@ impl Chunk {
 #[inline]
 fn accept(event: &mut Event, place: Place, tally: &mut Tally, mut take: impl FnMut(&Event)) {
     event.place = event.id.is_none().then_some(place);
-    tally.accepted += 1;
+    tally.accept(event);
     take(event);
 }
 

@@ -29,7 +29,7 @@ fn score(sample: &[u8], source: &Source) -> (u64, usize) {
     }
     // These show that the line was understood, and that only a setting is missing.
     let needs_a_setting = tally.by_reason().filter(|(reason, ..)| reason.is_ambiguity()).map(|(_, count, _)| count);
-    let is_telling = |why| matches!(why, Ignored::Subrequest | Ignored::Validation);
+    let is_telling = |why| matches!(why, Ignored::Subrequest | Ignored::Validation | Ignored::Blocked);
     let ignored = tally.ignored_by_reason().filter(|(why, _)| is_telling(*why)).map(|(_, count)| count);
     (tally.accepted + needs_a_setting.chain(ignored).sum::<u64>(), addresses)
 }

@@ -80,23 +80,27 @@ pub(crate) struct Record<'a> {
     first: Vec<Option<Scalar<'a>>>,
     /// The further values of a list or of a repeated header.
     repeats: Vec<(Slot, Scalar<'a>)>,
+    /// The names that were logged with no value, as a dash or an empty cell.
+    blanks: Vec<Slot>,
 }
 
 impl<'a> Record<'a> {
     pub fn new(names: &'a Names, arena: &'a Bump) -> Self {
-        Self { names, arena, first: vec![None; names.0.len()], repeats: Vec::new() }
+        Self { names, arena, first: vec![None; names.0.len()], repeats: Vec::new(), blanks: Vec::new() }
     }
 
     pub fn clear(&mut self) {
         self.first.fill(None);
         self.repeats.clear();
+        self.blanks.clear();
     }
 
     #[inline(always)]
     pub fn push(&mut self, slot: Slot, value: Option<Scalar<'a>>) {
-        match &mut self.first[slot] {
-            first @ None => *first = value,
-            Some(_) => self.repeats.extend(value.map(|value| (slot, value))),
+        match (&mut self.first[slot], value) {
+            (_, None) => self.blanks.push(slot),
+            (first @ None, _) => *first = value,
+            (Some(_), Some(value)) => self.repeats.push((slot, value)),
         }
     }
 
@@ -114,6 +118,10 @@ impl<'a> Record<'a> {
     #[inline]
     pub fn first(&self, slot: Slot) -> Option<&Scalar<'a>> {
         self.first[slot].as_ref()
+    }
+
+    pub fn is_blank(&self, slot: Slot) -> bool {
+        self.blanks.contains(&slot)
     }
 
     /// The items of a list, whether it was logged as an array or with commas.

@@ -20,6 +20,8 @@ pub(crate) enum Scalar<'a> {
     HoldsNul,
     /// A long number that a spreadsheet has cut to a few digits.
     Rounded,
+    /// A spreadsheet's error, such as `#N/A`.
+    FormulaError,
 }
 
 pub(crate) const fn invalid(field: &'static str, expected: &'static str) -> Reason {

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use headroom_engine::{Event, Time};
+
 use crate::sample::scrubbed;
 
 /// How many line numbers are kept for each reason. Counts are exact.
 const LINES_KEPT: usize = 100;
 const SAMPLES_KEPT: usize = 3;
 
-/// Why a line was rejected. A small, fixed set, which never quotes the line: it may hold a secret.
+/// Why a line was rejected, or a field of it left out. A small, fixed set, which never quotes the line: it may hold a secret.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, thiserror::Error, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Reason {
@@ -65,6 +67,10 @@ pub enum Ignored {
     Heading,
     #[error("filtered out by the source")]
     Filtered,
+    #[error("stopped by the firewall before it reached a rate limit")]
+    Blocked,
+    #[error("for a host that the source does not list")]
+    OtherHost,
 }
 
 #[derive(Debug, Clone, Copy, thiserror::Error)]
@@ -84,21 +90,35 @@ pub struct Sample {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Tally {
     pub accepted: u64,
-    rejected: BTreeMap<Reason, Rejected>,
+    /// The time of the latest event.
+    pub newest: Option<Time>,
+    rejected: BTreeMap<Reason, Lines>,
+    /// Lines that were accepted without an optional field, which could not be read.
+    unread: BTreeMap<Reason, Lines>,
     ignored: BTreeMap<Ignored, u64>,
 }
 
+/// The lines that have one thing wrong with them.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-struct Rejected {
-    count: u64,
-    lines: Vec<u64>,
-    samples: Vec<Sample>,
+pub struct Lines {
+    pub count: u64,
+    /// The numbers of the first of them.
+    pub numbers: Vec<u64>,
+    pub samples: Vec<Sample>,
 }
 
 impl Reason {
     /// A stable name, such as `not_json`. Reasons that differ only in their field share one.
     pub fn code(self) -> &'static str {
         self.into()
+    }
+
+    /// Makes it name the field, for when only that is lost.
+    pub(crate) const fn in_field(self, field: &'static str) -> Self {
+        match self {
+            Self::Nul => Self::Invalid { field, expected: "free of NUL bytes" },
+            named => named,
+        }
     }
 
     pub(crate) fn is_ambiguity(self) -> bool {
@@ -113,28 +133,53 @@ impl Ignored {
     }
 }
 
-impl Tally {
-    pub(crate) fn skip<Text: AsRef<[u8]>>(&mut self, line: u64, skip: Skip, text: impl FnOnce() -> Text) {
-        let rejected = match skip {
-            Skip::Rejected(reason) => self.rejected.entry(reason).or_default(),
-            Skip::Ignored(why) => return *self.ignored.entry(why).or_default() += 1,
-        };
-        rejected.count += 1;
-        if rejected.lines.len() < LINES_KEPT {
-            rejected.lines.push(line);
+impl Lines {
+    fn add<Text: AsRef<[u8]>>(&mut self, line: u64, text: impl FnOnce() -> Text) {
+        self.count += 1;
+        if self.numbers.len() < LINES_KEPT {
+            self.numbers.push(line);
         }
-        if rejected.samples.len() < SAMPLES_KEPT {
-            rejected.samples.push(Sample { line, text: scrubbed(text().as_ref()) });
+        if self.samples.len() < SAMPLES_KEPT {
+            self.samples.push(Sample { line, text: scrubbed(text().as_ref()) });
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        keep_first(&mut self.numbers, other.numbers, LINES_KEPT);
+        keep_first(&mut self.samples, other.samples, SAMPLES_KEPT);
+    }
+}
+
+impl Tally {
+    #[inline]
+    pub(crate) fn accept(&mut self, event: &Event) {
+        self.accepted += 1;
+        self.newest = self.newest.max(Some(event.ts));
+    }
+
+    pub(crate) fn skip<Text: AsRef<[u8]>>(&mut self, line: u64, skip: Skip, text: impl FnOnce() -> Text) {
+        match skip {
+            Skip::Rejected(reason) => self.rejected.entry(reason).or_default().add(line, text),
+            Skip::Ignored(why) => *self.ignored.entry(why).or_default() += 1,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn note_unread<Text: AsRef<[u8]>>(&mut self, line: u64, reasons: &[Reason], text: impl Fn() -> Text) {
+        for reason in reasons {
+            self.unread.entry(*reason).or_default().add(line, &text);
         }
     }
 
     pub fn merge(&mut self, other: Self) {
         self.accepted += other.accepted;
+        self.newest = self.newest.max(other.newest);
         for (reason, more) in other.rejected {
-            let rejected = self.rejected.entry(reason).or_default();
-            rejected.count += more.count;
-            keep_first(&mut rejected.lines, more.lines, LINES_KEPT);
-            keep_first(&mut rejected.samples, more.samples, SAMPLES_KEPT);
+            self.rejected.entry(reason).or_default().merge(more);
+        }
+        for (reason, more) in other.unread {
+            self.unread.entry(reason).or_default().merge(more);
         }
         for (why, more) in other.ignored {
             *self.ignored.entry(why).or_default() += more;
@@ -156,7 +201,7 @@ impl Tally {
 
     /// Each reason, how many lines it cost, and the numbers of the first of them.
     pub fn by_reason(&self) -> impl Iterator<Item = (Reason, u64, &[u64])> {
-        self.rejected.iter().map(|(reason, rejected)| (*reason, rejected.count, rejected.lines.as_slice()))
+        self.rejected.iter().map(|(reason, rejected)| (*reason, rejected.count, rejected.numbers.as_slice()))
     }
 
     pub fn samples(&self, reason: Reason) -> &[Sample] {
@@ -169,11 +214,25 @@ impl Tally {
 
     /// The first rejected lines, in order.
     pub fn first_rejections(&self) -> Vec<(u64, Reason)> {
-        let lines = self.by_reason().flat_map(|(reason, _, lines)| lines.iter().map(move |&line| (line, reason)));
-        let mut first = Vec::new();
-        keep_first(&mut first, lines, LINES_KEPT);
-        first
+        first_lines(&self.rejected)
     }
+
+    /// Each reason for which a field was left out of an event, and the lines that it happened on.
+    pub fn unread_fields(&self) -> impl Iterator<Item = (Reason, &Lines)> {
+        self.unread.iter().map(|(reason, lines)| (*reason, lines))
+    }
+
+    /// The first lines that were accepted without a field, in order.
+    pub fn first_unread_fields(&self) -> Vec<(u64, Reason)> {
+        first_lines(&self.unread)
+    }
+}
+
+fn first_lines(by_reason: &BTreeMap<Reason, Lines>) -> Vec<(u64, Reason)> {
+    let all = by_reason.iter().flat_map(|(reason, lines)| lines.numbers.iter().map(|line| (*line, *reason)));
+    let mut first = Vec::new();
+    keep_first(&mut first, all, LINES_KEPT);
+    first
 }
 
 fn keep_first<T: Ord>(kept: &mut Vec<T>, more: impl IntoIterator<Item = T>, most: usize) {

@@ -91,8 +91,6 @@ fn an_ambiguous_or_damaged_time_is_named() {
 #[test]
 fn other_ambiguous_cells_and_headings_are_named() {
     for (log, message) in [
-        ("ts,path,status,id\n1801397099,/a,200,9.12346E+15", "`id` was rounded"),
-        ("ts,path,status,duration_ms\n1801397099,/a,200,\"1,250\"", "`duration_ms` is not a plain number"),
         ("ts,path,status\n1801397099,/a,b,200", "its cells do not line up"),
         ("ts,path,status\nts,status,path", "its cells do not line up"),
         ("ts,path,answer\n1801397099,/a,200", "no heading row names a column for `status`"),
@@ -101,6 +99,22 @@ fn other_ambiguous_cells_and_headings_are_named() {
     ] {
         let reason = field(&preset("csv"), log, "ts").unwrap_err().to_string();
         assert!(reason.starts_with(message), "{log}: {reason}");
+    }
+}
+
+#[test]
+fn a_bad_optional_cell_is_named_and_its_row_counts_without_it() {
+    let event = json!({"ts": "2027-01-31T12:04:59Z", "path": "/a", "status": 200});
+    for (column, cell, message) in [
+        ("id", "9.12346E+15", "`id` was rounded"),
+        ("duration_ms", "\"1,250\"", "`duration_ms` is not a plain number"),
+        ("duration_ms", "#N/A", "`duration_ms` is not a plain number"),
+        ("tenant", "#REF!", "`tenant` is not text"),
+    ] {
+        let (events, tally) = read(&preset("csv"), format!("ts,path,status,{column}\n1801397099,/a,200,{cell}"));
+        assert_eq!(events, std::slice::from_ref(&event), "{cell}");
+        let (line, reason) = tally.first_unread_fields()[0];
+        assert!(line == 2 && reason.to_string().starts_with(message), "{cell}: {reason}");
     }
 }
 

@@ -34,6 +34,10 @@ fn any_layout_gives_the_same_event() {
         ),
     ] {
         let source = Source::of_log_format(log_format).unwrap();
+        let mut event = event.clone();
+        if log_format.contains("$host") {
+            event["host"] = json!("example.com");
+        }
         for log in [line.into(), json!({"message": line}).to_string()] {
             assert_eq!(decode(&source, &log), (vec![event.clone()], vec![]), "{log}");
         }

@@ -1,5 +1,6 @@
 mod common;
 mod csv;
+mod gateways;
 mod identity;
 mod lines;
 mod log_formats;

@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use headroom_formats::{Chunk, Chunks, Ignored, SAMPLE_BYTES, Source, Tally, inflated, likely_format};
+use headroom_formats::{Chunk, Chunks, Ignored, Reason, SAMPLE_BYTES, Source, Tally, inflated, likely_format};
 use headroom_store::{Batch, Block};
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
@@ -164,12 +164,20 @@ fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
 
 fn report(path: &Path, tally: &Tally) {
     for (reason, count, lines) in tally.by_reason() {
-        let more = if count > LINES_SHOWN as u64 { ", …" } else { "" };
-        let noun = if count == 1 { "line" } else { "lines" };
-        let lines = lines.iter().take(LINES_SHOWN).join(", ");
-        eprintln!("{}: skipped {count} {noun}: {reason} ({noun} {lines}{more})", path.display());
+        eprintln!("{}: skipped {}", path.display(), describe_lines(reason, count, lines));
+    }
+    for (reason, lines) in tally.unread_fields() {
+        eprintln!("{}: left a field out of {}", path.display(), describe_lines(reason, lines.count, &lines.numbers));
     }
     for (why, count) in tally.ignored_by_reason().filter(|(why, _)| *why != Ignored::Heading) {
         eprintln!("{}: ignored {count} {}: {why}", path.display(), if count == 1 { "record" } else { "records" });
     }
+}
+
+/// Such as "2 lines: not a JSON object (lines 4, 6)".
+fn describe_lines(reason: Reason, count: u64, numbers: &[u64]) -> String {
+    let more = if count > LINES_SHOWN as u64 { ", …" } else { "" };
+    let noun = if count == 1 { "line" } else { "lines" };
+    let numbers = numbers.iter().take(LINES_SHOWN).join(", ");
+    format!("{count} {noun}: {reason} ({noun} {numbers}{more})")
 }

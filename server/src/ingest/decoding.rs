@@ -1,7 +1,6 @@
 //! Turns one posted body into blocks, a chunk at a time.
 
 use axum::http::StatusCode;
-use headroom_engine::Time;
 use headroom_formats::{Chunk, Chunks, Reason, Signal, Source, Tally};
 use headroom_store::{Batch, Block};
 
@@ -19,7 +18,6 @@ pub struct Decoded {
     /// The whole post, if it is too little to make a block of.
     pub small: Option<Chunk>,
     pub tally: Tally,
-    pub newest: Option<Time>,
     /// Set if its start could not be read.
     pub likely_format: Option<&'static str>,
 }
@@ -33,7 +31,6 @@ pub fn decode(mut body: Received, source: &Source, signal: Option<Signal>) -> Re
         let (chunk, mut batch) = (chunk.map_err(unreadable)?, Batch::default());
         let is_small = position == 0 && chunk.size() <= SMALL_POST_BYTES && chunks.peek().is_none();
         all.tally.merge(chunk.decode(|event| {
-            all.newest = all.newest.max(Some(event.ts));
             if !is_small {
                 batch.add(event);
             }
@@ -41,7 +38,9 @@ pub fn decode(mut body: Received, source: &Source, signal: Option<Signal>) -> Re
         if position == 0 && all.tally.accepted == 0 && all.tally.rejected() > 0 {
             all.likely_format = chunk.likely_format().filter(|likely| *likely != source.format);
         }
-        let is_past_a_cap = |reason| matches!(reason, Reason::TooLong | Reason::OtlpTooLong);
+        // An exporter drops a batch that gets 413, so one long span or log record is rejected alone.
+        let is_otlp = signal.is_some() || source.is_otlp();
+        let is_past_a_cap = |reason| reason == Reason::OtlpTooLong || (reason == Reason::TooLong && !is_otlp);
         if let Some((reason, _, lines)) = all.tally.by_reason().find(|(reason, ..)| is_past_a_cap(*reason)) {
             return too_large(format!("line {} is {reason}", lines[0]));
         }

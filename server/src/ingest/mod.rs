@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use headroom_formats::Signal;
+use headroom_formats::{Reason, Signal, Tally};
 use headroom_store::{Scope, Store};
 use serde::Serialize;
 use tokio::task::spawn_blocking;
@@ -38,12 +38,29 @@ pub struct Receipt {
     rejected: u64,
     /// The first 100 rejected lines. In a JSON array, `line` counts elements.
     errors: Vec<LineError>,
+    /// The first 100 optional fields that could not be read. Their lines were accepted without them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<LineError>,
 }
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 struct LineError {
     line: u64,
     reason: String,
+}
+
+impl Receipt {
+    fn of(tally: &Tally) -> Self {
+        let described = |lines: Vec<(u64, Reason)>| {
+            lines.into_iter().map(|(line, reason)| LineError { line, reason: reason.to_string() }).collect()
+        };
+        Self {
+            accepted: tally.accepted,
+            rejected: tally.rejected(),
+            errors: described(tally.first_rejections()),
+            warnings: described(tally.first_unread_fields()),
+        }
+    }
 }
 
 impl Ingest {
@@ -71,14 +88,12 @@ impl Ingest {
         let (received, reader) = (budget.receive(request).await?, inlet.clone());
         let (is_slight, decoding) = (received.is_slight(), move || decode(received, &reader.source, signal));
         let decoded = if is_slight { decoding() } else { spawn_blocking(decoding).await.map_err(Problem::internal)? };
-        let Decoded { blocks, small, tally, newest, likely_format } = decoded?;
+        let Decoded { blocks, small, tally, likely_format } = decoded?;
         // Notes come first: once the events are committed, no failure may make the sender repeat them.
         self.store.note_rejections(&api, source, &tally).await?;
-        self.store.note_post(&inlet, newest).await?;
+        self.store.note_post(&inlet, tally.newest).await?;
 
-        let errors =
-            tally.first_rejections().into_iter().map(|(line, reason)| LineError { line, reason: reason.to_string() });
-        let receipt = Receipt { accepted: tally.accepted, rejected: tally.rejected(), errors: errors.collect() };
+        let receipt = Receipt::of(&tally);
         // A sender's test of its destination, or a batch of subrequests, is understood and holds no event.
         let is_understood = tally.understood() > 0 || (signal.is_some() && receipt.rejected == 0);
         match (receipt.accepted, small) {

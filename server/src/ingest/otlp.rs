@@ -65,8 +65,11 @@ async fn export(
         )),
     };
     match taken {
-        Ok(Receipt { rejected, errors, .. }) => {
-            let Some(first) = errors.into_iter().next() else { return encoding.answer(json!({}), Exported::default()) };
+        Ok(Receipt { rejected, errors, warnings, .. }) => {
+            // In OTLP, a message with a count of zero is a warning.
+            let Some(first) = errors.into_iter().chain(warnings).next() else {
+                return encoding.answer(json!({}), Exported::default());
+            };
             let count = if signal == Signal::Logs { "rejectedLogRecords" } else { "rejectedSpans" };
             let json = json!({"partialSuccess": {count: rejected.to_string(), "errorMessage": first.reason}});
             encoding.answer(
@@ -76,6 +79,13 @@ async fn export(
         }
         Err(problem) => {
             let message = problem.detail().to_owned();
+            // Exporters send a batch again after 503, but drop it after 408 or 500.
+            let problem = match problem.status() {
+                StatusCode::REQUEST_TIMEOUT | StatusCode::INTERNAL_SERVER_ERROR => {
+                    Problem::new(StatusCode::SERVICE_UNAVAILABLE, &message)
+                }
+                _ => problem,
+            };
             let (mut parts, _) = problem.into_response().into_parts();
             parts.headers.remove(header::CONTENT_TYPE);
             (parts, encoding.answer(json!({"message": message}), Status { message })).into_response()

@@ -8,6 +8,7 @@ use super::json::unwrap_envelope;
 use crate::chunk::{data_lines, text};
 use crate::mapping::{Field, Mapping};
 use crate::record::{Record, Slot};
+use crate::scalar::Scalar;
 use crate::tally::Skip;
 use crate::{Ignored, MAX_LINE_BYTES, Reason};
 
@@ -15,6 +16,8 @@ const MAX_TITLE_LINES: usize = 20;
 const MAX_COLUMNS: usize = 1_000;
 /// A quote that stays open for longer is taken for damage to its own line.
 const MAX_LINES_IN_A_ROW: usize = 50;
+/// What a spreadsheet leaves in a cell whose formula failed.
+const FORMULA_ERRORS: [&str; 7] = ["#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Heading {
@@ -112,7 +115,10 @@ impl<'a> Rows<'a> {
         let mut cells = Row { text: record.arena.alloc_str(row.text), ends: row.ends }.cells();
         for (column, cell) in self.heading.columns.iter().zip(&mut cells) {
             if let Some(slot) = column {
-                record.push(*slot, cells::value(cell));
+                record.push(
+                    *slot,
+                    if FORMULA_ERRORS.contains(&cell) { Some(Scalar::FormulaError) } else { cells::value(cell) },
+                );
             }
         }
         if cells.all(str::is_empty) { Ok(()) } else { Err(Reason::OtherColumns.into()) }

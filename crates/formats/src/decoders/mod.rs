@@ -25,7 +25,7 @@ use crate::mapping::{Field, LastTime};
 use crate::record::Record;
 use crate::scalar::Scalar;
 use crate::tally::Skip;
-use crate::{Reason, Source};
+use crate::{Ignored, Reason, Source};
 use csv::Rows;
 
 /// A shipper's, around a container runtime's.
@@ -49,12 +49,21 @@ pub(crate) struct Reader<'a> {
     last_time: LastTime<'a>,
     /// An event is large, so each is written over the last and never moved.
     pub event: Event<'a>,
+    /// Why each optional field that the event's line has was left out of it.
+    pub unread: Vec<Reason>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a Source, heading: Option<&'a Heading>, arena: &'a Bump) -> Self {
         let record = Record::new(&source.mapping.names, arena);
-        Self { source, record, rows: heading.map(Rows::new), last_time: None, event: Event::default() }
+        Self {
+            source,
+            record,
+            rows: heading.map(Rows::new),
+            last_time: None,
+            event: Event::default(),
+            unread: Vec::new(),
+        }
     }
 
     #[inline]
@@ -88,7 +97,8 @@ impl<'a> Reader<'a> {
             }
         }
         let mut json = json::fill(&mut self.record, line);
-        if json.is_ok() && mapping.has(Field::Status, &self.record) && mapping.has(Field::Path, &self.record) {
+        let has_status = mapping.has(Field::Status, &self.record) || mapping.has_blank_status(&self.record);
+        if json.is_ok() && has_status && mapping.has(Field::Path, &self.record) {
             return Ok(());
         }
         let inner = (envelopes > 0).then(|| json::unwrap_envelope(line, self.record.arena)).flatten();
@@ -119,7 +129,11 @@ impl<'a> Reader<'a> {
         if let Some(why) = mapping.why_ignored(&self.record) {
             return Err(why.into());
         }
-        mapping.fill(&mut self.event, &self.record, &mut self.last_time)?;
+        self.unread.clear();
+        mapping.fill(&mut self.event, &self.record, &mut self.last_time, &mut self.unread)?;
+        if mapping.is_for_another_host(&self.event) {
+            return Err(Ignored::OtherHost.into());
+        }
         if let Some(tenant) = key_table.tenant_of(&self.event) {
             self.event.tenant = Some(tenant);
         }

@@ -1,5 +1,6 @@
 //! Fills a record from an OTLP server span or log record: its attributes, its body, and its resource's attributes.
 
+use headroom_engine::Coverage;
 use opentelemetry_proto::tonic::common::v1::any_value::Value;
 use opentelemetry_proto::tonic::common::v1::{AnyValue, KeyValue};
 use opentelemetry_proto::tonic::logs::v1::LogRecord;
@@ -59,7 +60,11 @@ impl<'a> Reader<'a> {
             return Err(Ignored::NotHttp.into());
         }
         self.record.inherit(&resource.record);
-        self.map()
+        self.map()?;
+        if let Entry::Span(span) = entry {
+            self.event.origin.coverage = coverage_of(span, mapping.declared_coverage);
+        }
+        Ok(())
     }
 
     fn fill_from_span(&mut self, span: &'a Span) {
@@ -92,6 +97,24 @@ impl<'a> Reader<'a> {
             self.record.push_named("@trace_id", Some(Scalar::Text(&id[..32])));
         }
     }
+}
+
+/// Traces are often sampled, and most samplers leave no mark. So spans are taken for a sample,
+/// unless their source or their sampler says that all are kept.
+fn coverage_of(span: &Span, declared: Option<Coverage>) -> Coverage {
+    match (declared, rejection_threshold(&span.trace_state)) {
+        (Some(Coverage::RefusalsOnly), _) => Coverage::RefusalsOnly,
+        (_, Some(threshold)) if threshold.bytes().any(|digit| digit != b'0') => Coverage::Sampled,
+        (Some(declared), _) => declared,
+        (None, Some(_)) => Coverage::Complete,
+        (None, None) => Coverage::Sampled,
+    }
+}
+
+/// The share of spans that a probability sampler drops, in hex digits: `c` in the trace state `ot=th:c;rv:1a`.
+fn rejection_threshold(trace_state: &str) -> Option<&str> {
+    let open_telemetry = trace_state.split(',').find_map(|entry| entry.trim_ascii().strip_prefix("ot="))?;
+    open_telemetry.split(';').find_map(|setting| setting.strip_prefix("th:"))
 }
 
 fn value(any: &Option<AnyValue>) -> Option<&Value> {

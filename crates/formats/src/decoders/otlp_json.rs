@@ -20,6 +20,7 @@ use serde_json::value::RawValue;
 pub(super) struct JsonMessage<'a> {
     trace_id: Word<'a>,
     span_id: Word<'a>,
+    trace_state: Word<'a>,
     kind: Word<'a>,
     start_time_unix_nano: Word<'a>,
     end_time_unix_nano: Word<'a>,
@@ -78,6 +79,7 @@ impl From<JsonMessage<'_>> for Span {
         Self {
             trace_id: json.trace_id.id(),
             span_id: json.span_id.id(),
+            trace_state: json.trace_state.text().into(),
             kind: named.or_else(|| json.kind.whole().try_into().ok()).unwrap_or_default(),
             start_time_unix_nano: json.start_time_unix_nano.whole(),
             end_time_unix_nano: json.end_time_unix_nano.whole(),

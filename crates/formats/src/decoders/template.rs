@@ -8,6 +8,7 @@ use crate::record::{Names, ROOT, Record, Slot};
 use crate::scalar::Scalar;
 
 const PATHS: [&str; 3] = ["request_uri", "uri", "document_uri"];
+const HOSTS: [&str; 2] = ["host", "http_host"];
 
 #[derive(Debug)]
 pub(crate) struct Template {
@@ -22,6 +23,8 @@ struct Part {
     reach: Reach,
     /// Whether something such as a host runs into this path.
     has_prefix: bool,
+    /// Set if that is the host, as in `$host$uri`.
+    host: Option<Slot>,
     then: String,
 }
 
@@ -50,6 +53,10 @@ impl Template {
                 slot: names.find(ROOT, name).filter(|_| run.len() == 1 || path.is_some()),
                 reach: Reach::of(name, then, format.is_escaped),
                 has_prefix: path.is_some_and(|path| path > 0),
+                host: match run {
+                    [(first, _), ..] if path == Some(1) && HOSTS.contains(&first.as_str()) => names.find(ROOT, first),
+                    _ => None,
+                },
                 then: then.clone(),
             }
         });
@@ -67,7 +74,11 @@ impl Template {
             rest = without(&part.then, after).or_else(|| (after == part.then.trim_ascii_end()).then_some(""))?;
             let Some(slot) = part.slot else { continue };
             if part.has_prefix {
-                value = &value[value.find('/').unwrap_or(value.len())..];
+                let (prefix, path) = value.split_at(value.find('/').unwrap_or(value.len()));
+                if let Some(host) = part.host {
+                    record.push(host, Scalar::of_text(prefix));
+                }
+                value = path;
             }
             record.push(slot, Scalar::of_text(if has_escapes { unescaped(value, record.arena) } else { value }));
         }

@@ -60,10 +60,7 @@ impl Clock {
     /// When the request arrived.
     #[inline]
     pub fn arrival<'a>(&self, value: &Scalar<'a>, took: Micros, last: &mut LastTime<'a>) -> Result<Time, Reason> {
-        let logged = match value {
-            Scalar::Text(text) => self.of_text(text, last)?,
-            _ => unix(value)?,
-        };
+        let logged = self.time(value, last)?;
         let is_cut_to_seconds =
             || logged.floor(SECOND) == logged && !matches!(value, Scalar::Text(text) if text.contains('.'));
         let ts = match self.marks {
@@ -73,6 +70,15 @@ impl Clock {
             Marks::End => logged - took,
         };
         Time::PLAUSIBLE.contains(ts).then_some(ts).ok_or(invalid("ts", "in the years 2000 to 2099"))
+    }
+
+    /// The time as it was logged.
+    #[inline]
+    pub fn time<'a>(&self, value: &Scalar<'a>, last: &mut LastTime<'a>) -> Result<Time, Reason> {
+        match value {
+            Scalar::Text(text) => self.of_text(text, last),
+            _ => unix(value),
+        }
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::UNIX_EPOCH;
 
 use bumpalo::Bump;
-use headroom_engine::{SECOND, Time};
+use headroom_engine::{Event, SECOND, Time};
 
 use crate::Reason;
 use crate::scalar::{Scalar, invalid};
@@ -22,9 +22,12 @@ pub(crate) enum Field {
     Ts,
     Path,
     Status,
+    UpstreamStatus,
     Id,
     Ip,
+    ClientIp,
     Method,
+    Host,
     Tenant,
     Key,
     Journey,
@@ -51,23 +54,59 @@ impl Field {
     }
 }
 
-/// A reason phrase may follow the code.
+/// A reason phrase may follow the code. Gateways write 0, 000 or -1 where there was no answer.
 #[inline]
-pub(super) fn status(value: &Scalar) -> Result<u16, Reason> {
+pub(super) fn status(field: Field, value: &Scalar) -> Result<u16, Reason> {
     let code = match value {
         Scalar::Text(text) if text.as_bytes().get(3) == Some(&b' ') => &Scalar::Text(&text[..3]),
         _ => value,
     };
-    let status = code.amount("status", 1).ok().flatten().filter(|status| (100..600).contains(status));
-    status.ok_or(invalid("status", "an HTTP status"))
+    match code.amount(field.name(), 1) {
+        Ok(Some(status @ 100..600)) => Ok(status),
+        Ok(Some(0)) => Ok(Event::NO_STATUS),
+        Ok(None) if matches!(code, Scalar::Real(-1.0) | Scalar::Text("-1")) => Ok(Event::NO_STATUS),
+        _ => Err(invalid(field.name(), "an HTTP status")),
+    }
+}
+
+/// nginx and Kong list every attempt, as in `502, 504 : 200`. The client got the last one's answer.
+pub(super) fn upstream_status(value: &Scalar) -> Result<Option<u16>, Reason> {
+    let last_attempt = match value {
+        Scalar::Text(attempts) => attempts.rsplit([',', ':']).next().and_then(Scalar::of_text),
+        _ => Some(*value),
+    };
+    let Some(last_attempt) = last_attempt else { return Ok(None) };
+    let status = status(Field::UpstreamStatus, &last_attempt)?;
+    Ok((status != Event::NO_STATUS).then_some(status))
+}
+
+/// The host's name in a `Host` header or a whole URL. A path alone has none, and nor has junk.
+pub(super) fn host<'a>(text: &'a str, arena: &'a Bump) -> Option<&'a str> {
+    let without_query = text.split(['?', '#']).next()?;
+    let after_scheme = match without_query.split_once("://") {
+        Some((_, rest)) if !text.starts_with('/') => rest,
+        _ => without_query,
+    };
+    let authority = after_scheme.split('/').next()?;
+    let without_user = authority.rsplit('@').next()?;
+    let without_port = match without_user.rsplit_once(':') {
+        Some((name, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => name,
+        _ => without_user,
+    };
+    let name = clipped_name(without_port.trim_end_matches('.'));
+    let is_name =
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:[]".contains(&byte));
+    let has_capitals = name.bytes().any(|byte| byte.is_ascii_uppercase());
+    is_name.then(|| if has_capitals { &*arena.alloc_str(&name.to_ascii_lowercase()) } else { name })
 }
 
 /// Takes a port or brackets off, and gives an IPv4-mapped address as IPv4.
 #[inline]
-pub(super) fn ip(text: &str) -> Result<IpAddr, Reason> {
+pub(super) fn ip(field: Field, text: &str) -> Result<IpAddr, Reason> {
     let bracketed = |_| text.trim_matches(['[', ']']).parse();
     let with_port = |_| text.parse().map(|socket: SocketAddr| socket.ip());
-    let ip: IpAddr = text.parse().or_else(with_port).or_else(bracketed).map_err(|_| invalid("ip", "one IP address"))?;
+    let ip: IpAddr =
+        text.parse().or_else(with_port).or_else(bracketed).map_err(|_| invalid(field.name(), "one IP address"))?;
     Ok(ip.to_canonical())
 }
 

@@ -5,11 +5,11 @@ mod condition;
 mod fields;
 mod selector;
 
-use headroom_engine::{Event, Micros, Origin};
+use headroom_engine::{Coverage, Event, Micros, Origin};
 use strum::EnumCount;
 
 pub(crate) use clock::{Clock, LastTime, Marks, time_format};
-pub(crate) use condition::{Condition, ConditionTable};
+pub(crate) use condition::{AnyOf, ConditionTable};
 pub(crate) use fields::{Field, MAX_NAME_BYTES};
 pub(crate) use selector::{Selector, SelectorTable};
 
@@ -27,9 +27,15 @@ pub(crate) struct Mapping {
     /// Whether an optional field that cannot be read rejects its line.
     pub is_strict: bool,
     pub clock: Clock,
-    pub ignore: Vec<(Ignored, Condition)>,
+    pub ignore: Vec<(Ignored, AnyOf)>,
     pub refusal: Refusal,
+    /// Each shows that a line without a status is a request that got no answer.
+    pub unanswered_when: AnyOf,
+    /// The hosts that the API is served on, each a name or `*.` and a domain. If there are none, all count.
+    pub hosts: Vec<String>,
     pub origin: Origin,
+    /// What the source file says, if anything. Spans are otherwise taken for a sample.
+    pub declared_coverage: Option<Coverage>,
 }
 
 /// How to know a limiter's refusal that was not logged as 429.
@@ -37,9 +43,9 @@ pub(crate) struct Mapping {
 pub(crate) struct Refusal {
     pub status: Option<u16>,
     /// Each proves a refusal, whatever the status.
-    pub when: Vec<Condition>,
+    pub when: AnyOf,
     /// Each shows that `status` was meant, as a real 503 is.
-    pub unless: Vec<Condition>,
+    pub unless: AnyOf,
 }
 
 impl Mapping {
@@ -52,23 +58,40 @@ impl Mapping {
         self.selectors(field).iter().any(|selector| record.first(selector.slot).is_some())
     }
 
+    /// Whether the line has a place for the status, and says with a dash or a blank that there was none.
+    pub fn has_blank_status(&self, record: &Record) -> bool {
+        self.selectors(Field::Status).iter().any(|selector| record.is_blank(selector.slot))
+    }
+
+    /// An event that names no host is kept: people choose which fields to log.
+    #[inline]
+    pub fn is_for_another_host(&self, event: &Event) -> bool {
+        let Some(host) = event.host.filter(|_| !self.hosts.is_empty()) else { return false };
+        !self.hosts.iter().any(|wanted| match wanted.strip_prefix('*') {
+            Some(domain) => host.ends_with(domain),
+            None => host == wanted,
+        })
+    }
+
     #[inline]
     pub fn why_ignored(&self, record: &Record) -> Option<Ignored> {
         self.ignore.iter().find(|(_, condition)| condition.holds(record)).map(|(why, _)| *why)
     }
 
+    /// Adds to `unread` the reason for each optional field that had a value, and is left out.
     #[inline]
     pub fn fill<'a>(
         &'a self,
         event: &mut Event<'a>,
         record: &Record<'a>,
         last_time: &mut LastTime<'a>,
+        unread: &mut Vec<Reason>,
     ) -> Result<(), Reason> {
         let arena = record.arena;
         // The first of a field's alternatives that has a value.
         macro_rules! read {
             ($field:ident, |$value:ident, $selector:ident| $read:expr) => {{
-                let mut found = None;
+                let (mut found, mut problem) = (None, None);
                 for $selector in self.selectors(Field::$field) {
                     let mut refined = None;
                     let Some($value) = $selector.value(record, &mut refined) else { continue };
@@ -77,11 +100,14 @@ impl Mapping {
                         Err(reason) if self.is_strict || Field::REQUIRED.contains(&Field::$field) => {
                             return Err(reason);
                         }
-                        Err(_) => {}
+                        Err(reason) => problem = problem.or(Some(reason.in_field(Field::$field.name()))),
                     }
                     if found.is_some() {
                         break;
                     }
+                }
+                if let (None, Some(reason)) = (&found, problem) {
+                    unread.push(reason);
                 }
                 found
             }};
@@ -97,16 +123,24 @@ impl Mapping {
         let clipped = |text| Ok(clipped_name(text));
         let guarded = |text| if looks_secret(text) { &*arena.alloc_str(&fingerprint(text)) } else { text };
 
-        let took = read!(DurationMs, |value, selector| duration(value, selector));
+        let took = read!(DurationMs, |value, selector| self.duration(value, selector, record));
         let micros = took.map_or(0, |(_, micros)| micros);
         let ts = read!(Ts, |value| self.clock.arrival(value, micros, last_time).map(Some));
         event.ts = ts.ok_or(Reason::Missing("ts"))?;
         event.path = text!(Path, |text| Ok(fields::path(text))).ok_or(Reason::Missing("path"))?;
-        let status = read!(Status, |value| fields::status(value).map(Some)).ok_or(Reason::Missing("status"))?;
-        event.status = if self.refusal.shows(status, record) { 429 } else { status };
+        let status = match read!(Status, |value| fields::status(Field::Status, value).map(Some)) {
+            Some(status) => status,
+            None if self.has_blank_status(record) || self.unanswered_when.holds(record) => Event::NO_STATUS,
+            None => return Err(Reason::Missing("status")),
+        };
+        event.status = if self.refusal.shows(status, record) { Event::RATE_LIMITED } else { status };
+        event.upstream_status = read!(UpstreamStatus, |value| fields::upstream_status(value));
         event.origin = self.origin;
         event.id = text!(Id, |text| fields::name(Field::Id, text));
-        event.ip = text!(Ip, fields::ip);
+        event.ip = text!(Ip, |text| fields::ip(Field::Ip, text));
+        let client_ip = text!(ClientIp, |text| fields::ip(Field::ClientIp, text));
+        event.client_ip = client_ip.filter(|_| client_ip != event.ip);
+        event.host = read!(Host, |value| value.text("host", arena).map(|text| fields::host(text, arena)));
         event.method = text!(Method, |text| Ok(upper_case(text, arena)));
         event.tenant = text!(Tenant, |text| fields::name(Field::Tenant, guarded(text)));
         event.key = text!(Key, |text| fields::name(Field::Key, guarded(text)));
@@ -125,20 +159,31 @@ impl Mapping {
         event.country = text!(Country, |text| Ok(upper_case(text, arena)));
         Ok(())
     }
+
+    /// In milliseconds for the event, and more finely to find when the request began.
+    #[inline]
+    fn duration(&self, value: &Scalar, selector: &Selector, record: &Record) -> Result<Option<(u32, Micros)>, Reason> {
+        let nanos = match selector.since {
+            None => value.amount::<u64>("duration_ms", selector.nanos_per_unit())?,
+            Some(start) => record.first(start).map(|start| self.nanos_between(start, value)).transpose()?,
+        };
+        let Some(nanos) = nanos else { return Ok(None) };
+        let millis = nanos.div_ceil(1_000_000).try_into();
+        let millis = millis.map_err(|_| invalid("duration_ms", "a plain number in range"))?;
+        Ok(Some((millis, (nanos / 1_000).cast_signed())))
+    }
+
+    fn nanos_between(&self, start: &Scalar, end: &Scalar) -> Result<u64, Reason> {
+        let micros_of = |value: &Scalar| self.clock.time(value, &mut None).ok().map(|time| time.micros());
+        let micros = micros_of(end).zip(micros_of(start)).and_then(|(end, start)| end.checked_sub(start));
+        let nanos = micros.and_then(|micros| u64::try_from(micros).ok()?.checked_mul(1_000));
+        nanos.ok_or(invalid("duration_ms", "a start time and a later end time"))
+    }
 }
 
 impl Refusal {
     #[inline]
     fn shows(&self, status: u16, record: &Record) -> bool {
-        let any_holds = |conditions: &[Condition]| conditions.iter().any(|condition| condition.holds(record));
-        any_holds(&self.when) || (self.status == Some(status) && !any_holds(&self.unless))
+        self.when.holds(record) || (self.status == Some(status) && !self.unless.holds(record))
     }
-}
-
-/// In milliseconds for the event, and more finely to find when the request began.
-#[inline]
-fn duration(value: &Scalar, selector: &Selector) -> Result<Option<(u32, Micros)>, Reason> {
-    let Some(nanos) = value.amount::<u64>("duration_ms", selector.nanos_per_unit())? else { return Ok(None) };
-    let millis = nanos.div_ceil(1_000_000).try_into().map_err(|_| invalid("duration_ms", "a plain number in range"))?;
-    Ok(Some((millis, (nanos / 1_000).cast_signed())))
 }

@@ -6,7 +6,7 @@ use std::num::{NonZeroI8, NonZeroU8};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
-use super::{Field, fields};
+use super::{AnyOf, ConditionTable, Field, fields};
 use crate::fingerprint;
 use crate::record::{Names, Record, Slot};
 use crate::scalar::Scalar;
@@ -24,6 +24,10 @@ pub(crate) struct SelectorTable {
     #[serde(default)]
     rename: BTreeMap<String, String>,
     unit: Option<Unit>,
+    /// For a duration that is logged as two times: the name of the start, where `from` is that of the end.
+    since: Option<String>,
+    /// If given, the value is taken only where one of these holds.
+    when: Option<Vec<ConditionTable>>,
     secret: Option<bool>,
 }
 
@@ -43,6 +47,8 @@ pub(crate) struct Selector {
     /// Whether the value is taken as it is.
     is_plain: bool,
     followed_by: Option<Slot>,
+    pub since: Option<Slot>,
+    when: Option<AnyOf>,
     secrecy: Secrecy,
     table: SelectorTable,
 }
@@ -71,11 +77,14 @@ impl SelectorTable {
         if self.unit.is_some() && field != Field::DurationMs {
             return Err("only `duration_ms` takes a `unit`".into());
         }
+        if self.since.is_some() && field != Field::DurationMs {
+            return Err("only `duration_ms` takes `since`".into());
+        }
         if self.secret == Some(false) && self.names_a_secret() {
             return Err(format!("`{}` holds a secret, so only its fingerprint can be kept", self.from));
         }
         let is_forwarded = squashed(&self.from).ends_with("forwardedfor");
-        if field == Field::Ip && is_forwarded && self.hop.is_none() {
+        if matches!(field, Field::Ip | Field::ClientIp) && is_forwarded && self.hop.is_none() {
             return Err(
                 "callers can forge the start of this list: give a `hop`, such as -1 for its last address".into()
             );
@@ -107,7 +116,7 @@ impl SelectorTable {
             Secrecy::Secret
         } else if self.secret.is_none() && ends_in_any(&["remoteuser"]) {
             Secrecy::IfLong
-        } else if field != Field::Path
+        } else if !matches!(field, Field::Path | Field::Host)
             && ends_in_any(&["uri", "url", "path", "target", "request", "referer", "location"])
         {
             Secrecy::Query
@@ -127,11 +136,14 @@ fn is_sent_by_caller(name: &str) -> bool {
 impl Selector {
     pub fn new(field: Field, table: SelectorTable, names: &mut Names) -> Self {
         let secrecy = table.secrecy(field);
-        let plain = SelectorTable { unit: table.unit, secret: table.secret, ..table.from.clone().into() };
+        let SelectorTable { unit, secret, since, when, .. } = table.clone();
+        let plain = SelectorTable { unit, secret, since, when, ..table.from.clone().into() };
         Self {
             slot: names.add(&table.from),
             is_plain: secrecy == Secrecy::Open && table == plain,
             followed_by: table.followed_by.as_deref().map(|name| names.add(name)),
+            since: table.since.as_deref().map(|name| names.add(name)),
+            when: table.when.as_deref().map(|conditions| AnyOf::new(conditions, names)),
             secrecy,
             table,
         }
@@ -149,6 +161,9 @@ impl Selector {
         refined: &'r mut Option<Scalar<'a>>,
     ) -> Option<&'r Scalar<'a>> {
         let value = record.first(self.slot)?;
+        if self.when.as_ref().is_some_and(|when| !when.holds(record)) {
+            return None;
+        }
         Some(if self.is_plain { value } else { refined.insert(self.refined(value, record)?) })
     }
 

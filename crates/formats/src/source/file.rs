@@ -14,7 +14,7 @@ use super::{PRESETS, Source};
 use crate::Ignored;
 use crate::decoders::{Decoder, Heading, LogFormat, Template};
 use crate::mapping::{
-    Clock, Condition, ConditionTable, Field, Mapping, Marks, Refusal, Selector, SelectorTable, time_format,
+    AnyOf, Clock, ConditionTable, Field, Mapping, Marks, Refusal, Selector, SelectorTable, time_format,
 };
 
 const DECODERS: [&str; 4] = ["json", "line", "csv", "otlp"];
@@ -47,6 +47,8 @@ struct SourceFile {
     refused_status: Option<Spanned<u16>>,
     refused_when: Option<Vec<ConditionTable>>,
     refused_unless: Option<Vec<ConditionTable>>,
+    unanswered_when: Option<Vec<ConditionTable>>,
+    hosts: Option<Spanned<OneOrMany<String>>>,
     strict: Option<bool>,
     key_table: Option<String>,
     #[serde(default)]
@@ -89,7 +91,7 @@ impl SourceFile {
         macro_rules! inherit {
             ($($key:ident)*) => { $(self.$key = self.$key.or(base.$key);)* };
         }
-        inherit!(log_format identity coverage time_zone time_format time_marks refused_status refused_when refused_unless strict);
+        inherit!(log_format identity coverage time_zone time_format time_marks refused_status refused_when refused_unless unanswered_when);
         base.fields.append(&mut self.fields);
         base.ignore.append(&mut self.ignore);
         *self.format.get_mut() = base.format.into_inner();
@@ -149,7 +151,9 @@ impl SourceFile {
             return Err(mistake(status, "a refusal has a status from 400 to 599"));
         }
         let mut mapping = Mapping {
-            is_strict: self.strict.unwrap_or(true),
+            is_strict: self.strict.unwrap_or(false),
+            hosts: self.hosts()?,
+            declared_coverage: self.coverage,
             clock: self.clock()?,
             origin: Origin {
                 source: SourceId::of(self.name.get_ref()),
@@ -163,16 +167,30 @@ impl SourceFile {
             mapping.fields[field as usize] =
                 selectors.map(|table| Selector::new(field, table, &mut mapping.names)).collect();
         }
-        let mut condition = |table: &ConditionTable| Condition::new(table.clone(), &mut mapping.names);
         for (&why, tables) in &self.ignore {
-            mapping.ignore.extend(tables.iter().map(|table| (why, condition(table))));
+            mapping.ignore.push((why, AnyOf::new(tables, &mut mapping.names)));
         }
+        let mut any_of =
+            |tables: &Option<Vec<_>>| AnyOf::new(tables.as_deref().unwrap_or_default(), &mut mapping.names);
+        mapping.unanswered_when = any_of(&self.unanswered_when);
         mapping.refusal = Refusal {
             status: self.refused_status.as_ref().map(|status| *status.get_ref()),
-            when: self.refused_when.iter().flatten().map(&mut condition).collect(),
-            unless: self.refused_unless.iter().flatten().map(&mut condition).collect(),
+            when: any_of(&self.refused_when),
+            unless: any_of(&self.refused_unless),
         };
         Ok(mapping)
+    }
+
+    fn hosts(&self) -> Checked<Vec<String>> {
+        let Some(hosts) = &self.hosts else { return Ok(Vec::new()) };
+        let check = |host: &String| {
+            let name = host.strip_prefix("*.").unwrap_or(host);
+            if name.is_empty() || name.contains(['/', ':', '*', ' ', ',']) {
+                return Err(mistake(hosts, format!("`{host}` is not a host such as api.example.com or *.example.com")));
+            }
+            Ok(host.to_ascii_lowercase())
+        };
+        hosts.get_ref().0.iter().map(check).collect()
     }
 
     fn clock(&self) -> Checked<Clock> {

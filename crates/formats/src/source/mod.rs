@@ -70,8 +70,19 @@ impl Source {
         self.mapping.origin.identity
     }
 
+    /// The least that its events can be trusted to show.
     pub fn coverage(&self) -> Coverage {
-        self.mapping.origin.coverage
+        if self.assumes_sampled_spans() { Coverage::Sampled } else { self.mapping.origin.coverage }
+    }
+
+    /// Whether it takes traces for a sample, because its file does not say what they cover.
+    pub fn assumes_sampled_spans(&self) -> bool {
+        self.is_otlp() && self.mapping.declared_coverage.is_none()
+    }
+
+    /// Whether its file lists the hosts that count.
+    pub fn names_its_hosts(&self) -> bool {
+        !self.mapping.hosts.is_empty()
     }
 
     pub fn is_otlp(&self) -> bool {

@@ -130,6 +130,9 @@ columns! { |event, value|
     user_agent: Word = event.user_agent => event.user_agent = Some(value);
     asn: Small = event.asn => event.asn = Some(value);
     country: Word = event.country => event.country = Some(value);
+    upstream_status: Small = event.upstream_status.map(u32::from) => event.upstream_status = Some(value as u16);
+    host: Word = event.host => event.host = Some(value);
+    client_ip: Address = event.client_ip => event.client_ip = Some(value);
     // Only in the thinned copy of a flood, which is never stored.
     folded: Small = unless_zero(event.folded) => event.folded = value;
     source: Small = unless_zero(event.origin.source.0) => event.origin.source = SourceId(value);

@@ -1,6 +1,7 @@
 //! Events as a Parquet file for other tools: the native format's fields, in the types that people expect.
 
 use std::io::Write;
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -53,7 +54,8 @@ fn rows(events: &[Event]) -> Result<RecordBatch> {
                 let micros = column.as_primitive::<Int64Type>();
                 Arc::new(micros.reinterpret_cast::<TimestampMicrosecondType>().with_timezone_utc())
             }
-            "ip" => Arc::new(StringArray::from_iter(events.iter().map(|event| event.ip.map(|ip| ip.to_string())))),
+            "ip" => addresses_as_text(events.iter().map(|event| event.ip)),
+            "client_ip" => addresses_as_text(events.iter().map(|event| event.client_ip)),
             "replayed" => Arc::new(BooleanArray::from_iter(events.iter().map(|event| event.replayed))),
             _ => match column.as_primitive_opt::<UInt32Type>() {
                 Some(small) => Arc::new(small.unary::<_, Int64Type>(i64::from)),
@@ -63,4 +65,8 @@ fn rows(events: &[Event]) -> Result<RecordBatch> {
         (name, column, true)
     });
     Ok(RecordBatch::try_from_iter_with_nullable(public)?)
+}
+
+fn addresses_as_text(addresses: impl Iterator<Item = Option<IpAddr>>) -> ArrayRef {
+    Arc::new(StringArray::from_iter(addresses.map(|ip| Some(ip?.to_string()))))
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::net::IpAddr;
 
 use headroom_engine::{Event, Policy};
 use ipnet::IpNet;
@@ -60,6 +61,13 @@ impl Pseudonyms {
         self.keys.contains(key).then(|| self.of(key)).or_else(|| self.for_text(key))
     }
 
+    fn for_address(&self, ip: IpAddr) -> IpAddr {
+        match self.relocation {
+            Some(relocation) if self.search.target.contains(ip) => relocation.apply(ip, &self.secret),
+            _ => ip,
+        }
+    }
+
     fn for_text(&self, text: &str) -> Option<String> {
         self.mentions.contains(&self.search.digest(text)).then(|| self.of(text))
     }
@@ -82,14 +90,16 @@ impl Pseudonyms {
 
     /// Adds the event to `batch` as it is to be kept, and says whether that differs.
     pub fn substitute(&self, policy: &Policy, event: &Event, batch: &mut Batch) -> bool {
-        let [id, journey, idempotency_key, user_agent] =
-            [event.id, event.journey, event.idempotency_key, event.user_agent].map(|text| self.for_text(text?));
+        let [id, journey, idempotency_key, user_agent, host] =
+            [event.id, event.journey, event.idempotency_key, event.user_agent, event.host]
+                .map(|text| self.for_text(text?));
         let tenant = event.tenant.and_then(|tenant| self.for_tenant(tenant));
         let key = event.key.and_then(|key| self.for_key(key));
         let path = self.for_path(policy, event);
-        let relocation = self.relocation.filter(|_| self.search.target.owns(event));
         let kept = Event {
-            ip: event.ip.map(|ip| relocation.map_or(ip, |relocation| relocation.apply(ip, &self.secret))),
+            ip: event.ip.map(|ip| self.for_address(ip)),
+            client_ip: event.client_ip.map(|ip| self.for_address(ip)),
+            host: host.as_deref().or(event.host),
             tenant: tenant.as_deref().or(event.tenant),
             key: key.as_deref().or(event.key),
             id: id.as_deref().or(event.id),

@@ -44,7 +44,7 @@ impl Search {
             let is_own = self.target.owns(event);
             if is_own {
                 survey.events += 1;
-                let values = [event.id, event.key, event.journey, event.idempotency_key, event.user_agent];
+                let values = [event.id, event.key, event.journey, event.idempotency_key, event.user_agent, event.host];
                 let values = values.into_iter().flatten().chain(event.path.split('/'));
                 survey.mentions.extend(values.filter(|value| self.name.is_in(value)).map(|value| self.digest(value)));
             }
@@ -54,7 +54,9 @@ impl Search {
                     keys.insert(key.into());
                 }
             }
-            survey.taken.extend(event.ip.and_then(|ip| self.relocations.iter().position(|each| each.to.contains(&ip))));
+            for ip in [event.ip, event.client_ip].into_iter().flatten() {
+                survey.taken.extend(self.relocations.iter().position(|each| each.to.contains(&ip)));
+            }
         })?;
         Ok(survey)
     }

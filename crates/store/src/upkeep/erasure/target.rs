@@ -1,5 +1,6 @@
 //! What is to be erased.
 
+use std::net::IpAddr;
 use std::ops::Range;
 
 use headroom_engine::Event;
@@ -44,8 +45,12 @@ impl Target {
     pub(super) fn owns(&self, event: &Event) -> bool {
         match self {
             Self::Tenant(tenant) => event.tenant == Some(tenant),
-            Self::Address(Network(network)) => event.ip.is_some_and(|ip| network.contains(&ip)),
+            Self::Address(_) => [event.ip, event.client_ip].into_iter().flatten().any(|ip| self.contains(ip)),
         }
+    }
+
+    pub(super) fn contains(&self, ip: IpAddr) -> bool {
+        self.network().is_some_and(|network| network.contains(&ip))
     }
 }
 
