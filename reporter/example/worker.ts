@@ -1,9 +1,9 @@
 // An identity verification API with the limits of the `verify` preset. It verifies nobody.
 
-import { note, requestId, withHeadroom } from "../headroom";
-import type { Counter } from "./counter";
+import { note, requestId, withHeadroom } from "../headroom.ts";
+import type { Counter } from "./counter.ts";
 
-export { Counter } from "./counter";
+export { Counter } from "./counter.ts";
 
 interface Env {
   /** JSON: each `Account`, by its API key. */
@@ -44,12 +44,13 @@ const ROUTES = [
 ];
 
 class ApiError extends Error {
-  constructor(
-    readonly status: number,
-    readonly code: string,
-    message: string,
-  ) {
+  readonly status: number;
+  readonly code: string;
+
+  constructor(status: number, code: string, message: string) {
     super(message);
+    this.status = status;
+    this.code = code;
   }
 
   toResponse(request: Request): Response {

@@ -59,16 +59,16 @@ suite("delivery", { concurrency: 3 }, () => {
     { HEADROOM_INGEST_URL: "" },
     { HEADROOM_INGEST_URL: "http://headroom.invalid/ingest/api" },
   ];
-  for (const bindings of unusable) {
-    test(`with ${JSON.stringify(bindings)} the Worker answers, and warns once`, async (t) => {
-      const outboundService = t.mock.fn(() => new Response());
-      const rig = await startRig(t, { bindings, outboundService });
+  for (const variables of unusable) {
+    test(`with ${JSON.stringify(variables)} the Worker answers, and warns once`, async (t) => {
+      const handler = t.mock.fn(() => new Response());
+      const rig = await startRig(t, { variables, dev: { outboundService: { type: "fetcher", handler } } });
       assert.equal((await rig.send("/", { query: { notes: { tenant: "acme" } } })).status, 200);
       // Its warning marks the end of the log.
       await rig.send("/", { query: { notes: {}, copy: true } });
       await rig.logged("a note was ignored");
       assert.match(rig.logs[0] ?? "", /nothing is reported until/);
-      assert.deepEqual([rig.logs.length, outboundService.mock.callCount()], [2, 0]);
+      assert.deepEqual([rig.logs.length, handler.mock.callCount()], [2, 0]);
     });
   }
 });

@@ -28,14 +28,20 @@ if (!HEADROOM_URL || !HEADROOM_INGEST_TOKEN) {
 const answers = [];
 let delivered = 0;
 
+/**
+ * Reports pass through here only to be counted.
+ *
+ * @param {Request} report
+ */
+async function forward(report) {
+  const response = await fetch(report);
+  if (response.ok) delivered++;
+  return response;
+}
+
 const { miniflare, logs } = await startExample(["acme", "globex", "initech"], {
-  bindings: { HEADROOM_INGEST_URL: new URL("/ingest/verify", HEADROOM_URL).href, HEADROOM_INGEST_TOKEN },
-  // Reports pass through here only to be counted.
-  outboundService: async (/** @type {Request} */ report) => {
-    const response = await fetch(report);
-    if (response.ok) delivered++;
-    return response;
-  },
+  variables: { HEADROOM_INGEST_URL: new URL("/ingest/verify", HEADROOM_URL).href, HEADROOM_INGEST_TOKEN },
+  dev: { outboundService: { type: "fetcher", handler: forward } },
 });
 
 /**

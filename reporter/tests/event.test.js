@@ -138,7 +138,7 @@ test("a note on a copy of the request is ignored aloud", async (t) => {
 
 for (const compatibilityDate of ["2022-01-31", "2026-04-01"]) {
   test(`overlapping requests keep their own notes, as of ${compatibilityDate}`, async (t) => {
-    const rig = await startRig(t, { compatibilityDate });
+    const rig = await startRig(t, { config: { compatibilityDate } });
     const tenants = Array.from({ length: 20 }, (_, index) => `tenant-${index}`);
     const send = (/** @type {string} */ tenant) =>
       rig.send("/unread", { body: `{"id":"${tenant}"}`, query: { notes: { tenant } } });

@@ -22,7 +22,7 @@ export const TOKEN = "ingest-token";
  * @param {WorkerOptions & { replies?: Reply[], entrypoint?: string }} [options]
  *   `replies` answer the first posts, and the rest get 200.
  */
-export async function startRig(test, { replies = [], entrypoint = "default", bindings = {}, ...options } = {}) {
+export async function startRig(test, { replies = [], entrypoint = "default", variables, config, dev } = {}) {
   /** @type {Post[]} */
   const posts = [];
   /** @type {ServerResponse[]} */
@@ -47,11 +47,11 @@ export async function startRig(test, { replies = [], entrypoint = "default", bin
   });
   await once(peer.listen(0, "127.0.0.1"), "listening");
   const PEER_URL = `http://127.0.0.1:${/** @type {AddressInfo} */ (peer.address()).port}`;
-  const { logs, miniflare } = await startWorker("subject.ts", {
-    ...options,
-    bindings: { PEER_URL, HEADROOM_INGEST_URL: `${PEER_URL}/ingest/api`, HEADROOM_INGEST_TOKEN: TOKEN, ...bindings },
+  const { logs, miniflare } = await startWorker("tests/subject.ts", {
+    variables: { PEER_URL, HEADROOM_INGEST_URL: `${PEER_URL}/ingest/api`, HEADROOM_INGEST_TOKEN: TOKEN, ...variables },
+    config,
     // Miniflare's front Worker would compress and buffer, and so hide what the subject does.
-    unsafeDirectSockets: [{ host: "127.0.0.1", entrypoint }],
+    dev: { ...dev, unsafeDirectSockets: [{ host: "127.0.0.1", entrypoint }] },
   });
   const direct = await miniflare.unsafeGetDirectURL(undefined, entrypoint);
   test.after(async () => {

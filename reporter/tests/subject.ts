@@ -1,6 +1,6 @@
 // A Worker that behaves in each of the ways that a reporter could break.
 
-import { note, requestId, withHeadroom } from "../headroom";
+import { note, requestId, withHeadroom } from "../headroom.ts";
 
 interface Env {
   /** A server that holds `/hold` until the test lets it go, and says what `/mirror` was sent. */
