@@ -1,7 +1,7 @@
 // Reports each request of a Cloudflare Worker to Headroom, after it is answered. Copy this one file. MIT licence.
 //
 // Each request posts its own event. A batch would have to wait in the isolate, which may be evicted at any time,
-// and Headroom already gathers small posts into one commit.
+// and Headroom already gathers small posts into one commit. Only events that could not be posted wait there.
 
 /** What only the handler knows. A note wins over what the reporter would have found. */
 export interface Notes {
@@ -33,17 +33,45 @@ interface Destination {
   token: string;
 }
 
+/** A request as it arrived, and the handler's work on it. */
+interface Exchange {
+  request: Request;
+  arrivedAt: number;
+  notes: Notes;
+  /** A copy of the request's body, if the event needs something from it. */
+  requestBody: Promise<Uint8Array | undefined> | undefined;
+  answer: Promise<Response>;
+}
+
+/** Why a post was not accepted. */
+interface PostFailure {
+  reason: string;
+  /** Whether the same post may succeed later. */
+  isTemporary: boolean;
+  retryAfterMs: number;
+}
+
 const MAX_BODY_BYTES = 64 * 1024;
 const BODY_TIMEOUT_MS = 3_000;
 /** Under load, Headroom takes up to five seconds to say so. */
 const POST_TIMEOUT_MS = 6_000;
-const RETRY_DELAYS_MS = [500, 2_000, 8_000];
-/** `waitUntil` ends 30 seconds after the response, and reading bodies may have taken a part of that. */
-const DELIVERY_TIMEOUT_MS = 25_000;
+/** A post is not begun with less time than this left. */
+const SHORTEST_POST_MS = 1_000;
+const FIRST_RETRY_DELAY_MS = 500;
+const LONGEST_RETRY_DELAY_MS = 4_000;
+/** Cloudflare ends `waitUntil` 30 seconds after the response. */
+const DELIVERY_TIMEOUT_MS = 29_000;
+/** About 5,000 events. The isolate's 128 MB belong to the Worker. */
+const MAX_BACKLOG_CHARACTERS = 2_000_000;
 
 // Not by `ctx`, which requests share under older compatibility dates.
 const notesByRequest = new WeakMap<object, Notes>();
 const warned = new Set<string>();
+
+/** Events whose requests ran out of time to post them, as lines of JSON. They last as long as the isolate does. */
+let backlog = "";
+/** How many events were dropped since Headroom was last told. */
+let lostEvents = 0;
 
 /** Wraps `fetch`. Every handler still runs with the original object as `this`. */
 export function withHeadroom<Handler extends Required<Pick<ExportedHandler<never>, "fetch">>>(
@@ -53,14 +81,25 @@ export function withHeadroom<Handler extends Required<Pick<ExportedHandler<never
   const fetch: ExportedHandlerFetchHandler<Settings> = (request, env, ctx) => {
     const notes: Notes = {};
     notesByRequest.set(request, notes);
-    let answer: Promise<Response> | undefined;
-    const handle = () => (answer ??= (async () => handler.fetch(request, env as never, ctx))());
-    const reported = report(request, env, options, notes, handle).catch((error: unknown) => {
+    const handle = async () => handler.fetch(request, env as never, ctx);
+    const destination = destinationOf(env);
+    if (!destination) return handle();
+
+    const arrivedAt = Date.now();
+    // The body is copied before the handler can use it up.
+    const requestBody = needsBody(request, options) ? peek(request) : undefined;
+    const answer = handle();
+    const exchange = { request, arrivedAt, notes, requestBody, answer };
+    const reported = report(exchange, options, destination).catch((error: unknown) => {
       console.warn(`Headroom: a request went unreported: ${String(error)}`);
     });
     // Before the answer, so that a request whose client hangs up is reported too: it has spent budget.
     ctx.waitUntil(reported);
-    return handle();
+
+    // A body cannot be read once the response is sent, and a refusal is often ready before the body has arrived.
+    // So the response waits for the copy. A body of unknown length may be a long stream, and is not waited for.
+    const mustWait = requestBody && request.headers.has("content-length");
+    return mustWait ? requestBody.then(() => answer) : answer;
   };
   return { ...boundMembers(handler), fetch };
 }
@@ -80,40 +119,39 @@ export function requestId(request: Request<unknown, unknown>): string {
   return (notes.id ??= colo && !ray.includes("-") ? `${ray}-${colo}` : ray);
 }
 
-/** Calls `handle` itself, to copy the request's body before the handler, and the response's before the runtime. */
-async function report(
-  request: Request,
-  env: Settings,
-  options: Options,
-  notes: Notes,
-  handle: () => Promise<Response>,
-) {
-  const destination = destinationOf(env);
-  if (!destination) return;
-  const [ts, path, { headers }] = [Date.now(), new URL(request.url).pathname, request];
+/** Whether the request's body holds its journey, or must be hashed to tell a repeat from a conflict. */
+function needsBody(request: Request, options: Options): boolean {
+  const holdsJourney = options.journey?.inRequestOf?.includes(new URL(request.url).pathname) ?? false;
+  const isText = hasType(request, /[/+]json$|urlencoded$|^text\/plain$/);
+  return holdsJourney || (isText && request.headers.has("idempotency-key"));
+}
+
+/** Waits for the answer before the runtime does, so that it can copy the response's body. */
+async function report(exchange: Exchange, options: Options, destination: Destination): Promise<void> {
+  const { request, arrivedAt, notes } = exchange;
+  const { headers } = request;
+  const path = new URL(request.url).pathname;
   const { field: journeyField = "", inRequestOf = [], inResponseOf = [] } = options.journey ?? {};
   const [journeyIsSent, journeyIsAnswered] = [inRequestOf.includes(path), inResponseOf.includes(path)];
-  const needsHash = headers.has("idempotency-key") && hasType(request, /[/+]json$|urlencoded$|^text\/plain$/);
-  const sending = journeyIsSent || needsHash ? peek(request) : undefined;
 
   let response: Response;
   try {
-    response = await handle();
+    response = await exchange.answer;
   } catch {
     response = Response.json({ error: "uncaught_exception" }, { status: 500 });
   }
-  const duration = Date.now() - ts;
+  const answeredAt = Date.now();
   const isTelling = response.status >= 400 || (response.ok && journeyIsAnswered);
   const answering = isTelling && hasType(response, /[/+]json$/) ? peek(response) : undefined;
   // The rest can wait until the response is on its way.
   await scheduler.wait(0);
 
-  const [sent, answered] = [await sending, json(await answering)];
+  const [sent, answered] = [await exchange.requestBody, json(await answering)];
   const failure = response.ok ? {} : failureIn(answered);
   const withJourney = journeyIsSent ? json(sent) : journeyIsAnswered ? answered : undefined;
   // Fields are named one by one, so that nothing else on a noted object can leave.
   const event = {
-    ts,
+    ts: arrivedAt,
     id: notes.id ?? failure.id ?? requestId(request),
     ip: headers.get("cf-connecting-ip"),
     method: request.method,
@@ -129,14 +167,14 @@ async function report(
     body_hash: sent && (await fingerprint(sent, destination)),
     replayed: response.headers.get("idempotent-replayed") === "true" || undefined,
     content_type: headers.get("content-type"),
-    duration_ms: duration,
+    duration_ms: answeredAt - arrivedAt,
     request_bytes: amount(headers.get("content-length")) ?? sent?.length,
     user_agent: headers.get("user-agent"),
     asn: amount(field(request.cf, "asn")),
     country: word(field(request.cf, "country")),
   };
   const line = JSON.stringify(event, (_, value: unknown) => value ?? undefined);
-  await deliver(line, destination);
+  await deliver(`${line}\n`, destination, answeredAt + DELIVERY_TIMEOUT_MS);
 }
 
 function destinationOf({ HEADROOM_INGEST_URL: url, HEADROOM_INGEST_TOKEN: token }: Settings): Destination | undefined {
@@ -146,26 +184,78 @@ function destinationOf({ HEADROOM_INGEST_URL: url, HEADROOM_INGEST_TOKEN: token 
   return undefined;
 }
 
-/** Repeats are safe, because Headroom counts events with the same id and time once. */
-async function deliver(body: string, { url, token }: Destination): Promise<void> {
-  const deadline = Date.now() + DELIVERY_TIMEOUT_MS;
-  const headers = { authorization: `Bearer ${token.trim()}`, "content-type": "application/json" };
-  for (let attempt = 0; ; attempt++) {
-    // A redirect would take the token elsewhere.
-    const init = { method: "POST", headers, body, redirect: "manual", signal: AbortSignal.timeout(POST_TIMEOUT_MS) };
-    const response = await fetch(url, init).catch(() => undefined);
-    await response?.body?.cancel();
-    if (response?.ok) return;
+/** Posts one event. If Headroom takes it, it is there to take the backlog too. */
+async function deliver(line: string, destination: Destination, deadline: number): Promise<void> {
+  const failure = await postWithRetries(line, destination, deadline);
+  if (failure) keepOrDrop(line, failure);
+  else await sendBacklog(destination, deadline);
+}
 
-    const problem = new Error(response ? `Headroom answered ${response.status}` : "Headroom did not answer");
-    const isPassing = !response || response.status >= 500 || [408, 429].includes(response.status);
-    const usualMs = RETRY_DELAYS_MS[attempt];
-    if (!isPassing || usualMs === undefined) throw problem;
-    const askedSecs = amount(response?.headers.get("retry-after"));
-    const delayMs = (askedSecs === undefined ? usualMs : askedSecs * 1_000) * (1 + Math.random() / 4);
-    if (Date.now() + delayMs + POST_TIMEOUT_MS > deadline) throw problem;
+/** Repeats are safe, because Headroom counts events with the same id and time once. */
+async function postWithRetries(
+  lines: string,
+  destination: Destination,
+  deadline: number,
+): Promise<PostFailure | undefined> {
+  for (let attempt = 0; ; attempt++) {
+    const failure = await post(lines, destination, deadline);
+    if (!failure?.isTemporary) return failure;
+
+    const backOffMs = Math.min(FIRST_RETRY_DELAY_MS * 2 ** attempt, LONGEST_RETRY_DELAY_MS);
+    const jitter = 1 + Math.random() / 4;
+    const delayMs = Math.max(backOffMs, failure.retryAfterMs) * jitter;
+    if (Date.now() + delayMs + SHORTEST_POST_MS > deadline) return failure;
     await scheduler.wait(delayMs);
   }
+}
+
+async function sendBacklog(destination: Destination, deadline: number): Promise<void> {
+  if (!backlog || Date.now() + POST_TIMEOUT_MS > deadline) return;
+  // It is taken out first, so that the requests which overlap this one do not send it too.
+  const lines = backlog;
+  backlog = "";
+  const failure = await post(lines, destination, deadline);
+  if (failure) keepOrDrop(lines, failure);
+}
+
+function keepOrDrop(lines: string, failure: PostFailure): void {
+  const events = lines.split("\n").length - 1;
+  const hasRoom = backlog.length + lines.length <= MAX_BACKLOG_CHARACTERS;
+  if (failure.isTemporary && hasRoom) {
+    backlog += lines;
+    console.warn(`Headroom: ${failure.reason}. Events kept in memory for a later request to send: ${events}`);
+  } else {
+    lostEvents += events;
+    console.warn(`Headroom: ${failure.reason}. Events lost: ${events}`);
+  }
+}
+
+/** Makes one attempt, which also tells Headroom how many events were lost. */
+async function post(lines: string, { url, token }: Destination, deadline: number): Promise<PostFailure | undefined> {
+  const lost = lostEvents;
+  lostEvents = 0;
+  const response = await fetch(url, {
+    method: "POST",
+    headers: {
+      authorization: `Bearer ${token.trim()}`,
+      "content-type": "application/x-ndjson",
+      ...(lost > 0 && { "headroom-lost-events": String(lost) }),
+    },
+    body: lines,
+    // A redirect would take the token elsewhere.
+    redirect: "manual",
+    signal: AbortSignal.timeout(Math.min(POST_TIMEOUT_MS, deadline - Date.now())),
+  }).catch(() => undefined);
+  await response?.body?.cancel();
+  if (response?.ok) return undefined;
+
+  lostEvents += lost;
+  if (!response) return { reason: "Headroom did not answer", isTemporary: true, retryAfterMs: 0 };
+  return {
+    reason: `Headroom answered ${response.status}`,
+    isTemporary: response.status >= 500 || [408, 429].includes(response.status),
+    retryAfterMs: (amount(response.headers.get("retry-after")) ?? 0) * 1_000,
+  };
 }
 
 /** A copy of the body, or nothing if it is large, slow or broken. */
@@ -182,7 +272,7 @@ async function peek(message: Request | Response): Promise<Uint8Array | undefined
       const { done, value } = await Promise.race([reader.read(), late]);
       if (value) chunks.push(value);
       size += value?.byteLength ?? 0;
-      // A prompt refusal closes the request before its end can be read.
+      // The last byte is enough: the end of the stream may come later.
       if (done || size === declared) return await new Blob(chunks).bytes();
     }
     return undefined;

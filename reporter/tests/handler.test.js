@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { startRig } from "./rig.js";
 import { newRay } from "./runtime.js";
@@ -97,7 +98,7 @@ test("an unfinished response streams through, and is reported", async (t) => {
   assert.equal(await text(dripping), '{"error":"late"}');
 });
 
-test("a refusal does not wait for the request's body", async (t) => {
+test("a refusal is sent even if the request's body never comes", async (t) => {
   const rig = await startRig(t);
   const { request, response, event } = rig.open("/hasty", { headers: { "content-length": "100" } });
   request.flushHeaders();
@@ -105,6 +106,16 @@ test("a refusal does not wait for the request's body", async (t) => {
   assert.equal((await event()).status, 429);
   assert.deepEqual(rig.logs, []);
   request.destroy();
+});
+
+test("a refusal that is ready before the request's body still gets its journey", async (t) => {
+  const rig = await startRig(t);
+  const body = '{"id":"late"}';
+  const { request, response, event } = rig.open("/hasty", { headers: { "content-length": String(body.length) } });
+  request.flushHeaders();
+  await sleep(100);
+  request.end(body);
+  assert.deepEqual([(await response).statusCode, (await event()).journey], [429, "late"]);
 });
 
 test("a request whose client hangs up is reported", async (t) => {

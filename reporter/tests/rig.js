@@ -10,7 +10,7 @@ import { eventually, newRay, startWorker } from "./runtime.js";
  * @import { IncomingMessage, ServerResponse } from "node:http"
  * @import { AddressInfo } from "node:net"
  * @import { WorkerOptions } from "./runtime.js"
- * @typedef {{ url: string, authorization: string, body: string, event: Record<string, unknown> }} Post
+ * @typedef {{ url: string, authorization: string, lost: number, body: string }} Post
  * @typedef {(response: ServerResponse) => void} Reply
  * @typedef {{ method?: string, headers?: Record<string, string>, query?: Record<string, unknown> }} Call
  */
@@ -33,14 +33,8 @@ export async function startRig(test, { replies = [], entrypoint = "default", var
       if (url === "/hold") held.push(response);
       else if (url === "/mirror") response.end(JSON.stringify({ length: headers["content-length"], body }));
       else {
-        /** @type {unknown} */
-        const event = JSON.parse(body);
-        posts.push({
-          url,
-          authorization: headers.authorization ?? "",
-          body,
-          event: /** @type {Post["event"]} */ (event),
-        });
+        const lost = Number(headers["headroom-lost-events"] ?? 0);
+        posts.push({ url, authorization: headers.authorization ?? "", lost, body });
         (replies[posts.length - 1] ?? reply(200))(response);
       }
     });
@@ -60,8 +54,12 @@ export async function startRig(test, { replies = [], entrypoint = "default", var
   });
 
   /** @param {string} ray */
-  const eventOf = async (ray) =>
-    (await eventually("the event", () => posts.find(({ body }) => body.includes(ray)))).event;
+  async function eventOf(ray) {
+    const lines = () => posts.flatMap(({ body }) => body.split("\n"));
+    /** @type {unknown} */
+    const event = JSON.parse(await eventually("the event", () => lines().find((line) => line.includes(ray))));
+    return /** @type {Record<string, unknown>} */ (event);
+  }
 
   /**
    * Starts a request, and leaves its body to the caller. Objects in `query` are sent as JSON.
