@@ -10,6 +10,7 @@ pub enum Objection {
     Spent,
     ProviderFailed,
     NoRole,
+    GroupsUnknown,
     PasswordLength,
     PasswordIsEmail,
     NotAnEmail,

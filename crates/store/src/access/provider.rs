@@ -14,8 +14,8 @@ pub struct Identity {
     pub subject: String,
     /// Only for showing.
     pub email: String,
-    /// Nothing, if they are in none of the mapped groups.
-    pub role: Option<Role>,
+    /// Or why they may not sign in.
+    pub role: Result<Role, Objection>,
 }
 
 impl Store {
@@ -30,13 +30,19 @@ impl Store {
             Some(id) => Some(accounts::lock(&mut tx, id).await?),
             None => None,
         };
-        let Some(role) = *role else {
-            if let Some(account) = known {
-                accounts::remove(&mut tx, &actor, &account).await?;
+        let role = match *role {
+            Ok(role) => role,
+            Err(objection) => {
+                // An account stays if its groups are only not known.
+                if objection == Objection::NoRole
+                    && let Some(account) = known
+                {
+                    accounts::remove(&mut tx, &actor, &account).await?;
+                }
+                Deed::new(Action::SignInRefused, issuer).record(&mut *tx, &actor).await?;
+                tx.commit().await?;
+                return Err(objection.into());
             }
-            Deed::new(Action::SignInRefused, issuer).record(&mut *tx, &actor).await?;
-            tx.commit().await?;
-            return Err(Objection::NoRole.into());
         };
         let id = sqlx::query_scalar!(
             "INSERT INTO accounts (email, role, issuer, subject) VALUES ($1, $2, $3, $4)

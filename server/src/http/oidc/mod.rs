@@ -1,5 +1,7 @@
 //! Signs staff in through an OpenID Connect provider, by the code flow with PKCE.
 
+mod roles;
+
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -9,7 +11,7 @@ use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
-use headroom_store::{Identity, Objection, Role, Session};
+use headroom_store::{Identity, Objection, Session};
 use openidconnect::core::{
     CoreAuthenticationFlow, CoreClient, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm,
     CoreProviderMetadata,
@@ -26,12 +28,15 @@ use super::cookies::{self, Purpose};
 use super::sign_in::{self, Parameters};
 use super::{Problem, PublicUrl, Server};
 use crate::cli::setting;
+use roles::{Groups, Roles};
 
 const CALLBACK: &str = "/sign-in/oidc/callback";
+const GROUPS_SCOPE: &str = "groups";
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 type Client =
     CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointMaybeSet, EndpointMaybeSet>;
+type IdTokenClaims = openidconnect::IdTokenClaims<Claims, CoreGenderClaim>;
 type IdToken =
     openidconnect::IdToken<Claims, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm>;
 
@@ -41,8 +46,7 @@ pub struct Provider {
     client_secret: Option<ClientSecret>,
     redirect: RedirectUrl,
     scopes: Vec<Scope>,
-    groups_claim: String,
-    roles: Vec<(String, Role)>,
+    roles: Roles,
     http: reqwest::Client,
 }
 
@@ -53,6 +57,19 @@ struct Pending {
     nonce: Nonce,
     verifier: PkceCodeVerifier,
     next: Option<String>,
+    groups_scope: GroupsScope,
+}
+
+/// What became of the `groups` scope, which some providers need before they send groups, and others refuse.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+enum GroupsScope {
+    /// The operator's scopes were asked for, and no other.
+    NotAdded,
+    /// It was added, because the provider offers it.
+    Added,
+    /// It was added and refused, and this is the second try. Keycloak offers every scope of a realm, but allows a
+    /// client only those that are assigned to it.
+    Refused,
 }
 
 #[derive(Deserialize)]
@@ -82,11 +99,6 @@ impl Provider {
         let issuer = IssuerUrl::new(issuer).context("HEADROOM_OIDC_ISSUER is not a URL")?;
         let is_local = matches!(issuer.url().host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
         ensure!(issuer.url().scheme() == "https" || is_local, "HEADROOM_OIDC_ISSUER must use https");
-        let mapping = needed("HEADROOM_OIDC_ROLES")?;
-        let roles = mapping.split(';').filter(|pair| !pair.trim().is_empty()).map(|pair| {
-            let (role, group) = pair.split_once('=')?;
-            Some((group.trim().to_owned(), role.trim().parse().ok().filter(|role: &Role| role.is_staff())?))
-        });
         let scopes = setting("HEADROOM_OIDC_SCOPES").unwrap_or_else(|| "email profile".into());
         Ok(Some(Self {
             issuer,
@@ -98,10 +110,7 @@ impl Provider {
                 .filter(|scope| *scope != "openid")
                 .map(|scope| Scope::new(scope.into()))
                 .collect(),
-            groups_claim: setting("HEADROOM_OIDC_GROUPS_CLAIM").unwrap_or_else(|| "groups".into()),
-            roles: roles
-                .collect::<Option<_>>()
-                .context("HEADROOM_OIDC_ROLES must be like `admin=platform;support=helpdesk`")?,
+            roles: Roles::from_env()?,
             http: reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(TIMEOUT).build()?,
         }))
     }
@@ -114,17 +123,27 @@ impl Provider {
         Ok((client.set_redirect_uri(self.redirect.clone()), metadata))
     }
 
-    async fn begin(&self, next: Option<String>) -> Result<(String, Pending)> {
-        let ((client, metadata), (challenge, verifier)) =
-            (self.client().await?, PkceCodeChallenge::new_random_sha256());
-        // Some providers send groups only for this scope, and others refuse a scope that they do not know.
-        let groups = metadata.scopes_supported().into_iter().flatten().find(|scope| scope.as_str() == "groups");
+    /// The provider's address to send the browser to, and what the browser must hold meanwhile.
+    async fn begin(&self, next: Option<String>, was_groups_scope_refused: bool) -> Result<(String, Pending)> {
+        let (client, metadata) = self.client().await?;
+        let groups = Scope::new(GROUPS_SCOPE.into());
+        let is_offered = metadata.scopes_supported().is_some_and(|offered| offered.contains(&groups));
+        let groups_scope = if was_groups_scope_refused {
+            GroupsScope::Refused
+        } else if is_offered && !self.scopes.contains(&groups) {
+            GroupsScope::Added
+        } else {
+            GroupsScope::NotAdded
+        };
+
+        let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
         let (url, state, nonce) = client
             .authorize_url(CoreAuthenticationFlow::AuthorizationCode, CsrfToken::new_random, Nonce::new_random)
-            .add_scopes(self.scopes.iter().chain(groups.filter(|groups| !self.scopes.contains(groups))).cloned())
+            .add_scopes(self.scopes.iter().cloned())
+            .add_scopes((groups_scope == GroupsScope::Added).then_some(groups))
             .set_pkce_challenge(challenge)
             .url();
-        Ok((url.into(), Pending { state: state.into_secret(), nonce, verifier, next }))
+        Ok((url.into(), Pending { state: state.into_secret(), nonce, verifier, next, groups_scope }))
     }
 
     async fn identify(&self, pending: Pending, answer: Answer) -> Result<Identity> {
@@ -133,34 +152,59 @@ impl Provider {
         let (client, _) = self.client().await?;
         let tokens = client.exchange_code(code)?.set_pkce_verifier(pending.verifier).request_async(&self.http).await?;
         let id_token: IdToken = tokens.id_token().context("the provider sent no ID token")?.to_string().parse()?;
-        let claims = id_token.claims(&client.id_token_verifier(), &pending.nonce)?;
-        let (mut email, mut groups) = (claims.email().cloned(), self.groups(claims.additional_claims()));
+        let claims = self.verify(&client, &id_token, &pending.nonce)?;
+
+        let mut email = claims.email().cloned();
+        let mut is_email_verified = claims.email_verified();
+        let mut groups = self.roles.groups_in(&claims.additional_claims().all);
         // A provider may keep an ID token small, and tell the rest only when asked.
-        if (email.is_none() || groups.is_none())
+        if (email.is_none() || matches!(groups, Groups::Absent))
             && let Ok(request) = client.user_info(tokens.access_token().clone(), Some(claims.subject().clone()))
         {
             let more: UserInfoClaims<Claims, CoreGenderClaim> = request.request_async(&self.http).await?;
-            (email, groups) =
-                (email.or(more.email().cloned()), groups.or_else(|| self.groups(more.additional_claims())));
+            if is_email_verified.is_none() && more.email().is_some() {
+                email = more.email().cloned();
+                is_email_verified = more.email_verified();
+            }
+            if matches!(groups, Groups::Absent) {
+                groups = self.roles.groups_in(&more.additional_claims().all);
+            }
         }
-        let groups = groups.unwrap_or_default();
+        if pending.groups_scope == GroupsScope::Refused && matches!(groups, Groups::Absent) {
+            groups = Groups::Unknown;
+        }
+
+        // Some providers let people type any address into their profile.
+        let verified_email = email.as_deref().filter(|_| is_email_verified == Some(true));
+        let own_role = verified_email.and_then(|email| self.roles.of_email(email));
         let name = email.as_deref().or(claims.preferred_username().map(|name| &**name)).unwrap_or(claims.subject());
         Ok(Identity {
             issuer: self.issuer.to_string(),
             subject: claims.subject().to_string(),
             email: name.clone(),
-            role: self.roles.iter().filter(|(group, _)| groups.contains(group)).map(|(_, role)| *role).max(),
+            role: own_role.map_or_else(|| self.roles.of_groups(&groups), Ok),
         })
     }
 
-    /// The claim is a name as it stands, or else a path such as `realm_access.roles`.
-    fn groups(&self, Claims { all }: &Claims) -> Option<Vec<String>> {
-        let mut path = self.groups_claim.split('.');
-        let nested = all.get(path.next()?).and_then(|top| path.try_fold(top, |value, part| value.get(part)));
-        match all.get(&self.groups_claim).or(nested)? {
-            Value::String(only) => Some(vec![only.clone()]),
-            many => serde_json::from_value(many.clone()).ok(),
-        }
+    /// A token may have other audiences, as Zitadel's do, if it says that it was issued to this client.
+    fn verify<'a>(&self, client: &Client, id_token: &'a IdToken, nonce: &Nonce) -> Result<&'a IdTokenClaims> {
+        let verifier = client.id_token_verifier().set_other_audience_verifier_fn(|_| true);
+        let claims = id_token.claims(&verifier, nonce)?;
+        let has_other_audiences = claims.audiences().iter().any(|audience| **audience != *self.client_id);
+        ensure!(
+            !has_other_audiences || claims.authorized_party() == Some(&self.client_id),
+            "the ID token has several audiences, and its `azp` is not this client"
+        );
+        Ok(claims)
+    }
+}
+
+impl Pending {
+    /// Whether the answer may be a refusal of the scope that Headroom added by itself.
+    fn is_groups_scope_refused_by(&self, answer: &Answer) -> bool {
+        self.groups_scope == GroupsScope::Added
+            && answer.state.as_ref() == Some(&self.state)
+            && answer.error.as_deref() == Some("invalid_scope")
     }
 }
 
@@ -177,7 +221,11 @@ async fn leave(
     State(server): State<Server>,
     Query(Parameters { next, .. }): Query<Parameters>,
 ) -> Result<Response, Problem> {
-    Ok(match provider(&server)?.begin(next).await {
+    redirect_to_provider(&server, provider(&server)?.begin(next, false).await)
+}
+
+fn redirect_to_provider(server: &Server, begun: Result<(String, Pending)>) -> Result<Response, Problem> {
+    Ok(match begun {
         Ok((url, pending)) => {
             let pending = serde_urlencoded::to_string(pending).map_err(Problem::internal)?;
             (cookies::setting(server.cookies().make(Purpose::Provider, &pending)), Redirect::to(&url)).into_response()
@@ -191,13 +239,17 @@ async fn come_back(
     ClientIp(ip): ClientIp,
     Query(answer): Query<Answer>,
     headers: HeaderMap,
-) -> Result<impl IntoResponse, Problem> {
+) -> Result<Response, Problem> {
     let pending = server.cookies().get(&headers, Purpose::Provider);
     let pending: Option<Pending> = pending.and_then(|pending| serde_urlencoded::from_str(&pending).ok());
-    let parameters = Parameters::then(pending.as_ref().and_then(|pending| pending.next.clone()));
+    let next = pending.as_ref().and_then(|pending| pending.next.clone());
+    if pending.as_ref().is_some_and(|pending| pending.is_groups_scope_refused_by(&answer)) {
+        return redirect_to_provider(&server, provider(&server)?.begin(next, true).await);
+    }
+    let parameters = Parameters::then(next);
     let session = open_session(&server, provider(&server)?, pending, answer, ip).await;
     let landing = sign_in::land(&server, &headers, session, &parameters, |why| sign_in::path(None, Some(why)))?;
-    Ok((cookies::setting(cookies::removal(server.cookies().make(Purpose::Provider, ""))), landing))
+    Ok((cookies::setting(cookies::removal(server.cookies().make(Purpose::Provider, ""))), landing).into_response())
 }
 
 async fn open_session(
