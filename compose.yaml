@@ -18,14 +18,15 @@ services:
       postgres: { condition: service_healthy }
 
   postgres:
-    image: postgres:17
+    image: postgres:18
     restart: unless-stopped
     shm_size: 256m
     environment:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?put it in .env}
       HEADROOM_DB_PASSWORD: ${HEADROOM_DB_PASSWORD:?put it in .env}
     volumes:
-      - postgres:/var/lib/postgresql/data
+      # If the volume holds an earlier version's data, the image refuses to start. docs/install.md says how to upgrade.
+      - postgres:/var/lib/postgresql
       - ./deploy/create-database.sql:/docker-entrypoint-initdb.d/headroom.sql:ro
     healthcheck:
       # While the image prepares a new database, it listens only on its socket.

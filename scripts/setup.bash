@@ -126,6 +126,17 @@ need_nginx() {
     [ -x "$unpacked/usr/sbin/nginx" ] || install_packages nginx nginx nginx
 }
 
+# As with nginx, Debian's package would start a service. The libraries that it needs start none.
+need_pgbouncer() {
+    local unpacked=$PWD/target/pgbouncer
+    PATH=$PATH:/usr/sbin:$unpacked/usr/sbin
+    if ! has pgbouncer && has apt-get; then
+        install_packages "libc-ares-dev libevent-dev" "" ""
+        unpack_package pgbouncer "$unpacked"
+    fi
+    has pgbouncer || install_packages pgbouncer pgbouncer pgbouncer
+}
+
 need_openssl() { has openssl || install_packages openssl openssl openssl; }
 
 # conda-forge has these ready built. Compiling them takes minutes.

@@ -1,4 +1,5 @@
 # Usage: start|stop FOLDER PORT. A Postgres as a provider would run it: TLS, passwords, and no superuser to be had.
+#        pool FOLDER PORT POOLER_PORT. Puts PgBouncer before it, with a database named for each pool mode.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source scripts/setup.bash
@@ -6,7 +7,31 @@ need_postgres
 dir=$2 port=$3 cluster=$2/cluster
 
 if [ "$1" = stop ]; then
+    if [ -f "$cluster/pgbouncer.pid" ]; then kill -QUIT "$(cat "$cluster/pgbouncer.pid")"; fi
     stop_throwaway_postgres "$cluster"
+    exit
+fi
+
+if [ "$1" = pool ]; then
+    need_pgbouncer
+    server="host=127.0.0.1 port=$port dbname=headroom user=app password='p@ss word'"
+    cat >"$cluster/pgbouncer.ini" <<INI
+[databases]
+session = $server pool_mode=session
+transaction = $server pool_mode=transaction
+
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = $4
+unix_socket_dir =
+auth_type = any
+server_tls_sslmode = require
+pidfile = $cluster/pgbouncer.pid
+logfile = $cluster/pgbouncer.log
+INI
+    if [ "$(id -u)" = 0 ]; then echo "user = nobody" >>"$cluster/pgbouncer.ini"; fi
+    pgbouncer --daemon "$cluster/pgbouncer.ini"
+    timeout 60 bash -c "until grep --quiet 'process up' '$cluster/pgbouncer.log'; do sleep 0.1; done"
     exit
 fi
 

@@ -12,6 +12,8 @@ use super::database::{Database, setting};
 use crate::http::{Settings, has_islands};
 
 const OLDEST_POSTGRES: i32 = 15;
+/// These guard the server's own disk, where Neon keeps nothing that must last.
+const LOCAL_DISK_SETTINGS: [&str; 2] = ["fsync", "full_page_writes"];
 const CLOCK_TOLERANCE: Micros = 5 * SECOND;
 /// Live traffic keeps a few minutes pending all the time.
 const USUAL_PENDING_MINUTES: i64 = 10;
@@ -89,7 +91,11 @@ impl Report {
         self.add_if(database.major_version < OLDEST_POSTGRES, Level::Fail, "Postgres must be 15 or later");
         self.add_if(encoding != "UTF8", Level::Fail, format!("The database is in {encoding}, and must be in UTF8"));
         for name in &database.unsafe_settings {
-            self.add(Level::Fail, format!("`{name}` is off, so a crash can lose events that were acknowledged"));
+            if database.is_neon && LOCAL_DISK_SETTINGS.contains(&name.as_str()) {
+                self.add(Level::Ok, format!("`{name}` is off, as it is by design on Neon"));
+            } else {
+                self.add(Level::Fail, format!("`{name}` is off, so a crash can lose events that were acknowledged"));
+            }
         }
         let is_exposed = tls.is_none() && !database.is_local;
         self.add_if(

@@ -41,6 +41,8 @@ pub struct DatabaseVitals {
     pub encoding: String,
     /// Those that are off, of the settings that make a commit last.
     pub unsafe_settings: Vec<String>,
+    /// Neon keeps commits in a storage service of its own, and not on the server's disk.
+    pub is_neon: bool,
     pub clock_ahead: Micros,
     pub bytes: i64,
 }
@@ -71,6 +73,7 @@ impl Store {
                       current_setting('server_encoding') AS "encoding!",
                       ARRAY(SELECT name FROM unnest('{fsync,synchronous_commit,full_page_writes}'::text[]) AS name
                             WHERE current_setting(name) = 'off') AS "unsafe_settings!",
+                      coalesce(current_setting('neon.timeline_id', true), '') <> '' AS "is_neon!",
                       pg_database_size(current_database()) AS "bytes!", clock_timestamp() AS "now!""#
         );
         let row = row.fetch_one(&self.pool).await?;
@@ -83,6 +86,7 @@ impl Store {
             tls: row.tls,
             encoding: row.encoding,
             unsafe_settings: row.unsafe_settings,
+            is_neon: row.is_neon,
             clock_ahead: row.now - now(),
             bytes: row.bytes,
         })
