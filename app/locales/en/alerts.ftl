@@ -48,6 +48,7 @@ trouble-idempotency_spike = Tenant { $tenant } met { $errors } idempotency { $er
        *[other] errors
     } in one minute, against { $before } in the whole day before.
 trouble-drift = The limit { $limit } allowed { $observed } in a window, and the policy says { $max }.
+trouble-drift-ended = The limit { $limit } allowed { $observed } in a window while the policy said { $max }.
 trouble-silent_source = The source { $source } stopped posting on { $since }.
 trouble-source-back = The source { $source } is posting again.
 

@@ -48,6 +48,7 @@ trouble-idempotency_spike = El cliente { $tenant } tuvo { $errors } { $errors ->
        *[other] errores
     } de idempotencia en un minuto, frente a { $before } en todo el día anterior.
 trouble-drift = El límite { $limit } permitió { $observed } en una ventana, y la política dice { $max }.
+trouble-drift-ended = El límite { $limit } permitió { $observed } en una ventana cuando la política decía { $max }.
 trouble-silent_source = La fuente { $source } dejó de enviar el { $since }.
 trouble-source-back = La fuente { $source } volvió a enviar.
 

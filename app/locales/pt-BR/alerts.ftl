@@ -48,6 +48,7 @@ trouble-idempotency_spike = O cliente { $tenant } teve { $errors } { $errors ->
        *[other] erros
     } de idempotência em um minuto, contra { $before } em todo o dia anterior.
 trouble-drift = O limite { $limit } permitiu { $observed } em uma janela, e a política diz { $max }.
+trouble-drift-ended = O limite { $limit } permitiu { $observed } em uma janela quando a política dizia { $max }.
 trouble-silent_source = A fonte { $source } parou de enviar em { $since }.
 trouble-source-back = A fonte { $source } voltou a enviar.
 

@@ -36,7 +36,9 @@ fn list(alerts: Vec<Alert>, empty: String) -> AnyView {
     view! { <ol class="episodes">{alerts.into_iter().map(item).collect_view()}</ol> }.into_any()
 }
 
-fn item(Alert { trouble, ended_at, .. }: Alert) -> AnyView {
+fn item(alert: Alert) -> AnyView {
+    let sentence = Voice::current().alert(&alert, Message::IN_QUOTES);
+    let Alert { trouble, ended_at, .. } = alert;
     let voice = Voice::current();
     let end = if trouble.rule() == Rule::SilentSource { ended_at.unwrap_or_else(now) } else { trouble.last_seen };
     let length = (end - trouble.since) / MINUTE * MINUTE + MINUTE;
@@ -47,7 +49,7 @@ fn item(Alert { trouble, ended_at, .. }: Alert) -> AnyView {
                     <a class="row-link" href=evidence(&Links::current(), &trouble)>{t!(format!("rule-{}", trouble.rule()))}</a>
                     {ended_at.is_none().then(|| view! { <span class="badge is-alert">{t!("ongoing")}</span> })}
                 </p>
-                <p>{voice.trouble(&trouble, Message::IN_QUOTES)}</p>
+                <p>{sentence}</p>
             </div>
             <div class="when">
                 <span>{voice.minute(trouble.since)}</span>

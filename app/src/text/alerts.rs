@@ -16,17 +16,27 @@ impl Voice {
 
     /// A message to a destination.
     pub fn notice(self, notice: Notice, alert: Option<&Alert>, quote: Quote) -> String {
-        let Some(Alert { api, trouble, .. }) = alert else { return say!(self, "notice-test") };
+        let Some(alert @ Alert { api, trouble, .. }) = alert else { return say!(self, "notice-test") };
         let what = match (notice, trouble.rule()) {
             (Notice::Ended, Rule::SilentSource) => {
                 say!(self, "trouble-source-back", source = self.troubled(trouble, quote))
             }
-            _ => self.trouble(trouble, quote),
+            _ => self.alert(alert, quote),
         };
         say!(self, format!("notice-{notice}"), api = quote(api), what = what)
     }
 
-    pub(crate) fn trouble(self, trouble: &Trouble, quote: Quote) -> String {
+    pub(crate) fn alert(self, Alert { trouble, ended_at, .. }: &Alert, quote: Quote) -> String {
+        match (&trouble.evidence, &trouble.limit) {
+            // The policy may say something else by now.
+            (&Evidence::Drift { observed, max }, Some(limit)) if ended_at.is_some() => {
+                say!(self, "trouble-drift-ended", limit = quote(limit), observed = observed, max = max)
+            }
+            _ => self.trouble(trouble, quote),
+        }
+    }
+
+    fn trouble(self, trouble: &Trouble, quote: Quote) -> String {
         let (subject, limit) = (self.troubled(trouble, quote), quote(trouble.limit.as_deref().unwrap_or_default()));
         match trouble.evidence {
             Evidence::NearLimit { peak, max, ref key } => {

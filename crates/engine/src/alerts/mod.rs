@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use rule::{Evidence, Rule};
 
-use crate::{Micros, Time};
+use crate::{MINUTE, Micros, Time};
 
 /// One rule's finding about one limit and subject, over a stretch of time.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,8 +67,15 @@ impl Trouble {
         self.evidence.rule()
     }
 
-    fn topic(&self) -> (Rule, Option<&str>, Option<&str>) {
-        (self.rule(), self.limit.as_deref(), self.subject.as_deref())
+    /// Ends it with the minute in which it was last seen, so that whatever is seen later is news.
+    fn cut_short(self) -> Self {
+        Self { until: self.until.min(self.last_seen + MINUTE), ..self }
+    }
+
+    /// What two sightings must share to be one trouble. Drift from a corrected `max` is another than the first.
+    fn topic(&self) -> (Rule, Option<&str>, Option<&str>, Option<i64>) {
+        let policy_max = if let Evidence::Drift { max, .. } = self.evidence { Some(max) } else { None };
+        (self.rule(), self.limit.as_deref(), self.subject.as_deref(), policy_max)
     }
 
     fn overlaps(&self, other: &Self) -> bool {
@@ -119,12 +126,19 @@ impl Review {
         }
         review
     }
+
+    /// Ends an open alert at once, because its cause has been put right.
+    pub fn end_early(&mut self, alert: &Alert) {
+        self.grown.retain(|other| other.id != alert.id);
+        self.ended.retain(|other| other.id != alert.id);
+        self.ended.push(Alert { trouble: alert.trouble.clone().cut_short(), ..alert.clone() });
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{DAY, MINUTE};
+    use crate::DAY;
 
     fn at(minute: i64) -> Time {
         Time::PLAUSIBLE.from + minute * MINUTE

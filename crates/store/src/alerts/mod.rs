@@ -1,5 +1,6 @@
 //! Alerts: their rules, the watch that raises them, and the outbox that takes them to destinations.
 
+mod corrections;
 mod destinations;
 mod feed;
 mod outbox;

@@ -4,7 +4,7 @@ use headroom_engine::alerts::{Alert, Review};
 use headroom_engine::{Period, Time};
 
 use super::feed::Feed;
-use super::{Notice, outbox, rows, rules, sightings};
+use super::{Notice, corrections, outbox, rows, rules, sightings};
 use crate::{Result, Store, now};
 
 impl Store {
@@ -35,7 +35,13 @@ impl Store {
         }
         let from = sighted.iter().map(|trouble| trouble.since).fold(feed.watched.from, Time::min);
         let known = rows::open_or_during(&mut *tx, api, Period { from, ..Time::PLAUSIBLE }, None).await?;
-        let Review { opened, grown, ended } = Review::of(&known, sighted, feed.clock);
+        let mut review = Review::of(&known, sighted, feed.clock);
+        for alert in known.iter().filter(|alert| alert.ended_at.is_none()) {
+            if corrections::is_corrected(&reader, &alert.trouble).await? {
+                review.end_early(alert);
+            }
+        }
+        let Review { opened, grown, ended } = review;
 
         for alert in grown {
             rows::update(&mut tx, &alert).await?;
