@@ -47,6 +47,8 @@ def empty_headroom(settings: Settings, preset: str) -> Iterator[Headroom]:
     with empty_postgres(settings.scratch) as database:
         headroom = Headroom(settings.binary, database)
         headroom.run("policy", "apply", preset)
+        # The events that are posted are of a fixed date.
+        headroom.run("retention", "set", "--api", preset, "forever")
         yield headroom
 
 

@@ -1,8 +1,10 @@
 //! What the server may put on a request for its page to read.
 
 use axum::http::StatusCode;
+use axum::http::request::Parts;
 use headroom_simulate::planner::Mistake;
-use headroom_store::{Objection, Secret};
+use headroom_store::{LoadedNames, Objection, Revocations, Secret, UnusedLink};
+use leptos::prelude::expect_context;
 use serde::Deserialize;
 
 use crate::text::Language;
@@ -10,6 +12,20 @@ use crate::text::Language;
 /// The server has turned the request away, and wants a page that says so.
 #[derive(Debug, Clone, Copy)]
 pub struct Refusal(pub StatusCode);
+
+/// A single-use link was opened. The page is to ask before it is spent.
+#[derive(Clone)]
+pub struct LinkPrompt {
+    pub link: UnusedLink,
+    /// Where to post to spend it. This holds its secret.
+    pub action: String,
+}
+
+impl LinkPrompt {
+    pub(crate) fn current() -> Option<Self> {
+        expect_context::<Parts>().extensions.get().cloned()
+    }
+}
 
 /// A search form was posted with this text.
 #[derive(Clone, Deserialize)]
@@ -29,6 +45,9 @@ pub struct Trial {
 pub enum Outcome {
     Saved,
     Objection(Objection),
+    /// An account that had made tokens or invitations was removed, or given another role.
+    AccountChanged(Revocations),
+    NamesLoaded(LoadedNames),
     /// In the figures of a launch.
     Mistake(Mistake),
     /// An uploaded file, for this reason.

@@ -12,6 +12,7 @@ use crate::components::Section;
 use crate::pages::admin::{self, AdminSection, admin_page};
 use crate::pages::portal::{self, PortalSection, portal_page};
 use crate::pages::{self, planning};
+use crate::request::LinkPrompt;
 use crate::text::Voice;
 use crate::visit::{Visit, api_page, page};
 
@@ -21,6 +22,9 @@ pub fn shell(options: LeptosOptions, has_islands: bool) -> impl IntoView {
     set_content_security_policy(visit.embedders());
     let asset = |file| format!("/{}/{file}", options.site_pkg_dir);
     let (icon, stylesheet) = (asset("icon.svg"), asset("headroom.css"));
+    let link_prompt = LinkPrompt::current();
+    // A link's page has no island, and may be left before their code could load.
+    let has_islands = has_islands && link_prompt.is_none();
     view! {
         <!DOCTYPE html>
         <html lang=Voice::current().language.to_string()>
@@ -34,12 +38,16 @@ pub fn shell(options: LeptosOptions, has_islands: bool) -> impl IntoView {
                 <MetaTags />
             </head>
             <body>
-                {match visit.refusal() {
-                    Some(status) => {
+                {match (visit.refusal(), link_prompt) {
+                    (Some(status), _) => {
                         provide_meta_context();
                         pages::refusal(status, None)
                     }
-                    None => view! { <App /> }.into_any(),
+                    (None, Some(prompt)) => {
+                        provide_meta_context();
+                        pages::link_prompt(prompt)
+                    }
+                    (None, None) => view! { <App /> }.into_any(),
                 }}
             </body>
         </html>

@@ -167,7 +167,7 @@ async fn behind_https_cookies_are_secure_and_no_secret_is_logged_stored_or_left_
     let for_tenant = link(&server.client(&backend), json!(null)).await["url"].as_str().unwrap().to_owned();
     let (mut secrets, mut cookies) = (vec![backend, PASSWORD.into()], Vec::new());
     for (link, landing) in [(&server.link, "/"), (&for_tenant, "/portal/verify?tenant=acme")] {
-        let response = server.anonymous().get(link.strip_prefix("https://headroom.example.com").unwrap()).await;
+        let response = server.press_continue(link).await;
         let cookie = response.headers()["set-cookie"].to_str().unwrap();
         assert!(
             ["__", "; HttpOnly", "; SameSite=Lax", "; Secure"].iter().all(|part| cookie.contains(part)),

@@ -115,8 +115,15 @@ impl Tab {
         self.page.execute(SetScriptExecutionDisabledParams::new(true)).await.unwrap();
     }
 
+    /// Goes on past the page of a single-use link, which has either a button to press or a script that does so.
     pub async fn go(&self, url: &str) {
         self.page.goto(url).await.unwrap();
+        if url.contains("secret=") {
+            self.until("document.readyState == 'complete' && !document.querySelector('.notice script')").await;
+            if self.url().await.contains("secret=") {
+                self.follow("main form button").await;
+            }
+        }
     }
 
     pub async fn run<T: DeserializeOwned>(&self, expression: &str) -> T {

@@ -22,6 +22,8 @@ impl Ledger {
     pub fn new() -> Self {
         let (installation, mut events) =
             (Installation::with(&["verify"]), simulated("verify", at("10:02:00"), 6, 1).into_iter());
+        // A server applies retention as it starts, and these events are of a fixed date.
+        installation.run(&["retention", "set", "--api", "verify", "forever"], "").success();
         let batches = [3, 150, 1, 40].into_iter().cycle().map(|size| Vec::from_iter(events.by_ref().take(size)));
         let batches = Vec::from_iter(batches.take_while(|batch| !batch.is_empty()));
         assert!(batches.len() >= 40);

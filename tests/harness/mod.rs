@@ -11,7 +11,7 @@ pub use installation::{Installation, Output, headroom};
 pub use log::{Log, at, blocks, findings, phone, simulated};
 pub use peer::Peer;
 use serde_json::Value;
-pub use server::{Client, Server, cookie_of, free_address};
+pub use server::{Client, Server, cookie_of, free_address, path_of};
 
 pub const CARRIED: &str = include_str!("carried.toml");
 

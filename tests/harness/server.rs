@@ -76,8 +76,12 @@ impl Server {
 
     /// Opens a link here, whichever server made it, and gives the cookie that comes of it.
     pub async fn open(&self, link: &str) -> Option<String> {
-        let path = link.splitn(4, '/').last().unwrap().trim();
-        cookie_of(&self.anonymous().get(&format!("/{path}")).await)
+        cookie_of(&self.press_continue(link).await)
+    }
+
+    /// Posts a link, as the button on its page does.
+    pub async fn press_continue(&self, link: &str) -> Response {
+        self.anonymous().submit(&path_of(link), &[]).await
     }
 }
 
@@ -151,6 +155,11 @@ impl Client {
             cursor = next.into();
         }
     }
+}
+
+/// A link without its scheme and host.
+pub fn path_of(link: &str) -> String {
+    format!("/{}", link.splitn(4, '/').last().unwrap().trim())
 }
 
 pub fn cookie_of(response: &Response) -> Option<String> {

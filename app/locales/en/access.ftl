@@ -43,6 +43,13 @@ sign-in-first = No account exists yet. Open the link that the server printed whe
 sign-in-forgotten = Forgotten your password? An admin can reset it.
 sign-in-with-token = Sign in with a token
 
+link-continue = Continue
+link-staff-answer = This link signs you in with the role { $role }. It works once, so continue in the browser that you want to use.
+link-invitation = Choose your password
+link-invitation-answer = This link signs you in, so that you can choose a password. It works once, so continue when you are ready to.
+link-portal = See your API usage
+link-portal-answer = This link works once, so continue in the browser that you want to use.
+
 first-account = No account exists yet, and the link that let you in will expire.
 account-title = Your account
 account-own = You are { $email }, with the role { $role }. A new password signs out your other browsers.
@@ -66,7 +73,7 @@ objection-password_is_email = A password cannot be the e-mail address.
 objection-not_an_email = That is not an e-mail address.
 objection-email_taken = An account has that e-mail address already.
 objection-not_staff = An account's role is support, ops or admin.
-objection-last_admin = That is the only admin. Make another one first.
+objection-last_admin = That is the only admin who can sign in. Make another one first, and have them choose a password.
 objection-managed_by_provider = That account belongs to the single sign-on provider. Change it there.
 objection-not_a_name = A name must have from 1 to 256 bytes, on one line.
 objection-not_an_origin = An origin is like https://app.example.com, with no path or wildcard.
@@ -80,7 +87,7 @@ file-unreadable = Nothing was loaded: { $why }
 ## Admin
 
 admin-accounts = Accounts
-admin-accounts-answer = These people can sign in. A change of role holds at once.
+admin-accounts-answer = These people can sign in. A change of role holds at once. Demoting an admin revokes the staff tokens of other roles that they made.
 no-accounts = No account exists yet.
 account-invited = Invited; no password yet
 account-add = Add account
@@ -89,6 +96,10 @@ account-reset = Reset
 account-reset-question = This forgets the password, signs them out and gives you a new link for them.
 account-remove-question = This signs them out, and ends the links that they gave to tenants.
 account-remove-provider-question = This signs them out, and ends the links that they gave to tenants. They can sign in again while they are in a mapped group.
+account-remove-revokes = It also revokes these, which they made: { $list }.
+made-revoked = They had made these, which are now revoked: { $list }.
+made-kept = They made these tokens, which still work. Replace any that they should not have: { $list }.
+credential-invitation = Invitation
 
 admin-tokens = Tokens and links
 admin-tokens-answer = Programs call with tokens, and people get in with links. Revoking one holds at once.
@@ -120,7 +131,9 @@ names-load = Load names
 names-load-note = Tenants that are not in the file keep their names.
 names-file = CSV file
 names-layout = The file
-names-layout-note = The tenant as the log spells it, then its name. An empty name removes one.
+names-layout-note = A heading row, and then each tenant as the log spells it, with its name. An empty name removes one.
+names-loaded = Names loaded: { $names }.
+names-unseen = Tenants among them with no usage on record: { $unseen }. If they should have some, check that the file spells them as the log does.
 
 admin-embedding = Embedding
 admin-embedding-answer = Your backend can send a signed-in customer to the portal, or show it in a frame on a site listed here.

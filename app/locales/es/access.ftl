@@ -39,6 +39,13 @@ sign-in-first = Aún no existe ninguna cuenta. Abra el enlace que mostró el ser
 sign-in-forgotten = ¿Olvidó su contraseña? Un admin puede restablecerla.
 sign-in-with-token = Ingresar con un token
 
+link-continue = Continuar
+link-staff-answer = Con este enlace ingresa con el rol { $role }. Funciona una vez, así que continúe en el navegador que quiera usar.
+link-invitation = Elija su contraseña
+link-invitation-answer = Con este enlace ingresa para elegir una contraseña. Funciona una vez, así que continúe cuando pueda hacerlo.
+link-portal = Vea su uso de la API
+link-portal-answer = Este enlace funciona una vez, así que continúe en el navegador que quiera usar.
+
 first-account = Aún no existe ninguna cuenta, y el enlace con el que ingresó va a vencer.
 account-title = Su cuenta
 account-own = Usted es { $email }, con el rol { $role }. Cambiar la contraseña cierra sus sesiones en otros navegadores.
@@ -62,7 +69,7 @@ objection-password_is_email = La contraseña no puede ser la dirección de corre
 objection-not_an_email = Eso no es una dirección de correo.
 objection-email_taken = Ya existe una cuenta con ese correo.
 objection-not_staff = El rol de una cuenta debe ser Soporte, Ops o Admin.
-objection-last_admin = Es el único admin. Designe otro primero.
+objection-last_admin = Es el único admin que puede ingresar. Designe otro primero y espere a que elija una contraseña.
 objection-managed_by_provider = Esa cuenta pertenece al proveedor de SSO. Cámbiela allí.
 objection-not_a_name = El nombre debe tener entre 1 y 256 bytes, en una sola línea.
 objection-not_an_origin = Un origen tiene la forma https://app.example.com, sin ruta ni comodines.
@@ -74,7 +81,7 @@ objection-link_lifetime = Un enlace dura como máximo 90 días. El de un backend
 file-unreadable = No se cargó nada: { $why }
 
 admin-accounts = Cuentas
-admin-accounts-answer = Estas personas pueden ingresar. Un cambio de rol se aplica de inmediato.
+admin-accounts-answer = Estas personas pueden ingresar. Un cambio de rol se aplica de inmediato. Quitarle el rol a un admin revoca los tokens que creó para otros roles del personal.
 no-accounts = Aún no existe ninguna cuenta.
 account-invited = Con invitación; sin contraseña
 account-add = Agregar cuenta
@@ -83,6 +90,10 @@ account-reset = Restablecer
 account-reset-question = Esto borra la contraseña, cierra las sesiones de la persona y genera un enlace nuevo para enviarle.
 account-remove-question = Esto cierra las sesiones de la persona y anula los enlaces que dio a clientes.
 account-remove-provider-question = Esto cierra las sesiones de la persona y anula los enlaces que dio a clientes. Podrá volver a ingresar mientras esté en un grupo con un rol asignado.
+account-remove-revokes = También revoca estos, que la persona creó: { $list }.
+made-revoked = La persona había creado estos, que quedan revocados: { $list }.
+made-kept = La persona creó estos tokens, que siguen funcionando. Reemplace los que no deba tener: { $list }.
+credential-invitation = Invitación
 
 admin-tokens = Tokens y enlaces
 admin-tokens-answer = Los programas llaman con tokens y las personas ingresan con enlaces. La revocación es inmediata.
@@ -114,7 +125,9 @@ names-load = Cargar nombres
 names-load-note = Los clientes que no están en el archivo conservan su nombre.
 names-file = Archivo CSV
 names-layout = El archivo
-names-layout-note = El cliente tal como aparece en el registro y, después, su nombre. Un nombre vacío quita el actual.
+names-layout-note = Una fila de encabezado y, después, cada cliente tal como aparece en el registro, con su nombre. Un nombre vacío quita el actual.
+names-loaded = Nombres cargados: { $names }.
+names-unseen = Clientes sin uso registrado entre ellos: { $unseen }. Si deberían tenerlo, revise que el archivo los escriba como el registro.
 
 admin-embedding = Integración
 admin-embedding-answer = Su backend puede enviar al portal a un cliente autenticado, o mostrar el portal en un iframe de un sitio de esta lista.

@@ -39,6 +39,13 @@ sign-in-first = Ainda não existe nenhuma conta. Abra o link que o servidor exib
 sign-in-forgotten = Esqueceu a senha? Um admin pode redefini-la.
 sign-in-with-token = Entrar com um token
 
+link-continue = Continuar
+link-staff-answer = Com este link você entra com o perfil { $role }. Ele funciona uma vez, então continue no navegador que quer usar.
+link-invitation = Escolha sua senha
+link-invitation-answer = Com este link você entra para escolher uma senha. Ele funciona uma vez, então continue quando puder fazer isso.
+link-portal = Veja seu uso da API
+link-portal-answer = Este link funciona uma vez, então continue no navegador que quer usar.
+
 first-account = Ainda não existe nenhuma conta, e o link com que você entrou vai expirar.
 account-title = Sua conta
 account-own = Você é { $email }, com o perfil { $role }. Trocar a senha encerra suas sessões em outros navegadores.
@@ -62,7 +69,7 @@ objection-password_is_email = A senha não pode ser o endereço de e-mail.
 objection-not_an_email = Isso não é um endereço de e-mail.
 objection-email_taken = Já existe uma conta com esse e-mail.
 objection-not_staff = O perfil de uma conta deve ser Suporte, Ops ou Admin.
-objection-last_admin = Esse é o único admin. Defina outro antes.
+objection-last_admin = Esse é o único admin que consegue entrar. Defina outro antes e espere que ele escolha uma senha.
 objection-managed_by_provider = Essa conta pertence ao provedor de SSO. Altere-a por lá.
 objection-not_a_name = O nome deve ter de 1 a 256 bytes, em uma só linha.
 objection-not_an_origin = Uma origem tem a forma https://app.example.com, sem caminho nem curinga.
@@ -74,7 +81,7 @@ objection-link_lifetime = Um link dura no máximo 90 dias. O link de um backend 
 file-unreadable = Nada foi carregado: { $why }
 
 admin-accounts = Contas
-admin-accounts-answer = Estas pessoas podem entrar. Uma mudança de perfil vale na hora.
+admin-accounts-answer = Estas pessoas podem entrar. Uma mudança de perfil vale na hora. Rebaixar um admin revoga os tokens de outros perfis da equipe que ele criou.
 no-accounts = Ainda não existe nenhuma conta.
 account-invited = Convite criado; ainda sem senha
 account-add = Adicionar conta
@@ -83,6 +90,10 @@ account-reset = Redefinir
 account-reset-question = Isso apaga a senha, encerra as sessões da pessoa e gera um novo link para você repassar.
 account-remove-question = Isso encerra as sessões da pessoa e invalida os links que ela deu a clientes.
 account-remove-provider-question = Isso encerra as sessões da pessoa e invalida os links que ela deu a clientes. Ela pode entrar de novo enquanto estiver em um grupo mapeado.
+account-remove-revokes = Também revoga estes, que a pessoa criou: { $list }.
+made-revoked = A pessoa tinha criado estes, que agora estão revogados: { $list }.
+made-kept = A pessoa criou estes tokens, que continuam valendo. Troque os que ela não deve ter: { $list }.
+credential-invitation = Convite
 
 admin-tokens = Tokens e links
 admin-tokens-answer = Programas fazem chamadas com tokens, e pessoas entram com links. A revogação vale na hora.
@@ -114,7 +125,9 @@ names-load = Carregar nomes
 names-load-note = Os clientes que não estão no arquivo mantêm seus nomes.
 names-file = Arquivo CSV
 names-layout = O arquivo
-names-layout-note = O cliente como aparece no log e, depois, o nome dele. Um nome vazio remove o atual.
+names-layout-note = Uma linha de cabeçalho e, depois, cada cliente como aparece no log, com o nome dele. Um nome vazio remove o atual.
+names-loaded = Nomes carregados: { $names }.
+names-unseen = Clientes sem uso registrado entre eles: { $unseen }. Se deveriam ter uso, confira se o arquivo os escreve como o log.
 
 admin-embedding = Incorporação
 admin-embedding-answer = Seu backend pode enviar um cliente autenticado ao portal ou exibir o portal em um iframe de um site listado aqui.

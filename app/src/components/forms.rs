@@ -3,6 +3,7 @@
 use headroom_store::Role;
 use leptos::prelude::*;
 
+use super::CodeArea;
 use crate::islands::CopyButton;
 use crate::request::Outcome;
 use crate::text::Voice;
@@ -55,9 +56,8 @@ pub fn CodeField(
     label: String,
     #[prop(default = None, into)] value: Option<String>,
 ) -> impl IntoView {
-    // As a child, the text would get hydration markers, which a textarea shows.
-    let text = html_escape::encode_text(&Visit::current().typed(name).or(value).unwrap_or_default()).into_owned();
-    view! { <label class="is-wide">{label} <textarea class="code" name=name rows="6" required spellcheck="false" wrap="off" inner_html=text></textarea></label> }.into_any()
+    let text = Visit::current().typed(name).or(value).unwrap_or_default();
+    view! { <label class="is-wide">{label} <CodeArea name rows="6" text /></label> }.into_any()
 }
 
 /// A form that posts one CSV file to its own page.
@@ -116,6 +116,22 @@ pub fn outcome() -> Option<AnyView> {
         Outcome::Tested { failure: Some(why) } => objection(t!("test-failed", why = why)),
         Outcome::Tested { failure: None } => success(t!("test-delivered")),
         Outcome::Saved => success(t!("saved")),
+        Outcome::AccountChanged(revocations) => {
+            let sentences = Voice::current().revocations(&revocations).into_iter().map(|text| view! { <p>{text}</p> });
+            view! {
+                <div class="alert" role="status">
+                    <p>{t!("saved")}</p>
+                    {sentences.collect_view()}
+                    <p><a href="/admin/tokens">{t!("admin-tokens")}</a></p>
+                </div>
+            }
+            .into_any()
+        }
+        Outcome::NamesLoaded(loaded) if loaded.unseen == 0 => success(t!("names-loaded", names = loaded.names)),
+        Outcome::NamesLoaded(loaded) => {
+            let text = format!("{} {}", t!("names-loaded", names = loaded.names), t!("names-unseen", unseen = loaded.unseen));
+            view! { <p class="alert" role="status">{text}</p> }.into_any()
+        }
         Outcome::Revealed { what, secret } => view! {
             <section class="panel reveal" role="status">
                 <header>

@@ -4,10 +4,9 @@ use headroom_store::Filter;
 use headroom_store::read::Status;
 use itertools::Itertools;
 use leptos::prelude::*;
-use leptos_meta::Title;
 use strum::VariantArray;
 
-use super::{Content, live_switch, small_print};
+use super::{Content, PageTitle, live_switch, small_print};
 use crate::islands::SearchKey;
 use crate::links::{Links, with_query};
 use crate::text::{Language, Voice};
@@ -72,7 +71,7 @@ pub fn Layout(
         format!("/language?{}", query.unwrap_or_default())
     };
     view! {
-        <Title text=format!("{title} · Headroom") />
+        <PageTitle text=format!("{title} · Headroom") />
         <header class="masthead">
             <a class="skip" href="#main">{t!("skip")}</a>
             <div class="bar">

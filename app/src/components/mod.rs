@@ -14,6 +14,7 @@ mod layout;
 mod panel;
 mod period_picker;
 mod rankings;
+mod raw_text;
 mod reply;
 mod request_table;
 
@@ -33,5 +34,6 @@ pub use layout::{Languages, Layout, Section, api_layout, backlog, live_status, t
 pub use panel::{Empty, Facts, Pager, Panel, Stat, Table, fact};
 pub use period_picker::{ZoneField, hidden_fields};
 pub use rankings::{AddressTable, TenantTable, count};
+pub use raw_text::{CodeArea, PageTitle};
 pub use reply::ReplyPanel;
 pub use request_table::{RequestTable, Row};

@@ -6,7 +6,7 @@ use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 use strum::VariantArray;
 
-use crate::components::{Content, Panel, PostForm, Table, limit_label, outcome};
+use crate::components::{CodeArea, Content, Panel, PostForm, Table, limit_label, outcome};
 use crate::links::what_if_link;
 use crate::text::Voice;
 use crate::visit::{ApiVisit, Visit};
@@ -42,7 +42,7 @@ fn form(policy: &Policy) -> AnyView {
             <details class="fold" open=is_open>
                 <summary>{t!("what-if-whole")}</summary>
                 <PostForm action="policy" class="fields policy-form">
-                    <textarea name="policy" rows="18" required spellcheck="false" aria-label=t!("what-if-policy")>{text}</textarea>
+                    <CodeArea name="policy" rows="18" text attr:aria-label=t!("what-if-policy") />
                     <button class="button is-primary">{t!("what-if-start")}</button>
                 </PostForm>
             </details>

@@ -14,6 +14,7 @@ macro_rules! t {
 
 mod alerts;
 mod causes;
+mod credentials;
 mod explanations;
 mod limits;
 mod plans;

@@ -5,10 +5,14 @@ use std::collections::HashMap;
 use headroom_engine::Event;
 
 use crate::fingerprint;
-use crate::pairs::{Pair, TENANT_HEADINGS, TableError, check_name, read_pairs};
+use crate::pairs::{Columns, KEY_HEADINGS, Pair, TENANT_HEADINGS, TableError, check_name, read_pairs};
 use crate::secrets::{LONGEST_PLAIN_NAME, is_fingerprint, looks_secret};
 
-const KEY_HEADINGS: &[&str] = &["key", "apikey", "keyid", "apikeyid", "fingerprint", "secret", "token"];
+const COLUMNS: Columns = Columns {
+    headings: [KEY_HEADINGS, TENANT_HEADINGS],
+    if_others: "the heading must name the columns `key` and `tenant`",
+    if_no_rows: "the file has no rows of `key,tenant`; to remove every key, run `headroom source keys` with `--clear`",
+};
 
 /// Nothing tells a key's id from its secret, so the table holds only the fingerprint of either.
 /// Read one from CSV, or collect one from the pairs of [`KeyTable::iter`].
@@ -18,7 +22,7 @@ pub struct KeyTable(HashMap<String, String>);
 impl KeyTable {
     pub fn from_csv(file: &[u8]) -> Result<Self, TableError> {
         let mut table = Self::default();
-        read_pairs(file, [KEY_HEADINGS, TENANT_HEADINGS], |pair| table.add(pair)).map(|()| table)
+        read_pairs(file, &COLUMNS, |pair| table.add(pair)).map(|()| table)
     }
 
     /// Each key's fingerprint and its tenant, in no order.
@@ -38,6 +42,9 @@ impl KeyTable {
 
     fn add(&mut self, Pair { cells: [key, tenant], has_heading }: Pair) -> Result<(), &'static str> {
         let (key, tenant) = key.zip(tenant).ok_or("a row needs a key and a tenant")?;
+        if key.contains('\n') {
+            return Err("a key cannot hold a line break");
+        }
         // A tenant is stored as it is, so swapped columns would store the secrets.
         if looks_secret(tenant) || (!has_heading && tenant.len() > LONGEST_PLAIN_NAME.max(key.len())) {
             return Err("the tenant looks like a key; name the columns in a heading row, such as `key,tenant`");

@@ -31,4 +31,4 @@ pub use pairs::TableError;
 pub use secrets::fingerprint;
 pub use source::{Source, SourceError};
 pub use tally::{Ignored, Reason, Sample, Tally};
-pub use tenant_names::tenant_names;
+pub use tenant_names::TenantNames;

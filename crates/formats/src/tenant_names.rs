@@ -1,25 +1,38 @@
 //! Tenants' display names, from CSV.
 
-use crate::pairs::{Pair, TENANT_HEADINGS, TableError, check_name, read_pairs};
+use crate::pairs::{Columns, NAME_HEADINGS, Pair, TENANT_HEADINGS, TableError, check_name, read_pairs};
+use crate::secrets::looks_secret;
 
-const NAME_HEADINGS: &[&str] =
-    &["displayname", "name", "tenantname", "customername", "accountname", "company", "companyname", "nome", "nombre"];
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct TenantNames {
+    /// Each tenant with its name, in the order of the file. A name may be empty.
+    pub rows: Vec<(String, String)>,
+    /// Without one, the columns are only assumed to be these.
+    pub has_heading: bool,
+}
 
-/// Each tenant with its name, in the order of the file. A name may be empty.
-pub fn tenant_names(file: &[u8]) -> Result<Vec<(String, String)>, TableError> {
-    let mut names = Vec::new();
-    read_pairs(
-        file,
-        [&[TENANT_HEADINGS, &["id"]].concat(), NAME_HEADINGS],
-        |Pair { cells: [tenant, name], .. }| {
-            let tenant = check_name(tenant.ok_or("a row needs a tenant")?)?;
-            names.push((tenant.into(), check_name(name.unwrap_or_default())?.into()));
-            Ok(())
-        },
-    )?;
-    if names.is_empty() {
-        Err(TableError { line: 1, message: "the file has no rows of `tenant,name`" })
-    } else {
+impl TenantNames {
+    pub fn from_csv(file: &[u8]) -> Result<Self, TableError> {
+        let columns = Columns {
+            headings: [&[TENANT_HEADINGS, &["id"]].concat(), NAME_HEADINGS],
+            if_others: "the heading must name the columns `tenant` and `name`",
+            if_no_rows: "the file has no rows of `tenant,name`",
+        };
+        let mut names = Self::default();
+        read_pairs(file, &columns, |pair| names.add(pair))?;
         Ok(names)
+    }
+
+    fn add(&mut self, Pair { cells: [tenant, name], has_heading }: Pair) -> Result<(), &'static str> {
+        let tenant = check_name(tenant.ok_or("a row needs a tenant")?)?;
+        if looks_secret(tenant) {
+            return Err("the tenant looks like a key; this file is for `tenant,name`");
+        }
+        // A name is shown on one line, however its cell was wrapped.
+        let name = Vec::from_iter(name.unwrap_or_default().split_ascii_whitespace()).join(" ");
+        check_name(&name)?;
+        self.rows.push((tenant.into(), name));
+        self.has_heading = has_heading;
+        Ok(())
     }
 }

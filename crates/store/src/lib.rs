@@ -9,6 +9,7 @@ mod blocks;
 mod database;
 mod error;
 mod filter;
+mod intake;
 mod marks;
 mod policies;
 pub mod read;
@@ -19,7 +20,8 @@ pub mod what_if;
 
 pub use access::{
     Account, Action, Admin, AuditEntry, AuditQuery, Credential, CredentialKind, Grant, Identity, Issued, LINK_LIFETIME,
-    LaunchDesk, LaunchDraft, MIN_PASSWORD_CHARS, Objection, Role, Scope, Secret, Session, TenantDesk, Validity,
+    LaunchDesk, LaunchDraft, LoadedNames, MIN_PASSWORD_CHARS, Objection, Revocations, Role, Scope, Secret, Session,
+    TenantDesk, UnusedLink, Validity,
 };
 pub use analysis::{MemoryArchive, Pass, Recent, Turn};
 pub use blocks::{Batch, Block};

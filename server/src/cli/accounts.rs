@@ -1,7 +1,8 @@
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use headroom_app::text::Voice;
 use headroom_engine::SECOND;
-use headroom_store::{Account, Admin, Error, Role};
+use headroom_store::{Account, Admin, Error, Revocations, Role};
 use itertools::Itertools;
 
 use super::database::Database;
@@ -20,7 +21,7 @@ pub enum AccountCommand {
     },
     /// List accounts
     List,
-    /// Change an account's role
+    /// Change an account's role, and revoke the staff tokens that it made and may no longer have
     SetRole {
         /// An e-mail address, or an id in the list
         account: String,
@@ -34,7 +35,7 @@ pub enum AccountCommand {
         #[command(flatten)]
         address: Address,
     },
-    /// Remove an account, with its sessions and the links that it gave to tenants
+    /// Remove an account, with its sessions, the links that it gave out and the tokens that it made, except for ingest and metrics
     Remove {
         /// An e-mail address, or an id in the list
         account: String,
@@ -54,8 +55,11 @@ impl AccountCommand {
                 print_table(["ID", "E-MAIL", "ROLE", "SIGNS IN WITH", "LAST SIGN-IN"], accounts.into_iter().map(row))?;
             }
             Self::SetRole { account, role } => {
-                Database::administer(async |admin| admin.set_role(find(&admin, &account).await?, role).await).await?;
+                let revocations =
+                    Database::administer(async |admin| admin.set_role(find(&admin, &account).await?, role).await)
+                        .await?;
                 println!("{account} has the role {role}.");
+                print(&revocations);
             }
             Self::Reset { account, address } => {
                 let url = address.public()?;
@@ -64,11 +68,20 @@ impl AccountCommand {
                 println!("{}", url.sign_in(&link.secret));
             }
             Self::Remove { account } => {
-                Database::administer(async |admin| admin.remove_account(find(&admin, &account).await?).await).await?;
+                let revocations =
+                    Database::administer(async |admin| admin.remove_account(find(&admin, &account).await?).await)
+                        .await?;
                 println!("Removed {account}.");
+                print(&revocations);
             }
         }
         Ok(())
+    }
+}
+
+fn print(revocations: &Revocations) {
+    for sentence in Voice::default().revocations(revocations) {
+        println!("{sentence}");
     }
 }
 

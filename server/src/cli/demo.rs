@@ -58,8 +58,7 @@ async fn ways_in(store: &Store, url: &PublicUrl) -> Result<String> {
     let mut lines = vec![format!("The demo is at {url}"), format!("Sign in: {}", url.sign_in(&staff.secret))];
     for (api, tenant, name, story) in PORTALS {
         let desk = admin.tenant_desk(api).await?;
-        desk.set_names(&[(tenant.into(), name.into())]).await?;
-        let link = desk.create_link(tenant, validity, Some("demo")).await?;
+        let link = desk.create_link(tenant, validity, Some("demo"), Some(name)).await?;
         lines.push(format!(
             "The portal of a tenant with {story}: {}",
             url.portal(api, tenant, &link.secret, &Filter::default())

@@ -14,7 +14,7 @@ pub enum RetentionCommand {
     Set {
         #[arg(long)]
         api: String,
-        /// Days since a day last received data, or `forever`
+        /// Days after a day's last event, or after it was last imported; or `forever`
         #[arg(value_parser = days)]
         days: Days,
     },

@@ -24,7 +24,11 @@ pub enum SourceCommand {
         #[arg(long)]
         source: String,
         /// CSV of `key,tenant`; `-` is standard input
-        file: PathBuf,
+        #[arg(required_unless_present = "clear")]
+        file: Option<PathBuf>,
+        /// Remove every key
+        #[arg(long, conflicts_with = "file")]
+        clear: bool,
     },
     /// Check a source and print it; a preset's text lists all that it reads. Needs no database
     Show {
@@ -44,8 +48,8 @@ impl SourceCommand {
                     source.name
                 );
             }
-            Self::Keys { api, source, file } => {
-                let table = key_table(&file)?;
+            Self::Keys { api, source, file, clear: _ } => {
+                let table = file.as_deref().map(key_table).transpose()?.unwrap_or_default();
                 Database::administer(async |admin| admin.set_key_table(&api, &source, &table).await).await?;
                 println!("Keys loaded for {source}: {}.", table.iter().len());
             }

@@ -35,9 +35,11 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /sign-in",
             "POST /sign-in",
             "GET /sign-in/link",
+            "POST /sign-in/link",
             "GET /sign-in/oidc",
             "GET /sign-in/oidc/callback",
             "GET /portal/{api}/enter",
+            "POST /portal/{api}/enter",
         ],
     ),
     (

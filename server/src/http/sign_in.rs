@@ -1,10 +1,13 @@
-//! Signs browsers in and out. A secret is traded for a cookie at once, so it never stays in the address bar.
+//! Signs browsers in and out. A link's secret is traded for a cookie, so it does not stay in the address bar.
 
-use axum::extract::{Query, RawQuery, State};
-use axum::http::HeaderMap;
+use std::net::IpAddr;
+
+use axum::extract::{Query, RawQuery, Request, State};
+use axum::http::{HeaderMap, Method, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
+use headroom_app::request::LinkPrompt;
 use headroom_app::text::Language;
 use headroom_app::with_query;
 use headroom_store::{Error, Filter, Grant, Objection, Scope, Secret, Session};
@@ -12,9 +15,9 @@ use serde::Deserialize;
 
 use super::api::{ApiPath, Named};
 use super::client_ip::ClientIp;
-use super::cookies::{Purpose, removal, setting};
+use super::cookies::{Framing, Purpose, removal, setting};
 use super::forms::{Done, Submission};
-use super::{Problem, Server};
+use super::{Problem, Server, pages};
 
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
@@ -31,14 +34,16 @@ pub struct Parameters {
     lang: Option<String>,
     tz: Option<String>,
     tenant: Option<String>,
+    /// What the request for a link's page told, which the form on that page passes on.
+    framing: Option<Framing>,
 }
 
 pub fn routes() -> Router<Server> {
-    // A link checker's HEAD must not use a link up.
+    // A link checker's HEAD must not open a session.
     Router::new()
         .route("/sign-in", post(by_form))
-        .route("/sign-in/link", get(by_link).head(async || ()))
-        .route("/portal/{api}/enter", get(into_portal).head(async || ()))
+        .route("/sign-in/link", get(by_link).post(by_link).head(async || ()))
+        .route("/portal/{api}/enter", get(into_portal).post(into_portal).head(async || ()))
         .route("/sign-out", post(sign_out))
         .route("/portal/{api}/sign-out", post(leave_portal))
         .route("/language", get(choose_language))
@@ -102,15 +107,9 @@ async fn by_form(ClientIp(ip): ClientIp, Submission(page, form): Submission<Sign
     page.answer(session.map(|session| Done::SignedIn { to: parameters.landing(&session), session })).await
 }
 
-async fn by_link(
-    State(server): State<Server>,
-    ClientIp(ip): ClientIp,
-    RawQuery(query): RawQuery,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
-    let link = Parameters::of(query.as_deref());
-    let session = server.store.sign_in(&link.secret, ip).await;
-    land(&server, &headers, session, &link, |why| path(None, Some(why)))
+async fn by_link(State(server): State<Server>, ClientIp(ip): ClientIp, request: Request) -> Result<Response, Problem> {
+    let link = Parameters::of(request.uri().query());
+    open_link(server, ip, request, &link, |why| path(None, Some(why))).await
 }
 
 /// A spent link goes on to the portal, which shows this browser's session if it has one for that
@@ -119,13 +118,36 @@ async fn into_portal(
     State(server): State<Server>,
     ClientIp(ip): ClientIp,
     Named(ApiPath { api }): Named<ApiPath>,
-    RawQuery(query): RawQuery,
-    headers: HeaderMap,
+    request: Request,
 ) -> Result<Response, Problem> {
-    let link = Parameters::of(query.as_deref());
-    let session = server.store.sign_in(&link.secret, ip).await;
+    let link = Parameters::of(request.uri().query());
     let api = api.replace(|next: char| !next.is_ascii_alphanumeric() && !"-_.".contains(next), "");
-    land(&server, &headers, session, &link, |_| link.portal(&api, link.tenant.as_deref()))
+    open_link(server, ip, request, &link, |_| link.portal(&api, link.tenant.as_deref())).await
+}
+
+/// Chat and mail programs fetch the links that they show. So a GET never spends a single-use link: it gets a page
+/// whose form posts the link back.
+async fn open_link(
+    server: Server,
+    ip: IpAddr,
+    mut request: Request,
+    link: &Parameters,
+    failed: impl FnOnce(Objection) -> String,
+) -> Result<Response, Problem> {
+    if request.method() != Method::POST
+        && let Some(unused) = server.store.unused_link(&link.secret).await?
+    {
+        let action = match Framing::of(request.headers()) {
+            Framing::CrossSite if link.framing.is_none() => format!("{}&framing=cross_site", request.uri()),
+            _ => request.uri().to_string(),
+        };
+        request.extensions_mut().insert(LinkPrompt { link: unused, action });
+        let page = pages::render(State(server), request).await;
+        // The page's address holds the secret, and must not reach a proxy's log as the referrer of its stylesheet.
+        return Ok(([(header::REFERRER_POLICY, "strict-origin")], page).into_response());
+    }
+    let session = server.store.sign_in(&link.secret, ip).await;
+    land(&server, request.headers(), session, link, failed)
 }
 
 pub fn land(
@@ -135,15 +157,16 @@ pub fn land(
     parameters: &Parameters,
     failed: impl FnOnce(Objection) -> String,
 ) -> Result<Response, Problem> {
+    let framing = parameters.framing.unwrap_or_else(|| Framing::of(request));
     match session {
-        Ok(session) => Ok(signed_in(server, request, &session, &parameters.landing(&session))),
+        Ok(session) => Ok(signed_in(server, framing, &session, &parameters.landing(&session))),
         Err(Error::Objection(why)) => Ok(Redirect::to(&failed(why)).into_response()),
         Err(error) => Err(error.into()),
     }
 }
 
-pub fn signed_in(server: &Server, request: &HeaderMap, session: &Session, to: &str) -> Response {
-    (setting(server.cookies().of_session(session, request)), Redirect::to(to)).into_response()
+pub fn signed_in(server: &Server, framing: Framing, session: &Session, to: &str) -> Response {
+    (setting(server.cookies().of_session(session, framing)), Redirect::to(to)).into_response()
 }
 
 async fn sign_out(State(server): State<Server>, Extension(scope): Extension<Scope>) -> Result<Response, Problem> {
@@ -164,7 +187,8 @@ async fn leave_portal(
         true => with_query(&format!("/apis/{api}/tenant"), &tenant),
         false => Parameters::of(query.as_deref()).portal(&api, None),
     };
-    Ok((setting(removal(server.cookies().of_portal(&api, "", &headers))), Redirect::to(&to)).into_response())
+    Ok((setting(removal(server.cookies().of_portal(&api, "", Framing::of(&headers)))), Redirect::to(&to))
+        .into_response())
 }
 
 async fn choose_language(State(server): State<Server>, Query(choice): Query<Parameters>) -> impl IntoResponse {

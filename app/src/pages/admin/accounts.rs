@@ -1,4 +1,4 @@
-use headroom_store::{Account, Admin, Result, Role};
+use headroom_store::{Account, Admin, Credential, Result, Role};
 use leptos::prelude::*;
 
 use crate::components::{Choice, Confirm, Facts, Field, Panel, PostForm, Table, role_options};
@@ -9,7 +9,11 @@ const COLUMNS: &[(&str, &str)] =
     &[("column-account", ""), ("column-role", ""), ("column-last-sign-in", "wide"), ("column-actions", "actions")];
 
 pub async fn accounts(_: Visit, admin: Admin) -> Result<AnyView> {
-    let rows = admin.accounts().await?.into_iter().map(row).collect();
+    let mut rows = Vec::new();
+    for account in admin.accounts().await? {
+        let revocations = admin.revocations_on_removal(account.id).await?;
+        rows.push(row(account, &revocations.revoked));
+    }
     let facts = Role::STAFF.map(|role| Some((t!(format!("role-{role}")), t!(format!("role-{role}-may")).into_any())));
     Ok(view! {
         <div class="panel"><Table columns=COLUMNS rows empty=t!("no-accounts") /></div>
@@ -27,7 +31,10 @@ pub async fn accounts(_: Visit, admin: Admin) -> Result<AnyView> {
     .into_any())
 }
 
-fn row(Account { id, email, role, issuer, has_password, last_sign_in }: Account) -> AnyView {
+fn row(
+    Account { id, email, role, issuer, has_password, last_sign_in }: Account,
+    revoked_on_removal: &[Credential],
+) -> AnyView {
     let is_local = issuer.is_none();
     let way = issuer.unwrap_or_else(|| t!(if has_password { "password" } else { "account-invited" }));
     let label = t!("role-of", email = &email);
@@ -43,7 +50,11 @@ fn row(Account { id, email, role, issuer, has_password, last_sign_in }: Account)
     };
     let reset = is_local
         .then(|| view! { <Confirm action="reset" id=id.to_string() label=t!("account-reset") question=t!("account-reset-question") /> });
-    let question = t!(if is_local { "account-remove-question" } else { "account-remove-provider-question" });
+    let mut question = t!(if is_local { "account-remove-question" } else { "account-remove-provider-question" });
+    if !revoked_on_removal.is_empty() {
+        let list = Voice::current().credentials(revoked_on_removal);
+        question = format!("{question} {}", t!("account-remove-revokes", list = list));
+    }
     view! {
         <tr>
             <td class="prose">{email} <div class="note">{way}</div></td>

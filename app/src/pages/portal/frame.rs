@@ -4,10 +4,9 @@ use axum::http::StatusCode;
 use headroom_store::Filter;
 use headroom_store::read::Extent;
 use leptos::prelude::*;
-use leptos_meta::Title;
 use strum::VariantArray;
 
-use crate::components::{Content, Languages, live_switch, small_print, tab};
+use crate::components::{Content, Languages, PageTitle, live_switch, small_print, tab};
 use crate::islands::{Countdowns, ViewerZone};
 use crate::links::{Links, with_query};
 use crate::text::Language;
@@ -74,7 +73,7 @@ pub(super) fn portal_layout(
     let in_language =
         move |language: Language| with_query(&path, &Filter { lang: Some(language.to_string()), ..kept.clone() });
     view! {
-        <Title text=title />
+        <PageTitle text=title />
         {view_as.into_any()}
         {header.into_any()}
         <main id="main">{content.render(filter, live, small_print)}</main>
@@ -93,7 +92,7 @@ pub fn portal_refusal(status: StatusCode) -> AnyView {
         view! { <p><a class="button" href=href>{t!("portal-refusal-home")}</a></p> }
     });
     view! {
-        <Title text=title.clone() />
+        <PageTitle text=title.clone() />
         <main id="main">
             <div class="notice">
                 <h1>{title}</h1>

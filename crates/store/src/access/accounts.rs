@@ -6,8 +6,9 @@ use sqlx::{PgConnection, PgExecutor};
 
 use super::credentials::Draft;
 use super::grant::check_name;
+use super::revocations::{self, AccountChange, Revocations};
 use super::scope::Actor;
-use super::{Action, Admin, Deed, Grant, Issued, LINK_LIFETIME, Objection, Role, Scope, Validity};
+use super::{Action, Admin, Deed, Grant, Issued, LINK_LIFETIME, Objection, Role, Scope, Validity, throttle};
 use crate::{Error, Result, Store};
 
 const INVITATION_LIFETIME: Micros = 3 * DAY;
@@ -22,6 +23,13 @@ pub struct Account {
     pub issuer: Option<String>,
     pub has_password: bool,
     pub last_sign_in: Option<Time>,
+}
+
+impl Account {
+    /// An invitation may never be taken up, so it does not count.
+    const fn can_sign_in(&self) -> bool {
+        self.has_password || self.issuer.is_some()
+    }
 }
 
 impl Store {
@@ -56,39 +64,45 @@ impl Admin {
         Ok(invitation)
     }
 
-    /// Forgets the password and ends the sessions. Gives a link like that of a new account.
+    /// Forgets the password, and ends the sessions and any lock-out. Gives a link like that of a new account.
     pub async fn reset_account(&self, id: i64) -> Result<Issued> {
         let mut tx = self.pool.begin().await?;
         let Account { email, role, issuer, .. } = lock(&mut tx, id).await?;
         Objection::ManagedByProvider.unless(issuer.is_none())?;
         sqlx::query!("UPDATE accounts SET password_hash = NULL WHERE id = $1", id).execute(&mut *tx).await?;
         end_sessions(&mut tx, id).await?;
+        throttle::end_lock_out(&mut tx, &email, None).await?;
         Deed::new(Action::AccountReset, &email).record(&mut *tx, &self.actor).await?;
         let invitation = self.invite(&mut tx, id, &email, role).await?;
         tx.commit().await?;
         Ok(invitation)
     }
 
-    /// Open sessions take the new role at once.
-    pub async fn set_role(&self, id: i64, role: Role) -> Result<()> {
+    /// Open sessions take the new role at once. The links that it issued to tenants keep working.
+    pub async fn set_role(&self, id: i64, role: Role) -> Result<Revocations> {
         Objection::NotStaff.unless(role.is_staff())?;
         let mut tx = self.pool.begin().await?;
         let account = lock(&mut tx, id).await?;
         Objection::ManagedByProvider.unless(account.issuer.is_none())?;
-        if role != account.role {
-            require_another_admin(&mut tx, &account).await?;
-            change_role(&mut tx, &self.actor, &account, role).await?;
+        if role == account.role {
+            return Ok(Revocations::default());
         }
-        Ok(tx.commit().await?)
+        require_another_admin(&mut tx, &account).await?;
+        let revocations = Revocations::of(&mut *tx, id, AccountChange::NewRole(role)).await?;
+        change_role(&mut tx, &self.actor, &account, role).await?;
+        tx.commit().await?;
+        Ok(revocations)
     }
 
     /// Its sessions end, and so do the links that it issued to tenants.
-    pub async fn remove_account(&self, id: i64) -> Result<()> {
+    pub async fn remove_account(&self, id: i64) -> Result<Revocations> {
         let mut tx = self.pool.begin().await?;
         let account = lock(&mut tx, id).await?;
         require_another_admin(&mut tx, &account).await?;
+        let revocations = Revocations::of(&mut *tx, id, AccountChange::Removal).await?;
         remove(&mut tx, &self.actor, &account).await?;
-        Ok(tx.commit().await?)
+        tx.commit().await?;
+        Ok(revocations)
     }
 
     async fn invite(&self, tx: &mut PgConnection, id: i64, email: &str, role: Role) -> Result<Issued> {
@@ -138,9 +152,10 @@ pub(super) async fn record_added(tx: &mut PgConnection, actor: &Actor, email: &s
 }
 
 pub(super) async fn change_role(tx: &mut PgConnection, actor: &Actor, account: &Account, role: Role) -> Result<()> {
+    revocations::apply(tx, actor, account.id, AccountChange::NewRole(role)).await?;
     sqlx::query!(
         "WITH account AS (UPDATE accounts SET role = $2 WHERE id = $1),
-              no_longer_theirs_to_give AS (DELETE FROM credentials WHERE account = $1 AND role = 'tenant' AND NOT $3)
+              portal_visits AS (DELETE FROM credentials WHERE account = $1 AND kind = 'view_as' AND NOT $3)
          UPDATE credentials SET role = $2 WHERE account = $1 AND role <> 'tenant'",
         account.id,
         role,
@@ -152,6 +167,7 @@ pub(super) async fn change_role(tx: &mut PgConnection, actor: &Actor, account: &
 }
 
 pub(super) async fn remove(tx: &mut PgConnection, actor: &Actor, account: &Account) -> Result<()> {
+    revocations::apply(tx, actor, account.id, AccountChange::Removal).await?;
     sqlx::query!("DELETE FROM accounts WHERE id = $1", account.id).execute(&mut *tx).await?;
     Deed::new(Action::AccountRemoved, &account.email).record(tx, actor).await
 }
@@ -171,7 +187,7 @@ pub(super) async fn lock(tx: &mut PgConnection, id: i64) -> Result<Account> {
 }
 
 async fn require_another_admin(tx: &mut PgConnection, leaving: &Account) -> Result<()> {
-    let stays = |other: &Account| other.id != leaving.id && other.role == Role::Admin;
+    let stays = |other: &Account| other.id != leaving.id && other.role == Role::Admin && other.can_sign_in();
     Objection::LastAdmin.unless(leaving.role != Role::Admin || list(tx, None).await?.iter().any(stays))
 }
 

@@ -117,10 +117,12 @@ impl<'a> Draft<'a> {
         let secret = Secret::generate()?;
         let row = sqlx::query!(
             "INSERT INTO credentials
-                 (secret_hash, kind, role, api, tenant, source, label, parent, account, created_by, expires_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, least(
-                 now() + $11::bigint * interval '1 microsecond', (SELECT expires_at FROM credentials WHERE id = $8)
-             ))
+                 (secret_hash, kind, role, api, tenant, source, label, parent, account, created_by, expires_at, made_by)
+             VALUES (
+                 $1, $2, $3, $4, $5, $6, $7, $8, $9, $10,
+                 least(now() + $11::bigint * interval '1 microsecond', (SELECT expires_at FROM credentials WHERE id = $8)),
+                 coalesce($12, (SELECT made_by FROM credentials WHERE id = $13))
+             )
              RETURNING id, expires_at",
             secret.hash(),
             self.kind,
@@ -133,6 +135,8 @@ impl<'a> Draft<'a> {
             self.account,
             actor.name,
             self.lifetime,
+            actor.account,
+            actor.token,
         );
         let row = row.fetch_one(db).await?;
         Ok(Issued { id: row.id, secret, expires_at: row.expires_at })
@@ -183,6 +187,11 @@ pub(super) async fn list(pool: &PgPool, within: Option<&Grant>) -> Result<Vec<Cr
 /// With `within`, only a link of that grant's tenant.
 pub(super) async fn revoke(pool: &PgPool, actor: &Actor, id: i64, within: Option<&Grant>) -> Result<()> {
     let mut tx = pool.begin().await?;
+    revoke_in(&mut tx, actor, id, within).await?;
+    Ok(tx.commit().await?)
+}
+
+pub(super) async fn revoke_in(tx: &mut PgConnection, actor: &Actor, id: i64, within: Option<&Grant>) -> Result<()> {
     let revoked = sqlx::query!(
         "DELETE FROM credentials
          WHERE id = $1 AND ($2::text IS NULL OR api = $2 AND tenant = $3 AND kind IN ('link', 'reusable_link'))
@@ -194,8 +203,7 @@ pub(super) async fn revoke(pool: &PgPool, actor: &Actor, id: i64, within: Option
     let row = revoked.fetch_optional(&mut *tx).await?.ok_or_else(no_such_credential)?;
     let grant = Grant { api: row.api, tenant: row.tenant, ..Grant::of(row.role) };
     let detail = described(id, row.role, row.label.as_deref());
-    Deed::new(Action::Revoked, detail).under(&grant).record(&mut *tx, actor).await?;
-    Ok(tx.commit().await?)
+    Deed::new(Action::Revoked, detail).under(&grant).record(tx, actor).await
 }
 
 /// They have stopped working already. Rows that another call is deleting are left to it.

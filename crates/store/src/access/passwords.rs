@@ -8,7 +8,7 @@ use tokio::sync::Semaphore;
 use super::accounts::{self, plain_email};
 use super::scope::Actor;
 use super::sessions::open_for_account;
-use super::throttle::Attempt;
+use super::throttle::{self, Attempt};
 use super::{Action, Deed, Objection, Role, Scope, Secret, Session};
 use crate::{Error, Result, Store, compute};
 
@@ -69,6 +69,10 @@ impl Store {
         );
         let role = role.fetch_optional(&mut *tx).await?.ok_or(Error::Forbidden)?;
         accounts::end_sessions(&mut tx, account.id).await?;
+        // Only an admin's invitation leads here without a password, so no one can clear their own address at will.
+        if old.is_none() {
+            throttle::end_lock_out(&mut tx, &account.email, actor.ip).await?;
+        }
         Deed::new(Action::PasswordSet, "").record(&mut *tx, actor).await?;
         open_for_account(tx, actor, role, "password").await
     }
@@ -79,6 +83,13 @@ impl Store {
         let hash = hash_chosen(password, &email).await?;
         let mut tx = self.pool.begin().await?;
         let id = accounts::insert(&mut tx, &admin.actor, &email, Role::Admin, Some(&hash)).await?;
+        throttle::end_lock_out(&mut tx, &email, admin.actor.ip).await?;
+        // The first admin may have made tokens before this account. A token's name may be shared by several people.
+        if admin.actor.token.is_none() {
+            sqlx::query!("UPDATE credentials SET made_by = $1 WHERE created_by = $2", id, admin.actor.name)
+                .execute(&mut *tx)
+                .await?;
+        }
         let actor = Actor { name: email, account: Some(id), token: None, ..admin.actor };
         open_for_account(tx, &actor, Role::Admin, "password").await
     }

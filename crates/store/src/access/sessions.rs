@@ -7,6 +7,7 @@ use sqlx::PgTransaction;
 
 use super::credentials::{Draft, forget_expired};
 use super::scope::Actor;
+use super::tenant_desk::MAX_BACKEND_LINK_LIFETIME;
 use super::{Action, CredentialKind, Deed, Grant, Objection, Role, Scope, Secret};
 use crate::{Result, Store};
 
@@ -20,7 +21,30 @@ pub struct Session {
     pub needs_password: bool,
 }
 
+/// A single-use link that has yet to be used.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct UnusedLink {
+    pub role: Role,
+    /// Whether its holder is to choose a password for a new or reset account.
+    pub is_invitation: bool,
+    /// Whether it is a tenant's, and too short-lived to be meant for anything but a backend's redirect.
+    pub is_for_redirect: bool,
+}
+
 impl Store {
+    /// Changes nothing.
+    pub async fn unused_link(&self, secret: &Secret) -> Result<Option<UnusedLink>> {
+        let link = sqlx::query_as!(
+            UnusedLink,
+            r#"SELECT role, role <> 'tenant' AND account IS NOT NULL AS "is_invitation!",
+                      role = 'tenant' AND expires_at <= created_at + $2::bigint * interval '1 microsecond' AS "is_for_redirect!"
+               FROM credentials WHERE secret_hash = $1 AND kind = 'link' AND last_used_at IS NULL AND expires_at > now()"#,
+            secret.hash(),
+            MAX_BACKEND_LINK_LIFETIME,
+        );
+        Ok(link.fetch_optional(&self.pool).await?)
+    }
+
     /// Trades a link's secret, or a token that can read, for a session.
     pub async fn sign_in(&self, secret: &Secret, ip: IpAddr) -> Result<Session> {
         forget_expired(&self.pool).await?;

@@ -1,8 +1,9 @@
 //! What support, and the API's own backend, do for one API's tenants: name them, and let them in.
 
 use headroom_engine::{HOUR, MINUTE, Micros};
+use headroom_formats::TenantNames;
 use itertools::Itertools;
-use sqlx::PgPool;
+use sqlx::{PgConnection, PgPool};
 
 use super::credentials::{self, Draft};
 use super::grant::check_name;
@@ -14,7 +15,7 @@ use crate::{Error, Result, Store, policies};
 
 const VIEW_AS_LIFETIME: Micros = HOUR;
 /// A backend asks for a link as it sends a browser to it.
-const MAX_BACKEND_LINK_LIFETIME: Micros = 10 * MINUTE;
+pub(super) const MAX_BACKEND_LINK_LIFETIME: Micros = 10 * MINUTE;
 
 #[derive(Debug, Clone)]
 pub struct TenantDesk {
@@ -22,6 +23,14 @@ pub struct TenantDesk {
     api: String,
     actor: Actor,
     is_backend: bool,
+}
+
+/// What came of loading a file of display names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct LoadedNames {
+    pub names: usize,
+    /// How many of their tenants have no usage on record. They may be new, or spelt otherwise in the log.
+    pub unseen: usize,
 }
 
 impl Store {
@@ -65,12 +74,27 @@ impl Admin {
 
 impl TenantDesk {
     /// The link, and any session opened with it, ends with the token or account that asked for it.
-    pub async fn create_link(&self, tenant: &str, validity: Validity, label: Option<&str>) -> Result<Issued> {
+    /// The tenant gets `display_name` only if it gets the link.
+    pub async fn create_link(
+        &self,
+        tenant: &str,
+        validity: Validity,
+        label: Option<&str>,
+        display_name: Option<&str>,
+    ) -> Result<Issued> {
         let is_brief = !validity.is_reusable && validity.lifetime <= MAX_BACKEND_LINK_LIFETIME;
         Objection::LinkLifetime.unless(is_brief || !self.is_backend)?;
         let (grant, Actor { token, account, .. }) = (Grant::of_tenant(&self.api, tenant), &self.actor);
         let link = Draft { label, parent: *token, account: *account, ..Draft::link(&grant, validity)? };
-        link.issue_alone(&self.pool, &self.actor).await
+
+        credentials::forget_expired(&self.pool).await?;
+        let mut tx = self.pool.begin().await?;
+        if let Some(name) = display_name {
+            self.write_names(&mut tx, &[(tenant.into(), name.into())]).await?;
+        }
+        let issued = link.issue(&mut tx, &self.actor).await?;
+        tx.commit().await?;
+        Ok(issued)
     }
 
     /// Newest first.
@@ -82,12 +106,43 @@ impl TenantDesk {
         credentials::revoke(&self.pool, &self.actor, id, Some(&Grant::of_tenant(&self.api, tenant))).await
     }
 
+    /// Tenants that are not in the file keep their names.
+    pub async fn load_names(&self, file: &TenantNames) -> Result<LoadedNames> {
+        let tenants = Vec::from_iter(file.rows.iter().map(|(tenant, _)| tenant.as_str()).unique());
+        let usage = sqlx::query!(
+            r#"SELECT EXISTS (SELECT FROM usage WHERE api = $1) AS "is_any!", array(
+                   SELECT given FROM unnest($2::text[]) AS given
+                   WHERE NOT EXISTS (SELECT FROM usage WHERE tenant = given AND api = $1)
+               ) AS "unseen!""#,
+            self.api,
+            tenants as _,
+        );
+        let usage = usage.fetch_one(&self.pool).await?;
+        // A first row that is no heading of ours, and no tenant either, may head some other table.
+        if !file.has_heading
+            && let Some((tenant, name)) = file.rows.first()
+            && usage.unseen.contains(tenant)
+            && (usage.is_any || is_like_a_column(name))
+        {
+            return Err(Error::invalid(
+                "the first row is neither a heading nor a known tenant; name the columns in a heading row, `tenant,name`",
+            ));
+        }
+        self.set_names(&file.rows).await?;
+        Ok(LoadedNames { names: tenants.len(), unseen: usage.unseen.len() })
+    }
+
     /// Each pair is a tenant and its display name. An empty name removes one; other tenants keep theirs.
     pub async fn set_names(&self, pairs: &[(String, String)]) -> Result<()> {
+        let mut tx = self.pool.begin().await?;
+        self.write_names(&mut tx, pairs).await?;
+        Ok(tx.commit().await?)
+    }
+
+    async fn write_names(&self, tx: &mut PgConnection, pairs: &[(String, String)]) -> Result<()> {
         let latest = pairs.iter().rev().unique_by(|(tenant, _)| tenant);
         let (tenants, names): (Vec<_>, Vec<_>) = latest.map(|(tenant, name)| (tenant.as_str(), name.trim())).unzip();
         tenants.iter().chain(names.iter().filter(|name| !name.is_empty())).try_for_each(|text| check_name(text))?;
-        let mut tx = self.pool.begin().await?;
         let changed = sqlx::query_scalar!(
             r#"WITH given AS (SELECT * FROM unnest($2::text[], $3::text[]) AS given (tenant, name)),
                removed AS (
@@ -109,7 +164,11 @@ impl TenantDesk {
             (_, [tenant]) => Deed { tenant: Some(tenant), ..Deed::new(Action::TenantsNamed, names[0]) },
             (changed, _) => Deed::new(Action::TenantsNamed, changed),
         };
-        deed.in_api(&self.api).record(&mut *tx, &self.actor).await?;
-        Ok(tx.commit().await?)
+        deed.in_api(&self.api).record(tx, &self.actor).await
     }
+}
+
+/// Programs name their columns like `billing_plan`, and people seldom write a display name so.
+fn is_like_a_column(name: &str) -> bool {
+    name.chars().all(|letter| letter.is_ascii_lowercase() || letter == '_')
 }

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 use sha2::{Digest, Sha256};
-use sqlx::PgPool;
+use sqlx::{PgConnection, PgPool};
 
 use super::Objection;
 use crate::Result;
@@ -22,9 +22,7 @@ pub(super) struct Attempt {
 impl Attempt {
     /// An unknown address counts as a known one does, so a refusal shows nothing.
     pub async fn begin(pool: &PgPool, email: &str, ip: IpAddr) -> Result<Self> {
-        // One subscriber holds a whole /64.
-        let network = IpNet::new_assert(ip, if ip.is_ipv6() { 64 } else { 32 }).trunc();
-        let attempt = Self { address: counter("address", &network.to_string()), account: counter("account", email) };
+        let attempt = Self { address: address_counter(ip), account: account_counter(email) };
         sqlx::query!("DELETE FROM attempts WHERE resets_at <= now()").execute(pool).await?;
         for (counter, most) in [(&attempt.address, PER_ADDRESS), (&attempt.account, PER_ACCOUNT)] {
             let counted = sqlx::query_scalar!(
@@ -50,6 +48,24 @@ impl Attempt {
         .await?;
         Ok(())
     }
+}
+
+/// Forgets the failed attempts at an account and, with `ip`, those from that address.
+pub(super) async fn end_lock_out(tx: &mut PgConnection, email: &str, ip: Option<IpAddr>) -> Result<()> {
+    sqlx::query!("DELETE FROM attempts WHERE counter IN ($1, $2)", account_counter(email), ip.map(address_counter))
+        .execute(tx)
+        .await?;
+    Ok(())
+}
+
+fn account_counter(email: &str) -> Vec<u8> {
+    counter("account", email)
+}
+
+fn address_counter(ip: IpAddr) -> Vec<u8> {
+    // One subscriber holds a whole /64.
+    let network = IpNet::new_assert(ip, if ip.is_ipv6() { 64 } else { 32 }).trunc();
+    counter("address", &network.to_string())
 }
 
 /// Hashed, because people type their passwords into the e-mail field.

@@ -23,7 +23,7 @@ pub use batch::Batch;
 use columns::Rows;
 pub(crate) use minute::{LoadedMinute, around, keep_decoded};
 
-use crate::{Result, Store, alerts};
+use crate::{Result, alerts};
 
 #[derive(Debug, Clone)]
 pub struct Block {
@@ -62,26 +62,33 @@ impl Block {
     }
 }
 
-impl Store {
-    /// Stores blocks and marks the minutes that read them, in one statement and so one commit.
-    pub async fn append(&self, api: &str, blocks: &[Block]) -> Result<()> {
-        insert(&self.pool, api, blocks, &pending(blocks), &[]).await
-    }
+/// How blocks came, which decides from when their retention counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Arrival {
+    /// From now, so that an old log is not deleted as it is imported.
+    Imported,
+    /// From the time of their events, so that a late one does not prolong its day. Only these can raise alerts.
+    Posted,
+}
 
-    /// The same for events that are reported as they happen, which alone can raise alerts.
-    pub async fn append_live(&self, api: &str, blocks: &[Block]) -> Result<()> {
-        insert(&self.posts, api, blocks, &pending(blocks), &alerts::live_among(blocks.iter().map(Block::minute))).await
-    }
+/// Stores blocks and marks the minutes that read them, in one statement and so one commit.
+pub(crate) async fn append(db: impl PgExecutor<'_>, api: &str, blocks: &[Block], arrival: Arrival) -> Result<()> {
+    let is_posted = arrival == Arrival::Posted;
+    let received = Vec::from_iter(blocks.iter().map(|block| is_posted.then_some(block.since)));
+    let live = if is_posted { alerts::live_among(blocks.iter().map(Block::minute)) } else { Vec::new() };
+    insert(db, api, blocks, &received, &pending(blocks), &live).await
 }
 
 fn pending(blocks: &[Block]) -> Vec<Minute> {
     blocks.iter().flat_map(|block| Around::minutes_reading(block.since)).sorted().dedup().collect()
 }
 
+/// Each block's retention counts from its time in `received`, or from now if that is absent or later.
 async fn insert(
     db: impl PgExecutor<'_>,
     api: &str,
     blocks: &[Block],
+    received: &[Option<Time>],
     pending: &[Minute],
     live: &[Minute],
 ) -> Result<()> {
@@ -90,8 +97,10 @@ async fn insert(
     sqlx::query!(
         "WITH marked AS (INSERT INTO marks SELECT $1, unnest($5::timestamptz[])),
               live AS (INSERT INTO live_minutes SELECT $1, unnest($9::timestamptz[]) ON CONFLICT DO NOTHING)
-         INSERT INTO blocks (api, minute, since, source, refusals, events, parquet)
-         SELECT $1, * FROM unnest($2::timestamptz[], $6::timestamptz[], $7::bigint[], $8::bigint[], $3::bigint[], $4::bytea[])",
+         INSERT INTO blocks (api, minute, since, source, refusals, events, parquet, received)
+         SELECT $1, minute, since, source, refusals, events, parquet, least(received, now())
+         FROM unnest($2::timestamptz[], $6::timestamptz[], $7::bigint[], $8::bigint[], $3::bigint[], $4::bytea[], $10::timestamptz[])
+             AS given (minute, since, source, refusals, events, parquet, received)",
         api,
         minutes as _,
         &events,
@@ -101,6 +110,7 @@ async fn insert(
         &Vec::from_iter(blocks.iter().map(|block| i64::from(block.source.0))),
         &Vec::from_iter(blocks.iter().map(|block| block.refusals)),
         live as _,
+        received as _,
     )
     .execute(db)
     .await?;
@@ -157,13 +167,16 @@ pub(crate) async fn replace(tx: &mut PgConnection, api: &str, merged: Vec<Merged
         merged.into_iter().map(|merged| (merged.replaced, merged.blocks)).unzip();
     let blocks = blocks.concat();
     let minutes = Vec::from_iter(blocks.iter().map(Block::minute));
-    sqlx::query!(
-        "DELETE FROM blocks WHERE api = $1 AND minute = ANY($2) AND id = ANY($3)",
+    let deleted = sqlx::query!(
+        r#"DELETE FROM blocks WHERE api = $1 AND minute = ANY($2) AND id = ANY($3) RETURNING minute AS "minute: Minute", received"#,
         api,
         minutes as _,
         &replaced.concat()
     )
-    .execute(&mut *tx)
+    .fetch_all(&mut *tx)
     .await?;
-    insert(tx, api, &blocks, &[], &[]).await
+    // Merging brings nothing new, so it must not prolong a day's retention.
+    let last_received = deleted.into_iter().map(|row| (row.minute, row.received)).into_grouping_map().max();
+    let received = Vec::from_iter(minutes.iter().map(|minute| last_received.get(minute).copied()));
+    insert(tx, api, &blocks, &received, &[], &[]).await
 }

@@ -3,7 +3,7 @@
 mod erasure;
 mod export;
 mod reanalysis;
-mod retention;
+pub(crate) mod retention;
 mod vitals;
 
 pub use erasure::{Erased, Target};

@@ -1,11 +1,13 @@
-//! Removes whole days, each some time after it last received data.
+//! Removes whole days, each some time after its last event or its last import.
 
 use headroom_engine::{DAY, Period, Time};
+use itertools::Itertools;
+use sqlx::PgPool;
 
 use crate::access::Deed;
 use crate::analysis::reset;
 use crate::sources::REJECTION_DAYS;
-use crate::{Action, Admin, Error, Result, Store, marks};
+use crate::{Action, Admin, Block, Error, Result, Store, marks, now};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Retention {
@@ -70,6 +72,9 @@ impl Store {
             return Ok(false);
         }
         reset::forget_day(&mut tx, api, day).await?;
+        sqlx::query!("UPDATE apis SET removed_until = greatest(removed_until, $2) WHERE name = $1", api, day.to)
+            .execute(&mut *tx)
+            .await?;
         // These name tenants and addresses too, so each goes with the last day that it is about.
         sqlx::query!(
             "WITH alerts AS (DELETE FROM alerts WHERE api = $1 AND ended_at IS NOT NULL AND last_seen >= $2 AND last_seen < $3)
@@ -83,4 +88,33 @@ impl Store {
         tx.commit().await?;
         Ok(true)
     }
+}
+
+/// Leaves out the posted blocks that would bring back a day which retention has removed.
+pub(crate) async fn without_removed_days(pool: &PgPool, api: &str, posted: &[Block]) -> Result<Vec<Block>> {
+    let day_of = |block: &Block| block.minute().start().floor(DAY);
+    // No retention is shorter than a day, so a live feed needs no look-up.
+    let today = now().floor(DAY);
+    let old_days = Vec::from_iter(posted.iter().map(day_of).filter(|&day| day + DAY < today).unique());
+    if old_days.is_empty() {
+        return Ok(posted.to_vec());
+    }
+    let past_retention = sqlx::query!(
+        r#"SELECT day AS "day!", coalesce(day < removed_until, false) AND NOT EXISTS (
+                      SELECT FROM blocks WHERE api = $1 AND minute >= day AND minute < day + interval '24 hours'
+                  ) AS "is_removed!"
+           FROM apis, unnest($2::timestamptz[]) AS day
+           WHERE name = $1 AND day + interval '24 hours' <= now() - retention_days * interval '24 hours'"#,
+        api,
+        old_days as _,
+    );
+    let past_retention = past_retention.fetch_all(pool).await?;
+    if !past_retention.is_empty() {
+        tracing::warn!(
+            api,
+            "posted events are past retention and will not be kept; `headroom import` keeps an old log"
+        );
+    }
+    let is_removed = |block: &Block| past_retention.iter().any(|row| row.is_removed && row.day == day_of(block));
+    Ok(posted.iter().filter(|block| !is_removed(block)).cloned().collect())
 }

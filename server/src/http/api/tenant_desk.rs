@@ -6,8 +6,8 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use headroom_app::text::Language;
 use headroom_engine::{MINUTE, Time};
-use headroom_formats::tenant_names;
-use headroom_store::{Error, Filter, Last, Validity};
+use headroom_formats::TenantNames;
+use headroom_store::{Error, Filter, Last, LoadedNames, Validity};
 use serde::{Deserialize, Serialize};
 
 use super::Answer;
@@ -49,6 +49,8 @@ pub struct Name {
 #[derive(Serialize, utoipa::ToSchema)]
 pub struct Loaded {
     names: usize,
+    /// How many of their tenants have no usage on record.
+    unseen: usize,
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]
@@ -72,10 +74,8 @@ pub async fn create_link(
     let tz =
         tz.map(|zone| zone.parse()).transpose().map_err(|_| Error::Invalid("`tz` is not an IANA time zone".into()))?;
     let lang = lang.as_deref().and_then(Language::accepted).map(|language| language.to_string());
-    if let Some(name) = name {
-        desk.set_names(&[(tenant.clone(), name)]).await?;
-    }
-    let link = desk.create_link(&tenant, Validity { lifetime, is_reusable: reusable }, label.as_deref()).await?;
+    let validity = Validity { lifetime, is_reusable: reusable };
+    let link = desk.create_link(&tenant, validity, label.as_deref(), name.as_deref()).await?;
     let url = server.settings.url.portal(&api, &tenant, &link.secret, &Filter { lang, tz, ..Filter::default() });
     Ok((StatusCode::CREATED, Json(Link { id: link.id, url, expires_at: link.expires_at })))
 }
@@ -105,7 +105,7 @@ pub async fn set_name(
 /// Load display names from CSV of `tenant,name`, up to 16 MiB. Other tenants keep theirs
 #[utoipa::path(post, path = "/api/v1/{api}/tenant-names", params(ApiPath), request_body(content = String, content_type = "text/csv"), responses((status = 200, body = Loaded)))]
 pub async fn load_names(Desk(desk): Desk, body: Body) -> Answer<Loaded> {
-    let names = tenant_names(&body_within(body, MAX_TABLE_BYTES).await?).map_err(Error::invalid)?;
-    desk.set_names(&names).await?;
-    Ok(Json(Loaded { names: names.len() }))
+    let file = TenantNames::from_csv(&body_within(body, MAX_TABLE_BYTES).await?).map_err(Error::invalid)?;
+    let LoadedNames { names, unseen } = desk.load_names(&file).await?;
+    Ok(Json(Loaded { names, unseen }))
 }

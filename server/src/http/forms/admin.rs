@@ -1,7 +1,7 @@
 use axum::response::Response;
 use headroom_app::request::Outcome;
-use headroom_formats::tenant_names;
-use headroom_store::{Error, Grant, Role};
+use headroom_formats::TenantNames;
+use headroom_store::{Error, Grant, Revocations, Role};
 use serde::Deserialize;
 
 use super::{Done, Id, Submission, Upload, filled};
@@ -35,8 +35,8 @@ pub(super) async fn accounts(Submission(page, form): Submission<AccountsForm>) -
         let invitation = match form {
             AccountsForm::Add { email, role } => admin.add_account(&email, role).await?,
             AccountsForm::Reset { id: Id(id) } => admin.reset_account(id).await?,
-            AccountsForm::SetRole { id: Id(id), role } => return admin.set_role(id, role).await.map(|()| Done::Saved),
-            AccountsForm::Remove { id: Id(id) } => return admin.remove_account(id).await.map(|()| Done::Saved),
+            AccountsForm::SetRole { id: Id(id), role } => return admin.set_role(id, role).await.map(changed),
+            AccountsForm::Remove { id: Id(id) } => return admin.remove_account(id).await.map(changed),
         };
         Ok(Done::Shown(Outcome::Revealed {
             what: "invitation",
@@ -45,6 +45,10 @@ pub(super) async fn accounts(Submission(page, form): Submission<AccountsForm>) -
     };
     let done = done.await;
     page.answer(done).await
+}
+
+fn changed(revocations: Revocations) -> Done {
+    if revocations.is_empty() { Done::Saved } else { Done::Shown(Outcome::AccountChanged(revocations)) }
 }
 
 pub(super) async fn tokens(Submission(page, form): Submission<TokensForm>) -> Response {
@@ -75,9 +79,9 @@ pub(super) async fn embedding(Submission(page, form): Submission<EmbeddingForm>)
 
 pub(super) async fn names(Upload(page, fields): Upload) -> Response {
     let done = async {
-        let names = tenant_names(fields.bytes("file")).map_err(Error::invalid)?;
-        page.server.store.tenant_desk(page.scope()?, &fields.text("api")).await?.set_names(&names).await
+        let names = TenantNames::from_csv(fields.bytes("file")).map_err(Error::invalid)?;
+        page.server.store.tenant_desk(page.scope()?, &fields.text("api")).await?.load_names(&names).await
     };
     let done = done.await;
-    page.answer(done.map(|()| Done::Saved)).await
+    page.answer(done.map(|loaded| Done::Shown(Outcome::NamesLoaded(loaded)))).await
 }

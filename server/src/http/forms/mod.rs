@@ -22,6 +22,7 @@ use headroom_app::status_of;
 use headroom_store::{Admin, Error, Scope, Session};
 use serde::de::DeserializeOwned;
 
+use super::cookies::Framing;
 use super::pages::{self, MAX_PASTE_BYTES};
 use super::{Problem, Server, sign_in};
 use upload::Upload;
@@ -119,7 +120,9 @@ impl FormPage {
                 self.show(outcome).await
             }
             Ok(Done::Shown(outcome)) => self.show(outcome).await,
-            Ok(Done::SignedIn { session, to }) => sign_in::signed_in(&self.server, &self.parts.headers, &session, &to),
+            Ok(Done::SignedIn { session, to }) => {
+                sign_in::signed_in(&self.server, Framing::of(&self.parts.headers), &session, &to)
+            }
             Err(ref error @ Error::Objection(why)) => {
                 (status_of(error), self.show(Outcome::Objection(why)).await).into_response()
             }

@@ -31,7 +31,8 @@ pub(super) async fn tenant_access(
             }
             AccessForm::Link { label, lifetime } => {
                 let Last(lifetime) = lifetime.parse().map_err(|_| Objection::LinkLifetime)?;
-                let link = desk.create_link(&tenant, Validity { lifetime, is_reusable: true }, filled(&label)).await?;
+                let link =
+                    desk.create_link(&tenant, Validity { lifetime, is_reusable: true }, filled(&label), None).await?;
                 let url = page.server.settings.url.portal(&api, &tenant, &link.secret, &Filter::default());
                 Ok(Done::Shown(Outcome::Revealed { what: "link", secret: url.as_str().into() }))
             }

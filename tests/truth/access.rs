@@ -1,1 +1,0 @@
-//! Nothing leaks, and nothing is lost, as accounts, uploads and stored data change.
