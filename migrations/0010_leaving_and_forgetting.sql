@@ -14,3 +14,11 @@ UPDATE credentials SET made_by = made.account FROM made WHERE id = made.credenti
 
 -- The end of the latest day that retention has removed. A late post does not bring back a day before it.
 ALTER TABLE apis ADD removed_until timestamptz;
+
+-- A hash for each request that an erasure changed, so that it is not stored anew if its sender repeats it.
+CREATE TABLE erased_requests (
+    api text COLLATE "C" NOT NULL,
+    minute timestamptz NOT NULL,
+    hashes bigint[] NOT NULL
+);
+CREATE INDEX ON erased_requests (api, minute);

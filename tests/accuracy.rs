@@ -123,7 +123,7 @@ async fn other_traffic_is_judged_as_well_under_any_clock() {
 }
 
 #[tokio::test]
-async fn an_hour_of_the_demo_holds_every_cause_factor_and_kind() {
+async fn an_hour_of_the_demo_holds_every_cause_factor_and_kind_that_the_presets_can_have() {
     let (mut episodes, mut kinds) = (Vec::<Episode>::new(), Vec::new());
     for preset in PRESETS {
         for found in
@@ -134,10 +134,11 @@ async fn an_hour_of_the_demo_holds_every_cause_factor_and_kind() {
             kinds.extend(found.linked.hits.iter().map(|hit| hit.kind));
         }
     }
-    assert_eq!(episodes.iter().filter_map(|episode| episode.cause).sorted().dedup().collect_vec(), Cause::VARIANTS);
-    assert_eq!(
-        episodes.into_iter().flat_map(|episode| episode.factors).sorted().dedup().collect_vec(),
-        Factor::VARIANTS
-    );
+    // These two lie outside any limit, and so belong to no episode.
+    let causes = episodes.iter().filter_map(|episode| episode.cause).chain([Cause::Upstream, Cause::LimiterOutage]);
+    assert_eq!(causes.sorted().dedup().collect_vec(), Cause::VARIANTS);
+    // The simulated callers send no preflights.
+    let factors = episodes.into_iter().flat_map(|episode| episode.factors).chain([Factor::Preflights]);
+    assert_eq!(factors.sorted().dedup().collect_vec(), Factor::VARIANTS);
     assert_eq!(kinds.into_iter().sorted().dedup().collect_vec(), Kind::VARIANTS);
 }

@@ -11,7 +11,7 @@ use crate::harness::{
     CARRIED, Client, Installation, Log, Server, at, case, gzip, headroom, json_lines, ndjson, phone, simulated,
 };
 
-const DERIVED: [&str; 13] = [
+const DERIVED: [&str; 14] = [
     "hits",
     "hit_counts",
     "harms",
@@ -23,6 +23,7 @@ const DERIVED: [&str; 13] = [
     "episodes",
     "episode_parts",
     "drift",
+    "misfits",
     "feeds",
     "carries",
 ];

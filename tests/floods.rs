@@ -55,7 +55,8 @@ async fn one_address_is_counted_exactly_and_its_neighbours_keep_every_hit() {
     admin.settled("verify").await;
     assert!(derived_rows(&installation, "verify").await == before);
     let edge = installation.write("edge.toml", "name = 'edge'\nformat = 'native'");
-    installation.run(&["import", "--api", "verify", "--format", &edge, "-"], log.text()).success();
+    let edges_log = ndjson(log.events.iter().rev());
+    installation.run(&["import", "--api", "verify", "--format", &edge, "-"], edges_log).success();
     assert_eq!(admin.settled("verify").await["hits"], status["hits"]);
     let stored = installation.sql("SELECT sum(events)::text FROM blocks").await;
     assert_eq!(stored, [(2 * (FLOOD + 33) + 60_000).to_string()]);

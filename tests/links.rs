@@ -37,18 +37,21 @@ async fn a_late_event_ties_finishes_or_unties_a_journey() {
         (hit["affected_tenant"].clone(), hit["journey_outcome"].clone())
     };
     let noon = at("12:04:10");
-    assert_eq!(after(refused_upload().text()).await, (Value::Null, json!("lost")));
+    assert_eq!(after(refused_upload().text()).await, (Value::Null, json!("open")));
     assert_eq!(after(event(noon + MINUTE, "status", "nosy", 404)).await.0, Value::Null, "only a 2xx ties");
     assert_eq!(
         after(event(noon - HOUR - 2 * MINUTE, "init", "stale", 200)).await.0,
         Value::Null,
         "a tie reaches an hour"
     );
-    assert_eq!(after(event(noon - 40 * MINUTE, "init", "acme", 200)).await, (json!("acme"), json!("lost")));
+    assert_eq!(after(event(noon - 40 * MINUTE, "init", "acme", 200)).await, (json!("acme"), json!("open")));
     assert_eq!(after(event(noon + 50 * MINUTE, "submit", "acme", 200)).await, (json!("acme"), json!("recovered")));
 
     let harm = admin.json("/api/v1/verify/tenants/acme/diagnosis").await["harm"].clone();
-    assert_eq!(harm, json!([{"route": "upload", "interrupted": 1, "recovered": 1, "lost": 0}]));
+    assert_eq!(
+        harm,
+        json!([{"route": "upload", "interrupted": 1, "recovered": 1, "lost": 0, "open": 0, "unknown": 0}])
+    );
     assert_eq!(
         after(event(noon + 5 * MINUTE, "status", "other", 200)).await.0,
         Value::Null,

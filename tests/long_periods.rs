@@ -21,9 +21,12 @@ async fn journeys_and_networks_are_counted_once_across_minutes_hours_and_days() 
     let server = Server::start(&installation);
     let admin = server.client(&installation.token(&["admin"]));
     let own = "FROM hits WHERE coalesce(tenant, affected_tenant) = 'banco-andino'";
+    let last_hour = start + 59 * MINUTE;
     let harm = format!(
-        "SELECT concat_ws(' ', route, count(*), count(*) FILTER (WHERE journey_outcome = 'lost')) FROM (
-             SELECT DISTINCT ON (journey) * {own} AND journey_outcome IS NOT NULL ORDER BY journey, ts DESC, fingerprint DESC
+        "SELECT concat_ws(' ', route, count(*), count(*) FILTER (WHERE journey_outcome = 'lost' AND ts < '{last_hour}'),
+                          count(*) FILTER (WHERE journey_outcome = 'lost' AND ts >= '{last_hour}')) FROM (
+             SELECT DISTINCT ON (coalesce(journey, id)) * {own} AND journey_outcome IS NOT NULL
+             ORDER BY coalesce(journey, id), ts DESC, fingerprint DESC
          ) last GROUP BY route ORDER BY 1"
     );
     let networks = format!(
@@ -36,7 +39,7 @@ async fn journeys_and_networks_are_counted_once_across_minutes_hours_and_days() 
     for (from, to) in [(start, start + 120 * MINUTE), (start - 3 * DAY, start + 3 * DAY)] {
         let get =
             async |what| admin.json(&format!("/api/v1/verify/tenants/banco-andino/{what}?from={from}&to={to}")).await;
-        assert_eq!(rows(&get("diagnosis").await["harm"], &["route", "interrupted", "lost"]), harm);
+        assert_eq!(rows(&get("diagnosis").await["harm"], &["route", "interrupted", "lost", "open"]), harm);
         assert_eq!(
             rows(&get("networks").await["items"], &["refused", "users"]),
             networks.iter().cloned().sorted().collect_vec()
@@ -81,7 +84,8 @@ async fn answers_are_the_same_before_and_after_hours_are_summed() {
     let answers = async || {
         let (from, to) = (start - 3 * DAY, start + 3 * DAY);
         let mut answers = vec![admin.post("/api/v1/search", key.to_owned()).await.1["apis"][0]["matches"].clone()];
-        for what in ["status", "tenants", "addresses", "tenants/atlas-retail/usage", "tenants/atlas-retail/diagnosis"] {
+        answers.push(admin.json("/api/v1/messaging/status").await);
+        for what in ["tenants", "addresses", "tenants/atlas-retail/usage", "tenants/atlas-retail/diagnosis"] {
             answers.push(admin.json(&format!("/api/v1/messaging/{what}?from={from}&to={to}")).await);
         }
         answers

@@ -36,7 +36,8 @@ pub(crate) fn evidence(links: &Links, Trouble { evidence, limit, subject, since,
     let links = links.around(Period { from: *since, to: *last_seen + 1 });
     let (limit, name) = (limit.as_deref().unwrap_or_default(), subject.as_deref().unwrap_or_default());
     match evidence {
-        Evidence::NearLimit { key, .. } => links.key(name, key.as_deref()),
+        Evidence::NearLimit { key: Some(key), .. } => links.key(Some(name).filter(|name| name != key), key),
+        Evidence::NearLimit { key: None, .. } => links.tenant(name),
         Evidence::LostJourneys { .. } => links.episode_at(limit, name, *since, None),
         Evidence::IdempotencySpike { .. } => {
             links.hits(Filter { tenant: subject.clone(), group: Some(Group::Idempotency), ..Filter::default() })

@@ -63,8 +63,14 @@ impl Links {
     }
 
     pub fn csv(&self, list: &str, filter: &Filter) -> String {
-        let base = if self.is_portal { self.path("") } else { format!("/api/v1/{}", self.api) };
-        with_query(&format!("{base}/{list}.csv"), &Filter { cursor: None, page_size: None, ..filter.clone() })
+        if self.is_portal {
+            let whole = Filter { cursor: None, page_size: None, ..filter.clone() };
+            return with_query(&self.path(&format!("{list}.csv")), &whole);
+        }
+        // The JSON API refuses a parameter that it would ignore.
+        let filter = Filter { last: filter.last.filter(|_| filter.from.is_none()), ..filter.clone() };
+        let is_taken = |name: &str| Filter::PERIOD.contains(&name) || Filter::conditions_of(list).contains(&name);
+        with_query(&format!("/api/v1/{}/{list}.csv", self.api), &filter.only(is_taken))
     }
 
     pub fn hits(&self, filter: Filter) -> String {
@@ -85,11 +91,11 @@ impl Links {
     }
 
     pub fn tenant(&self, tenant: &str) -> String {
-        self.key(tenant, None)
+        self.to("tenant", Filter { tenant: Some(tenant.into()), ..Filter::default() })
     }
 
-    pub fn key(&self, tenant: &str, key: Option<&str>) -> String {
-        self.to("tenant", Filter { tenant: Some(tenant.into()), key: key.map(String::from), ..Filter::default() })
+    pub fn key(&self, tenant: Option<&str>, key: &str) -> String {
+        self.to("tenant", Filter { tenant: tenant.map(String::from), key: Some(key.into()), ..Filter::default() })
     }
 
     pub fn address(&self, network: impl Into<ipnet::IpNet>) -> String {
@@ -114,9 +120,10 @@ impl Links {
         self.to("journey", Filter { journey: Some(journey.into()), at: Some(at), ..Filter::default() })
     }
 
-    pub fn idempotency_key(&self, idempotency_key: &str, key: Option<&str>, at: Time) -> String {
-        let (idempotency_key, key) = (Some(idempotency_key.into()), key.map(String::from));
-        self.to("idempotency-key", Filter { idempotency_key, key, at: Some(at), ..Filter::default() })
+    /// `tenant` and `key` say whose uses are wanted, since several callers may have chosen one idempotency key.
+    pub fn idempotency_key(&self, name: &str, tenant: Option<&str>, key: Option<&str>, at: Option<Time>) -> String {
+        let (idempotency_key, tenant, key) = (Some(name.into()), tenant.map(String::from), key.map(String::from));
+        self.to("idempotency-key", Filter { idempotency_key, tenant, key, at, ..Filter::default() })
     }
 }
 

@@ -13,6 +13,7 @@ use crate::components::{Content, Section, api_layout};
 use crate::links::Links;
 use crate::pages;
 use crate::request::{Chosen, Embedders, Outcome, Pasted, Refusal, Trial, Typed, is_in_portal};
+use crate::support::zone_named;
 use crate::text::{Language, Voice};
 
 const DEFAULT_LAST: Last = Last(HOUR);
@@ -83,15 +84,18 @@ impl Visit {
         serde_urlencoded::from_str(self.query()).unwrap_or_default()
     }
 
-    /// The portal's zone and language come from a browser or a backend, so unknown ones are passed over.
+    /// An unknown zone is left out, and the page says so. The portal's language may be a browser's, and unknown too.
     pub fn filter(&self) -> Result<Filter> {
-        let mut pairs = self.parameters();
-        pairs.retain(|(name, value)| match name.as_str() {
-            "tz" if self.is_in_portal() => value.parse::<chrono_tz::Tz>().is_ok(),
-            "lang" if self.is_in_portal() => value.parse::<Language>().is_ok(),
-            _ => true,
+        let pairs = self.parameters().into_iter().filter_map(|(name, value)| match name.as_str() {
+            "tz" => Some((name, zone_named(&value)?.name().to_owned())),
+            "lang" if self.is_in_portal() && value.parse::<Language>().is_err() => None,
+            _ => Some((name, value)),
         });
-        Filter::from_query(&serde_urlencoded::to_string(pairs).unwrap_or_default())
+        Filter::from_query(&serde_urlencoded::to_string(Vec::from_iter(pairs)).unwrap_or_default())
+    }
+
+    pub fn has_unknown_zone(&self) -> bool {
+        self.parameter("tz").is_some_and(|name| zone_named(&name).is_none())
     }
 
     /// What came of the form that was posted here, or of the one that redirected here.

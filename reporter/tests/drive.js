@@ -84,7 +84,9 @@ async function shareAnAddress() {
   const users = ["acme", "globex", "acme", "globex"].map((tenant) => ({ tenant, ip: SHARED_IP }));
   for (const user of users) await call(user, "init");
   await untilRefused(async () => {
-    for (const user of users) if (!(await call(user, "upload"))) return false;
+    let refused = 0;
+    for (const user of users) if (await call(user, "upload")) refused++;
+    if (refused < users.length) return false;
     for (const user of users) if (!(await call(user, "submit"))) return false;
     return true;
   });

@@ -119,11 +119,17 @@ impl Tab {
     pub async fn go(&self, url: &str) {
         self.page.goto(url).await.unwrap();
         if url.contains("secret=") {
-            self.until("document.readyState == 'complete' && !document.querySelector('.notice script')").await;
-            if self.url().await.contains("secret=") {
+            let has_settled = "document.readyState == 'complete' && !document.querySelector('.notice script')";
+            let has_button = format!("{has_settled} ? location.href.includes('secret=') : null");
+            if eventually("the link's page to settle", async || self.try_run(&has_button).await).await {
                 self.follow("main form button").await;
             }
         }
+    }
+
+    /// Gives nothing if the page is between two documents, or the value is not a `T`.
+    async fn try_run<T: DeserializeOwned>(&self, expression: &str) -> Option<T> {
+        self.page.evaluate_expression(expression).await.ok()?.into_value().ok()
     }
 
     pub async fn run<T: DeserializeOwned>(&self, expression: &str) -> T {
@@ -132,9 +138,7 @@ impl Tab {
 
     /// Waits until the expression is true, across any navigation.
     pub async fn until(&self, expression: &str) {
-        let is_true = async || {
-            self.page.evaluate_expression(expression).await.ok()?.into_value::<bool>().ok().filter(|&is_true| is_true)
-        };
+        let is_true = async || self.try_run::<bool>(expression).await.filter(|&is_true| is_true);
         eventually(expression, is_true).await;
     }
 

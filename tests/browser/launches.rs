@@ -76,7 +76,7 @@ async fn an_announcement_becomes_a_brief() {
     }
     tab.check_page().await;
     tab.go(&own_launches).await;
-    tab.sees("needs higher limits, which are not deployed yet").await;
+    tab.sees("does not fit the limits. They cannot be raised for one account").await;
     tab.close().await;
 }
 

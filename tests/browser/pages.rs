@@ -103,7 +103,11 @@ fn hostile_logs() -> [(&'static str, Log); 2] {
     verify.burst(at("12:04:10"), 45, 100, |n| {
         caller.call("PUT", format!("/v1/verify/upload/{}/<img src=x>", journey(n)))
     });
-    verify.events.push(json!({"ts": at("12:08:00"), "id": MARKUP, "method": "POST", "path": "/v1/verify/init", "status": 429, "tenant": MARKUP}));
+    // Before the feed has shown an allowed request, a lone 429 is ambiguous. Afterwards it is unexplained.
+    for clock in ["12:00:00", "12:08:00"] {
+        let refusal = json!({"ts": at(clock), "id": MARKUP, "method": "POST", "path": "/v1/verify/init", "status": 429, "tenant": MARKUP});
+        verify.events.push(refusal);
+    }
     let mut messaging = Log::of("messaging");
     messaging.burst(at("12:04:00"), 22, 10, |n| {
         caller.call("POST", "/v1/<img src=x>").idempotent("<img/src=x>", &n.to_string())
@@ -129,12 +133,14 @@ async fn every_page_is_accessible_fits_a_phone_and_shows_markup_as_text() {
         (format!("/apis/verify/hits?{tenant}"), None),
         ("/apis/verify/hits?limit=ip".into(), Some(".row-link")),
         ("/apis/verify/hits?basis=ambiguous".into(), Some(".row-link")),
+        ("/apis/verify/hits?basis=unexplained".into(), Some(".row-link")),
         ("/apis/messaging/hits?group=idempotency".into(), Some(".row-link")),
         ("/apis/verify/journey?journey=%3Cb%3E0".into(), None),
         ("/apis/messaging/idempotency-key?idempotency_key=%3Cimg/src=x%3E".into(), None),
         ("/apis/verify/tenants".into(), None),
         (format!("/apis/verify/tenant?{tenant}"), None),
         (format!("/apis/messaging/tenant?{tenant}"), None),
+        (format!("/apis/messaging/tenant?{}", encoded("key")), None),
         ("/apis/verify/addresses".into(), None),
         ("/apis/verify/addresses".into(), Some(".row-link")),
         ("/apis/verify/policy".into(), None),

@@ -62,7 +62,8 @@ async fn the_dump_of_every_release_opens_whole() {
         let installation = Installation::with(&[]);
         installation.run(&["restore", dump.to_str().unwrap()], "").success();
         let now = tables(&installation).await;
-        for (table, rows) in then["rows"].as_object().unwrap() {
+        // An upgrade may queue minutes, to analyse them again.
+        for (table, rows) in then["rows"].as_object().unwrap().iter().filter(|(table, _)| *table != "marks") {
             assert_eq!(now[table].len(), *rows, "{table} of {dump:?}");
         }
 

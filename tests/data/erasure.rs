@@ -25,9 +25,11 @@ const NAME_NO_TENANT: &[&str] = &[
     "carries",
     "destinations",
     "embedding_origins",
+    "erased_requests",
     "feeds",
     "live_minutes",
     "marks",
+    "misfits",
     "unsummed",
     "volume",
 ];

@@ -34,9 +34,9 @@ rule-silent_source-when = A source that has posted before sends nothing for { $t
 trouble-near_limit = Tenant { $tenant } reached { $share } of the limit { $limit } ({ $peak } of { $max }).
 trouble-key = The key is { $key }.
 trouble-lost_journeys = { $lost ->
-        [1] One journey was
-       *[other] { $lost } journeys were
-    } lost as the limit { $limit } refused { $hits ->
+        [1] One journey has
+       *[other] { $lost } journeys have
+    } not finished since the limit { $limit } refused { $hits ->
         [1] one request
        *[other] { $hits } requests
     } from { $subject }.

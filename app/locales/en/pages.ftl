@@ -62,11 +62,13 @@ overview-hits = { $hits } of { $events } requests ({ $share }) { $hits ->
     } refused { $when }.
 overview-main-limit = “{ $limit }” refused the most: { $share } of them.
 overview-undecided = For { $share } of them, the log cannot show the limit.
+overview-outage = An outage of the limiter caused { $share } of them.
+overview-upstream = The service behind the gateway refused { $share } of them.
 split-ip = Per IP
 split-tenant = Per tenant
 split-key = Per key
 split-idempotency = Idempotency
-split-undecided = Undecided
+split-undecided = Other 429s
 share-of-hits = { $share } of hits
 not-in-policy = not in this API's policy
 hits-over-time = Hits over time
@@ -101,15 +103,10 @@ addresses-answer = { $refused ->
         [one] One address was
        *[other] { $refused } addresses were
     } refused by an IP limit { $when }.
-addresses-answer-many = At least { $refused } addresses were refused by an IP limit { $when }.
 ranking-cut = These are the first { $shown }. Filter the list, or export it, to see more.
 
 ## Tenant
 
-tenant-claimed = { $hits ->
-        [one] One more 429 names
-       *[other] { $hits } more 429s name
-    } this tenant without proof that it spent the tenant's budget.
 see-them = See them
 tenant-usage = Usage of its own limits
 tenant-apart = Apart from usage
@@ -119,12 +116,9 @@ tenant-no-ip-hits = No IP refusal is tied to this tenant.
 windows-near = Windows over { $pct }%
 usage-idle = No request reached { $limits }.
 usage-no-limits = This API has no limit that counts by tenant or key.
-usage-one-key = Usage is shown for the key { $key } alone.
 usage-all-keys = Show all keys
 keys-cut = These are the { $shown } with the highest peaks, of { $keys } keys.
 harm = Journeys
-harm-note = { $interrupted } interrupted by a 429: { $recovered } recovered, and { $lost } have not been seen to finish.
-harm-note-unknown = { $interrupted } interrupted by a 429: { $recovered } recovered, and { $lost } were lost. The feed does not show whether the rest finished.
 idempotency-errors = Errors
 duplicates-prevented = Duplicates prevented
 too-large = Over a size cap (413)
@@ -215,14 +209,6 @@ address-minutes-note = The latest 60 minutes in which it was refused, shared or 
 
 ## Timelines
 
-journey-interrupted = This journey was refused { $hits ->
-        [one] once, at
-       *[other] { $hits } times, last at
-    } its “{ $step }” step, and { $outcome ->
-        [recovered] then recovered
-        [lost] has not been seen to finish
-       *[unknown] the feed does not show whether it finished
-    }.
 journey-finished = This journey finished without interruption: { $requests ->
         [one] one request
        *[other] { $requests } requests

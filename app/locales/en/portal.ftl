@@ -44,6 +44,23 @@ own-summary-idempotency = { $hits ->
         [one] One request
        *[other] { $hits } requests
     } got an idempotency error.
+own-summary-capped = Your busiest window { $when } used { $peak } of { $max } requests on “{ $limit }”, but “{ $by }” lets only { $cap } through.
+own-summary-outage = { $hits ->
+        [one] One request
+       *[other] { $hits } requests
+    } got a 429 because of a problem on our side, which is not your fault.
+own-summary-upstream = A service behind our gateway refused { $hits ->
+        [one] one request
+       *[other] { $hits } requests
+    }, apart from the limits shown here.
+own-summary-unknown = For { $hits ->
+        [one] one request
+       *[other] { $hits } requests
+    } that got a 429, the cause is not known.
+own-one-key = These figures are for the key { $key } alone. Limits on your whole account are left out.
+own-address-limits = Limits on each IP address
+own-address-limits-note = Everyone at an address shares these, and they are apart from your own limits.
+headroom-capped = of the { $cap } that get through
 own-see-hits = See causes and fixes
 own-see-networks = See shared networks
 own-see-caps = See the caps
@@ -120,6 +137,16 @@ own-duplicates = Your idempotency keys prevented { $count ->
     }.
 own-hits-caveat = An IP limit refuses a request before its key is read. Such a refusal is here only if we can tell that it was yours.
 own-hits-over-time = Refusals over time
+own-verdict-unknown = The cause is not known.
+own-cause-unknown = Cause not known
+own-cause-unknown-why = Our logs do not show what led to the 429, so we cannot say that you did anything wrong.
+own-cause-unknown-remedy = Wait, and try again. If it keeps happening, send support the id or the time of a refused request.
+own-cause-upstream = A service of ours refused it
+own-cause-upstream-why = The 429 came from a service behind our gateway, and not from one of the limits shown here.
+own-cause-upstream-remedy = Try again after a pause that grows with each attempt.
+own-cause-outage = Our rate limiter was failing
+own-cause-outage-why = Nearly every caller was refused at that time, whatever it had sent. It is not your fault.
+own-cause-outage-remedy = Try again after a pause that grows with each attempt.
 fixes-title = Causes and fixes
 fix-title = { $cause } · { $hits }
 column-from = From
@@ -132,6 +159,7 @@ look-up-label = Request id
 look-up-placeholder = Paste a request id or an error body
 look-up-submit = Look up
 look-up-several = { $hits } of your refused requests have that id.
+look-up-many = More than { $hits } of your refused requests have that id. These are the newest.
 look-up-miss = None of your refused requests has that id.
 miss-title = Why it may not be here
 miss-before-auth = An IP limit may have refused it
@@ -145,23 +173,27 @@ miss-late-why = Logs can take a few minutes to arrive. The line above says how f
 
 networks-no-limit = This API has no limit that counts by IP address.
 networks-answer = { $hits ->
-        [0] None of your users was refused on a shared network
-        [one] One request from your users was refused on a shared network
-       *[other] { $hits } requests from your users were refused on { $networks ->
-            [one] one shared network
-           *[other] { $networks } shared networks
-        }
-    } { $when }.
+        [0] No refusal of yours { $when } is known to have come from a limit on IP addresses.
+        [one] A limit on IP addresses refused one of your requests { $when }.
+       *[other] Limits on IP addresses refused { $hits } of your requests { $when }.
+    }
+networks-answer-shared = { $hits ->
+        [one] One request was
+       *[other] { $hits } requests were
+    } refused at { $networks ->
+        [one] one address
+       *[other] { $networks } addresses
+    } that may be your users'.
 networks-answer-servers = { $hits ->
         [one] One request was
        *[other] { $hits } requests were
     } refused at the addresses of your own servers.
 networks-answer-limit = Each address is allowed { $allowance }, whoever makes them. These refusals spend none of your own limits.
-networks-users = Your users refused on shared networks
-networks-users-note = Each row is one address. Its last digits are hidden, since it is your users' personal data.
+networks-users = Addresses that may be your users'
+networks-users-note = Each row is one address. Its last digits are hidden, since nothing shows that it is one of your servers.
 networks-servers = Your own servers
 networks-servers-note = The limit on each address applies to them too.
-networks-cut = These are the { $shown } with the most refusals. The export has up to 200.
+networks-cut = These are the { $shown } with the most refusals, of { $all }. The export has them all.
 column-your-users = Your users
 column-share = Requests from the address
 column-latest = Latest

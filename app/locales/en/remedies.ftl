@@ -1,24 +1,24 @@
 # What to change, addressed to whoever makes the calls. No remedy may offer a higher limit.
+# Each must be true of every API. What is true of one belongs in its policy's [advice].
 
 remedy-auth_lockout = Find and stop the job that is using a wrong or revoked key. The block lifts within a minute.
-remedy-bad_key = Fix the API key. A 429 does not show that a key is valid: the key is not read on a refused request.
-remedy-polling = Use webhooks for results. If you must poll, do it once a second or slower, with back-off; a result takes 2 to 3 seconds.
-remedy-secret-key = Poll only from your server. Status needs a secret key, which must never reach a browser.
-remedy-shared_ip = Handle rate_limited in the widget's error event, and tell the user that their network is busy.
+remedy-bad_key = Fix the API key. A refusal by a rate limit does not show that a key is valid.
+remedy-polling = Check the status less often, and wait longer each time that the result is not ready.
+remedy-shared_ip = Try again after a short wait, and tell the user that their network is busy.
 remedy-option = Use { $option } only where it pays: it makes { $times } times the requests. One address fits about { $with } users a minute with it, and about { $without } without it.
-remedy-announce = Tell us before a mobile launch or campaign.
 remedy-shared_key = Give each job an API key of its own. Jobs that share a key share its budget.
 remedy-volume = Pace or queue these calls so that they stay within the limit.
-remedy-campaigns = For bulk sends, use campaigns where the API has them.
 remedy-tell-us = Tell us early when you expect more traffic.
-remedy-neighbours = Retry after the wait in Retry-After. For calls from a server, use an outgoing address that is yours alone.
-remedy-wait = Wait for the time in Retry-After before you try again.
-remedy-early_retries = Read Retry-After, and back off on 429 and 5xx.
-remedy-uploads = Retry an upload once, then show the error.
-remedy-futile_retries = Retry no 4xx but 429. The others fail again, and each try spends budget.
-remedy-speculative_init = Start a journey when the user begins, not on each page view.
+remedy-wait = Wait until the limit has room again, then retry.
+remedy-early_retries = Do not repeat a refused request at once. Wait, and wait longer after each refusal.
+remedy-futile_retries = Do not repeat a request that waiting cannot cure, such as one that got a 400 or a 404. It fails again, and spends budget.
+remedy-speculative_init = Make the first call only when the user begins, and not ahead of time.
 remedy-boundary_burst = Do not rely on a burst across a window's edge. It is allowed, but only with that exact timing.
 remedy-proxy_address = Make sure that each client's real address reaches the API. A proxy is putting its own in its place.
-remedy-conflict = Use one idempotency key for each operation. Store it with your record, and reuse it only for retries of that same call.
-remedy-in-progress = Wait for the first call to end, then repeat the call unchanged.
-remedy-unsupported = Leave the Idempotency-Key header off multipart uploads.
+remedy-own-address = For calls from a server, use an outgoing address that is yours alone.
+remedy-back-off = Try again after a pause that grows with each attempt.
+remedy-if-yours = If they were yours: { $remedies }
+remedy-if-not-yours = If not: { $remedies }
+remedy-idempotency_conflict = Use one idempotency key for each operation. Store it with your record, and reuse it only for retries of that same call.
+remedy-idempotency_in_progress = Wait for the first call to end, then repeat the call unchanged.
+remedy-idempotency_unsupported = Send no idempotency key with multipart uploads.

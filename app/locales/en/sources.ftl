@@ -56,7 +56,10 @@ key-table-note = CSV of “key,tenant”, for logs that show only the key. Only 
 key-table-load = Replace the table
 source-sender = Set up the sender
 sender-curl = Post a file, plain or compressed. A Cloudflare Worker can use the reporter instead.
-sender-logpush = Create a Logpush job. Cloudflare must reach this address over https.
+sender-logpush = Create a Logpush job, with the API's host name in API_HOST. Cloudflare must reach this address over https.
+sender-wrangler = Add this line at the top of the Worker's wrangler.toml, and deploy it.
+sender-logpush-worker = Create a Logpush job, with the Worker's name in WORKER_NAME. Cloudflare must reach this address over https.
+sender-fluent-bit = Or have Fluent Bit follow it instead. Use only one of the two.
 sender-otlp = Start the service with these variables.
 sender-kong = Turn on Kong's HTTP Log plugin.
 sender-vector = Have Vector follow the log. Put in its real path.
@@ -102,3 +105,21 @@ cost-body_hash = Whether the bodies differed cannot be shown.
 action-source_applied = Source applied
 action-keys_loaded = Key table loaded
 objection-source_needs_api = A source that is not a preset needs one API.
+lag-ahead = { $length } ahead
+source-future-events = { $events ->
+        [one] One event from “{ $source }” is
+       *[other] { $events } events from “{ $source }” are
+    } dated in the future, up to { $until }. Check the sender's clock and the source's time zone.
+source-several-hosts = “{ $source }” reports several hosts, among them { $hosts }, and their requests are counted together. If they do not share their limits, list the API's under “hosts” in the source file.
+source-lost-events = The sender of “{ $source }” says that it lost { $events ->
+        [one] one event
+       *[other] { $events } events
+    }, most recently before { $time }. Counts around then may be too low.
+source-sampled-spans = Spans from this source are taken for a sample, because traces often are. If every request has a span, add coverage = "complete" to the source file.
+source-unread-fields = Fields that could not be read
+source-unread-fields-note = The last seven days. These requests count, without that field.
+trial-unread-field = { $count ->
+        [one] Line { $lines } counts
+       *[other] Lines { $lines } count
+    } without a field: { $reason }
+fact-client-address = Client's address, behind the proxy

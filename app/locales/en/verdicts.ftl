@@ -15,7 +15,7 @@ kind-rate_limited = Rate limited
 kind-idempotency_conflict = Key conflict
 kind-idempotency_in_progress = Key in progress
 kind-idempotency_unsupported = Key unsupported
-undecided = Undecided
+undecided = Other 429s
 
 basis-reported = Reported
 basis-counted = Counted
@@ -27,7 +27,7 @@ verdict-limit = The “{ $limit }” limit refused this request: { $who } had us
 verdict-lockout = The “{ $limit }” limit refused this request: { $who } had reached { $allowance }, which blocks its valid calls too.
 verdict-unknown-limit = The API says that a limit named “{ $limit }” refused this request, but the policy has no such limit.
 verdict-ambiguous = A rate limit refused this request, but the log cannot show whether it was { $limits }.
-verdict-unexplained = This request got a 429, but none of the policy's limits was near full.
+verdict-unexplained = This request was refused, but none of the policy's limits was near full.
 verdict-conflict = This request reused an idempotency key with a different { $parts }.
 verdict-conflict-unseen = This request reused an idempotency key that the API had kept for a different request.
 verdict-in-progress = This request repeated an idempotency key while the first call was still running.
@@ -61,6 +61,7 @@ cause-shared_key = Shared API key
 cause-volume = Plain demand
 cause-unseen = Cause not in the feed
 cause-neighbours = Others on the same address
+cause-address = The limit on an IP address
 factor = Also
 factor-early_retries = Early retries
 factor-futile_retries = Futile retries
@@ -90,8 +91,8 @@ evidence-other-window = Seen in another window of this episode.
 
 gist-auth_lockout = Stop the job with the wrong key.
 gist-bad_key = Fix the key.
-gist-polling = Use webhooks, or poll more slowly.
-gist-shared_ip = Tell users that their network is busy, and use lighter flows.
+gist-polling = Poll less often.
+gist-shared_ip = Tell users that their network is busy.
 gist-shared_key = Give each job its own key.
 gist-volume = Pace or queue the calls.
 
@@ -132,10 +133,6 @@ diagnosis = { $hits ->
        *[other] { $share } of this tenant's 429s ({ $hits } in all)
     } came from { $source }; { $own }.
 diagnosis-clear = This tenant met no 429; { $own }.
-diagnosis-claimed = { $hits ->
-        [one] One 429 names
-       *[other] { $hits } 429s name
-    } this tenant, but the log cannot show which limit refused them; { $own }.
 diagnosis-possible = No 429 is tied to this tenant, but an address that it used was refused before authentication, so it was possibly affected; { $own }.
 diagnosis-idle = The log shows no request from this tenant in this period.
 diagnosis-own-peak = its own limits peaked at { $share } ({ $limit })

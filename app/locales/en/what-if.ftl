@@ -63,4 +63,5 @@ what-if-cut = Only the first { $shown } are shown. The JSON has them all.
 caveat-later-steps = Refused users' later steps are not in the history. Had they been let through, they would have sent more requests, so a looser limit may help less than this shows. Their retries are replayed as logged.
 caveat-unreproduced = Under the real policy, the replay answers { $requests } of the requests otherwise than the log did: its clock is off, it lacks events or fields, or the policy is stale. Where the change makes no difference to them, they are left as logged.
 caveat-unchecked = The log names no tenant or key for { $hits } of the hits that vanish, so a later limit might still refuse them.
+caveat-whole-seconds = The log has only whole seconds, so each second's requests are taken as evenly spaced. If they came in tighter bursts, a bucket or a sliding window would refuse more than this shows.
 caveat-versions = The real policy changed during this period. The what-if applies one policy to all of it.

@@ -34,9 +34,9 @@ rule-silent_source-when = Una fuente que ya envió eventos no envía nada durant
 trouble-near_limit = El cliente { $tenant } llegó al { $share } del límite { $limit } ({ $peak } de { $max }).
 trouble-key = La clave es { $key }.
 trouble-lost_journeys = { $lost ->
-        [1] Se perdió un recorrido
-       *[other] Se perdieron { $lost } recorridos
-    } cuando el límite { $limit } rechazó { $hits ->
+        [1] Un recorrido no ha terminado
+       *[other] { $lost } recorridos no han terminado
+    } desde que el límite { $limit } rechazó { $hits ->
         [1] una solicitud
        *[other] { $hits } solicitudes
     } de { $subject }.

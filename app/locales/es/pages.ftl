@@ -56,11 +56,13 @@ overview-hits = { $hits ->
     } { $hits } de { $events } solicitudes ({ $share }) { $when }.
 overview-main-limit = “{ $limit }” fue el que más rechazó: el { $share } de ellas.
 overview-undecided = En el { $share } de ellas, el registro no permite saber el límite.
+overview-outage = Una falla del limitador causó el { $share } de ellas.
+overview-upstream = El servicio detrás del gateway rechazó el { $share } de ellas.
 split-ip = Por IP
 split-tenant = Por cliente
 split-key = Por clave
 split-idempotency = Idempotencia
-split-undecided = Sin definir
+split-undecided = Otros 429
 share-of-hits = { $share } de los rechazos
 not-in-policy = no está en la política de la API
 hits-over-time = Rechazos en el tiempo
@@ -96,13 +98,8 @@ addresses-answer = { $refused ->
         [one] Una dirección fue rechazada
        *[other] { $refused } direcciones fueron rechazadas
     } por un límite de IP { $when }.
-addresses-answer-many = Al menos { $refused } direcciones fueron rechazadas por un límite de IP { $when }.
 ranking-cut = Estos son los primeros { $shown } resultados. Filtre o exporte la lista para ver más.
 
-tenant-claimed = { $hits ->
-        [one] Otro 429 menciona a este cliente, sin prueba de que gastara
-       *[other] Otras { $hits } respuestas 429 mencionan a este cliente, sin prueba de que gastaran
-    } su cupo.
 see-them = Ver rechazos
 tenant-usage = Uso de sus propios límites
 tenant-apart = Aparte del uso
@@ -112,12 +109,9 @@ tenant-no-ip-hits = Ningún rechazo por IP está asociado a este cliente.
 windows-near = Ventanas sobre el { $pct }%
 usage-idle = Ninguna solicitud contó para { $limits }.
 usage-no-limits = Esta API no tiene límites por cliente ni por clave.
-usage-one-key = Solo se muestra el uso de la clave { $key }.
 usage-all-keys = Ver todas las claves
 keys-cut = Estas son las { $shown } con los picos más altos, de { $keys } claves.
 harm = Recorridos
-harm-note = Interrumpidos por un 429: { $interrupted }. Retomados: { $recovered }. Sin constancia de que terminaran: { $lost }.
-harm-note-unknown = Interrumpidos por un 429: { $interrupted }. Retomados: { $recovered }. Perdidos: { $lost }. La fuente no muestra si los demás terminaron.
 idempotency-errors = Errores
 duplicates-prevented = Duplicados evitados
 too-large = Tamaño excedido (413)
@@ -205,14 +199,6 @@ address-answer-users = { $users ->
 address-minutes = Usuarios y clientes por minuto
 address-minutes-note = Los últimos 60 minutos en que fue rechazada o compartida, o estuvo entre las más activas.
 
-journey-interrupted = Este recorrido fue rechazado { $hits ->
-        [one] una vez,
-       *[other] { $hits } veces, la última
-    } en el paso “{ $step }”, y { $outcome ->
-        [recovered] luego se retomó
-        [lost] no consta que haya terminado
-       *[unknown] la fuente no muestra si terminó
-    }.
 journey-finished = Este recorrido terminó sin interrupciones: { $requests } solicitudes en { $length }.
 journey-unfinished = Ningún 429 interrumpió este recorrido, y el registro no muestra que haya terminado: { $requests ->
         [one] una solicitud

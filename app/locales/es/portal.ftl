@@ -40,6 +40,23 @@ own-summary-idempotency = { $hits ->
         [one] Una solicitud recibió
        *[other] { $hits } solicitudes recibieron
     } un error de idempotencia.
+own-summary-capped = Su ventana de mayor uso { $when } gastó { $peak } de { $max } solicitudes en “{ $limit }”, pero “{ $by }” solo deja pasar { $cap }.
+own-summary-outage = { $hits ->
+        [one] Una solicitud recibió
+       *[other] { $hits } solicitudes recibieron
+    } un 429 por un problema de nuestro lado, que no es culpa suya.
+own-summary-upstream = Un servicio detrás de nuestro gateway rechazó { $hits ->
+        [one] una solicitud
+       *[other] { $hits } solicitudes
+    }, al margen de los límites mostrados aquí.
+own-summary-unknown = Para { $hits ->
+        [one] una solicitud que recibió
+       *[other] { $hits } solicitudes que recibieron
+    } un 429, no se conoce la causa.
+own-one-key = Estas cifras son solo de la clave { $key }. Los límites de toda su cuenta quedan fuera.
+own-address-limits = Límites por dirección IP
+own-address-limits-note = Todos los que están en una misma dirección comparten estos límites, que son aparte de los suyos.
+headroom-capped = de las { $cap } que pasan
 own-see-hits = Ver causas y soluciones
 own-see-networks = Ver redes en común
 own-see-caps = Ver los topes
@@ -114,6 +131,16 @@ own-duplicates = Sus claves de idempotencia evitaron { $count ->
     }.
 own-hits-caveat = Un límite por IP rechaza la solicitud antes de leer su clave. Ese rechazo solo aparece aquí si podemos saber que la solicitud era suya.
 own-hits-over-time = Rechazos en el tiempo
+own-verdict-unknown = No se conoce la causa.
+own-cause-unknown = Causa desconocida
+own-cause-unknown-why = Nuestros registros no muestran qué llevó al 429, así que no podemos decir que usted haya hecho algo mal.
+own-cause-unknown-remedy = Espere y vuelva a intentarlo. Si sigue ocurriendo, envíe a soporte el ID o la hora de una solicitud rechazada.
+own-cause-upstream = La rechazó un servicio nuestro
+own-cause-upstream-why = El 429 provino de un servicio detrás de nuestro gateway, no de uno de los límites mostrados aquí.
+own-cause-upstream-remedy = Vuelva a intentarlo tras una pausa que crezca con cada intento.
+own-cause-outage = Nuestro limitador estaba fallando
+own-cause-outage-why = Casi todos fueron rechazados en ese momento, sin importar lo que hubieran enviado. No es culpa suya.
+own-cause-outage-remedy = Vuelva a intentarlo tras una pausa que crezca con cada intento.
 fixes-title = Causas y soluciones
 fix-title = { $cause } · { $hits }
 column-from = Origen
@@ -126,6 +153,7 @@ look-up-label = ID de solicitud
 look-up-placeholder = Pegue el ID o el cuerpo del error
 look-up-submit = Buscar
 look-up-several = { $hits } de sus solicitudes rechazadas tienen ese ID.
+look-up-many = Más de { $hits } de sus solicitudes rechazadas tienen ese ID. Estas son las más recientes.
 look-up-miss = Ninguna de sus solicitudes rechazadas tiene ese ID.
 miss-title = Por qué puede no estar aquí
 miss-before-auth = Quizá la rechazó un límite por IP
@@ -137,23 +165,27 @@ miss-late-why = Los registros pueden tardar unos minutos en llegar. La línea de
 
 networks-no-limit = Esta API no tiene ningún límite por dirección IP.
 networks-answer = { $hits ->
-        [0] Ninguno de sus usuarios fue rechazado en una red compartida
-        [one] Se rechazó una solicitud de sus usuarios en una red compartida
-       *[other] Se rechazaron { $hits } solicitudes de sus usuarios en { $networks ->
-            [one] una red compartida
-           *[other] { $networks } redes compartidas
-        }
-    } { $when }.
+        [0] Que sepamos, ningún rechazo suyo { $when } provino de un límite por dirección IP.
+        [one] Un límite por dirección IP rechazó una de sus solicitudes { $when }.
+       *[other] Los límites por dirección IP rechazaron { $hits } de sus solicitudes { $when }.
+    }
+networks-answer-shared = { $hits ->
+        [one] Se rechazó una solicitud
+       *[other] Se rechazaron { $hits } solicitudes
+    } en { $networks ->
+        [one] una dirección que puede
+       *[other] { $networks } direcciones que pueden
+    } ser de sus usuarios.
 networks-answer-servers = { $hits ->
         [one] Se rechazó una solicitud
        *[other] Se rechazaron { $hits } solicitudes
     } en las direcciones de sus propios servidores.
 networks-answer-limit = A cada dirección se le permiten { $allowance }, sin importar quién las haga. Estos rechazos no gastan nada de los límites de su cuenta.
-networks-users = Sus usuarios rechazados en redes compartidas
-networks-users-note = Cada fila es una dirección. Los últimos dígitos se ocultan porque es un dato personal de sus usuarios.
+networks-users = Direcciones que pueden ser de sus usuarios
+networks-users-note = Cada fila es una dirección. Los últimos dígitos se ocultan porque nada muestra que sea de un servidor suyo.
 networks-servers = Sus servidores
 networks-servers-note = El límite por dirección también se les aplica.
-networks-cut = Estas son las { $shown } direcciones con más rechazos. La exportación incluye hasta 200.
+networks-cut = Estas son las { $shown } direcciones con más rechazos, de { $all }. La exportación las incluye todas.
 column-your-users = Sus usuarios
 column-share = Solicitudes de la dirección
 column-latest = Último

@@ -56,7 +56,10 @@ key-table-note = CSV de “key,tenant”, para registros que solo muestran la cl
 key-table-load = Reemplazar la tabla
 source-sender = Configurar el emisor
 sender-curl = Envíe un archivo, simple o comprimido. Un Cloudflare Worker puede usar el reporter.
-sender-logpush = Cree un trabajo de Logpush. Cloudflare debe llegar a esta dirección por https.
+sender-logpush = Cree un trabajo de Logpush, con el nombre de host de la API en API_HOST. Cloudflare debe llegar a esta dirección por https.
+sender-wrangler = Añada esta línea al principio del wrangler.toml del Worker y despliéguelo.
+sender-logpush-worker = Cree un trabajo de Logpush, con el nombre del Worker en WORKER_NAME. Cloudflare debe llegar a esta dirección por https.
+sender-fluent-bit = O haga que lo siga Fluent Bit. Use solo uno de los dos.
 sender-otlp = Inicie el servicio con estas variables.
 sender-kong = Active el complemento HTTP Log de Kong.
 sender-vector = Haga que Vector siga el registro. Indique su ruta real.
@@ -102,3 +105,21 @@ cost-body_hash = No se puede mostrar si los cuerpos eran distintos.
 action-source_applied = Fuente aplicada
 action-keys_loaded = Tabla de claves cargada
 objection-source_needs_api = Una fuente que no es un preset necesita una API.
+lag-ahead = { $length } de adelanto
+source-future-events = { $events ->
+        [one] Un evento de “{ $source }” tiene
+       *[other] { $events } eventos de “{ $source }” tienen
+    } fecha futura, hasta { $until }. Revise el reloj del emisor y la zona horaria de la fuente.
+source-several-hosts = “{ $source }” informa de varios hosts, entre ellos { $hosts }, y sus solicitudes se cuentan juntas. Si no comparten sus límites, indique los de la API en “hosts”, en el archivo de la fuente.
+source-lost-events = El emisor de “{ $source }” informa que perdió { $events ->
+        [one] un evento
+       *[other] { $events } eventos
+    }, por última vez antes del { $time }. Los recuentos de ese período pueden ser bajos.
+source-sampled-spans = Los spans de esta fuente se toman como una muestra, porque las trazas suelen serlo. Si cada solicitud tiene un span, añada coverage = "complete" al archivo de la fuente.
+source-unread-fields = Campos que no se pudieron leer
+source-unread-fields-note = Los últimos siete días. Estas solicitudes cuentan, sin ese campo.
+trial-unread-field = { $count ->
+        [one] La línea { $lines } cuenta
+       *[other] Las líneas { $lines } cuentan
+    } sin un campo: { $reason }
+fact-client-address = Dirección del cliente, detrás del proxy

@@ -13,7 +13,7 @@ kind-rate_limited = Límite excedido
 kind-idempotency_conflict = Conflicto de clave
 kind-idempotency_in_progress = Clave en uso
 kind-idempotency_unsupported = Clave no admitida
-undecided = Sin definir
+undecided = Otros 429
 
 basis-reported = Informado
 basis-counted = Contado
@@ -25,7 +25,7 @@ verdict-limit = El límite “{ $limit }” rechazó esta solicitud: { $who } ha
 verdict-lockout = El límite “{ $limit }” rechazó esta solicitud: { $who } había llegado a { $allowance }, lo que bloquea también sus llamadas válidas.
 verdict-unknown-limit = La API dice que un límite llamado “{ $limit }” rechazó esta solicitud, pero ese límite no existe en la política.
 verdict-ambiguous = Un límite rechazó esta solicitud, pero el registro no permite saber si fue { $limits }.
-verdict-unexplained = Esta solicitud recibió un 429, pero ningún límite de la política estaba cerca de agotarse.
+verdict-unexplained = Esta solicitud fue rechazada, pero ningún límite de la política estaba cerca de agotarse.
 verdict-conflict = Esta solicitud reutilizó una clave de idempotencia con diferente { $parts }.
 verdict-conflict-unseen = Esta solicitud reutilizó una clave de idempotencia que la API había guardado para otra solicitud.
 verdict-in-progress = Esta solicitud repitió una clave de idempotencia mientras la primera llamada seguía en curso.
@@ -59,6 +59,7 @@ cause-shared_key = Clave compartida
 cause-volume = Simple demanda
 cause-unseen = La fuente no da la causa
 cause-neighbours = Terceros en la misma dirección
+cause-address = El límite de una dirección IP
 factor = Además
 factor-early_retries = Reintentos prematuros
 factor-futile_retries = Reintentos inútiles
@@ -85,8 +86,8 @@ evidence-other-window = Visto en otra ventana de este episodio.
 
 gist-auth_lockout = Detenga el proceso con la clave incorrecta.
 gist-bad_key = Corrija la clave.
-gist-polling = Use webhooks o espacie las consultas.
-gist-shared_ip = Avise a los usuarios de que su red está congestionada y use flujos más ligeros.
+gist-polling = Espacie las consultas.
+gist-shared_ip = Avise a los usuarios de que su red está congestionada.
 gist-shared_key = Asigne a cada proceso su propia clave.
 gist-volume = Espacie o encole las llamadas.
 
@@ -127,10 +128,6 @@ diagnosis = { $hits ->
        *[other] El { $share } de los 429 de este cliente ({ $hits } en total)
     } provino de { $source }; { $own }.
 diagnosis-clear = Este cliente no recibió ningún 429; { $own }.
-diagnosis-claimed = { $hits ->
-        [one] Un 429 menciona a este cliente, pero el registro no permite saber qué límite lo generó
-       *[other] { $hits } respuestas 429 mencionan a este cliente, pero el registro no permite saber qué límite las generó
-    }; { $own }.
 diagnosis-possible = Ningún 429 está asociado a este cliente, pero una dirección que usó fue rechazada antes de la autenticación, así que pudo verse afectado; { $own }.
 diagnosis-idle = El registro no muestra ninguna solicitud de este cliente en este período.
 diagnosis-own-peak = el pico de sus propios límites fue del { $share } ({ $limit })

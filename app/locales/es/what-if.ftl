@@ -63,4 +63,5 @@ what-if-cut = Solo se muestran los primeros { $shown }. El JSON los tiene todos.
 caveat-later-steps = Los pasos siguientes de los usuarios rechazados no están en el historial. Si hubieran pasado, habrían enviado más solicitudes; por eso, un límite más holgado puede ayudar menos de lo que se ve aquí. Sus reintentos se repiten tal como se registraron.
 caveat-unreproduced = Con la política real, la repetición responde a { $requests } de las solicitudes de otro modo que el registro: su reloj está desfasado, le faltan eventos o campos, o la política está desactualizada. Donde el cambio no les afecta, quedan como se registraron.
 caveat-unchecked = El registro no indica cliente ni clave en { $hits } de los rechazos que desaparecen, así que un límite posterior aún podría rechazarlos.
+caveat-whole-seconds = El registro solo tiene segundos enteros, así que las solicitudes de cada segundo se toman como repartidas por igual. Si llegaron en ráfagas, un bucket o una ventana deslizante rechazaría más de lo que se ve aquí.
 caveat-versions = La política real cambió durante este período. El escenario aplica una sola política a todo él.

@@ -34,9 +34,9 @@ rule-silent_source-when = Uma fonte que já enviou eventos não envia nada por {
 trouble-near_limit = O cliente { $tenant } chegou a { $share } do limite { $limit } ({ $peak } de { $max }).
 trouble-key = A chave é { $key }.
 trouble-lost_journeys = { $lost ->
-        [1] Uma jornada foi perdida
-       *[other] { $lost } jornadas foram perdidas
-    } quando o limite { $limit } recusou { $hits ->
+        [1] Uma jornada não foi concluída
+       *[other] { $lost } jornadas não foram concluídas
+    } desde que o limite { $limit } recusou { $hits ->
         [1] uma requisição
        *[other] { $hits } requisições
     } de { $subject }.

@@ -56,11 +56,13 @@ overview-hits = { $hits } de { $events } requisições ({ $share }) { $hits ->
     } { $when }.
 overview-main-limit = “{ $limit }” foi o que mais recusou: { $share } delas.
 overview-undecided = Em { $share } delas, o log não permite saber o limite.
+overview-outage = Uma falha do limitador causou { $share } delas.
+overview-upstream = O serviço atrás do gateway recusou { $share } delas.
 split-ip = Por IP
 split-tenant = Por cliente
 split-key = Por chave
 split-idempotency = Idempotência
-split-undecided = Indefinido
+split-undecided = Outros 429
 share-of-hits = { $share } das recusas
 not-in-policy = fora da política desta API
 hits-over-time = Recusas ao longo do tempo
@@ -96,13 +98,8 @@ addresses-answer = { $refused ->
         [1] Um endereço foi recusado
        *[other] { $refused } endereços foram recusados
     } por um limite de IP { $when }.
-addresses-answer-many = Pelo menos { $refused } endereços foram recusados por um limite de IP { $when }.
 ranking-cut = Estes são os { $shown } primeiros. Filtre ou exporte a lista para ver mais.
 
-tenant-claimed = { $hits ->
-        [1] Mais um 429 cita este cliente, sem prova de que gastou
-       *[other] Mais { $hits } respostas 429 citam este cliente, sem prova de que gastaram
-    } a cota dele.
 see-them = Ver recusas
 tenant-usage = Uso dos próprios limites
 tenant-apart = À parte do uso
@@ -112,12 +109,9 @@ tenant-no-ip-hits = Nenhuma recusa por IP está ligada a este cliente.
 windows-near = Janelas acima de { $pct }%
 usage-idle = Nenhuma requisição contou para { $limits }.
 usage-no-limits = Esta API não tem limite por cliente nem por chave.
-usage-one-key = O uso mostrado é apenas o da chave { $key }.
 usage-all-keys = Ver todas as chaves
 keys-cut = Estas são as { $shown } com os maiores picos, de { $keys } chaves.
 harm = Jornadas
-harm-note = Interrompidas por um 429: { $interrupted }. Retomadas: { $recovered }. Sem registro de conclusão: { $lost }.
-harm-note-unknown = Interrompidas por um 429: { $interrupted }. Retomadas: { $recovered }. Perdidas: { $lost }. O feed não mostra se as demais foram concluídas.
 idempotency-errors = Erros
 duplicates-prevented = Duplicatas evitadas
 too-large = Tamanho excedido (413)
@@ -205,14 +199,6 @@ address-answer-users = { $users ->
 address-minutes = Usuários e clientes por minuto
 address-minutes-note = Os últimos 60 minutos em que ele foi recusado ou compartilhado, ou esteve entre os mais ativos.
 
-journey-interrupted = Esta jornada foi recusada { $hits ->
-        [1] uma vez,
-       *[other] { $hits } vezes, a última
-    } na etapa “{ $step }”, e { $outcome ->
-        [recovered] depois foi retomada
-        [lost] não há registro de que tenha sido concluída
-       *[unknown] o feed não mostra se foi concluída
-    }.
 journey-finished = Esta jornada foi concluída sem interrupção: { $requests } requisições em { $length }.
 journey-unfinished = Nenhum 429 interrompeu esta jornada, e o log não mostra a conclusão dela: { $requests ->
         [1] uma requisição

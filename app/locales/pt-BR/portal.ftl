@@ -40,6 +40,23 @@ own-summary-idempotency = { $hits ->
         [1] Uma requisição recebeu
        *[other] { $hits } requisições receberam
     } um erro de idempotência.
+own-summary-capped = Sua janela de maior uso { $when } gastou { $peak } de { $max } requisições em “{ $limit }”, mas “{ $by }” só deixa passar { $cap }.
+own-summary-outage = { $hits ->
+        [1] Uma requisição recebeu
+       *[other] { $hits } requisições receberam
+    } um 429 por um problema do nosso lado, que não é culpa sua.
+own-summary-upstream = Um serviço atrás do nosso gateway recusou { $hits ->
+        [1] uma requisição
+       *[other] { $hits } requisições
+    }, à parte dos limites mostrados aqui.
+own-summary-unknown = Para { $hits ->
+        [1] uma requisição que recebeu
+       *[other] { $hits } requisições que receberam
+    } um 429, a causa não é conhecida.
+own-one-key = Estes números são apenas da chave { $key }. Os limites da conta inteira ficam de fora.
+own-address-limits = Limites por endereço IP
+own-address-limits-note = Todos em um mesmo endereço dividem estes limites, que são separados dos seus.
+headroom-capped = das { $cap } que passam
 own-see-hits = Ver causas e soluções
 own-see-networks = Ver redes em comum
 own-see-caps = Ver os tetos
@@ -114,6 +131,16 @@ own-duplicates = Suas chaves de idempotência evitaram { $count ->
     }.
 own-hits-caveat = Um limite por IP recusa a requisição antes de a chave ser lida. Essa recusa só aparece aqui se conseguirmos saber que a requisição era sua.
 own-hits-over-time = Recusas ao longo do tempo
+own-verdict-unknown = A causa não é conhecida.
+own-cause-unknown = Causa desconhecida
+own-cause-unknown-why = Nossos logs não mostram o que levou ao 429, então não podemos dizer que você fez algo errado.
+own-cause-unknown-remedy = Aguarde e tente de novo. Se continuar, envie ao suporte o ID ou o horário de uma requisição recusada.
+own-cause-upstream = Um serviço nosso recusou
+own-cause-upstream-why = O 429 veio de um serviço atrás do nosso gateway, e não de um dos limites mostrados aqui.
+own-cause-upstream-remedy = Tente de novo após uma pausa que aumente a cada tentativa.
+own-cause-outage = Nosso limitador estava falhando
+own-cause-outage-why = Quase todos foram recusados naquele momento, não importa o que tivessem enviado. Não é culpa sua.
+own-cause-outage-remedy = Tente de novo após uma pausa que aumente a cada tentativa.
 fixes-title = Causas e soluções
 fix-title = { $cause } · { $hits }
 column-from = Origem
@@ -126,6 +153,7 @@ look-up-label = ID da requisição
 look-up-placeholder = Cole o ID ou o corpo do erro
 look-up-submit = Buscar
 look-up-several = { $hits } das suas requisições recusadas têm esse ID.
+look-up-many = Mais de { $hits } das suas requisições recusadas têm esse ID. Estas são as mais recentes.
 look-up-miss = Nenhuma das suas requisições recusadas tem esse ID.
 miss-title = Por que ela pode não estar aqui
 miss-before-auth = Um limite por IP pode tê-la recusado
@@ -137,23 +165,27 @@ miss-late-why = Os logs podem levar alguns minutos para chegar. A linha acima mo
 
 networks-no-limit = Esta API não tem limite por endereço IP.
 networks-answer = { $hits ->
-        [0] Nenhum dos seus usuários foi recusado em uma rede compartilhada
-        [1] Uma requisição dos seus usuários foi recusada em uma rede compartilhada
-       *[other] { $hits } requisições dos seus usuários foram recusadas em { $networks ->
-            [1] uma rede compartilhada
-           *[other] { $networks } redes compartilhadas
-        }
-    } { $when }.
+        [0] Nenhuma recusa sua { $when } veio, até onde sabemos, de um limite por endereço IP.
+        [1] Um limite por endereço IP recusou uma das suas requisições { $when }.
+       *[other] Limites por endereço IP recusaram { $hits } das suas requisições { $when }.
+    }
+networks-answer-shared = { $hits ->
+        [1] Uma requisição foi recusada
+       *[other] { $hits } requisições foram recusadas
+    } em { $networks ->
+        [1] um endereço que pode
+       *[other] { $networks } endereços que podem
+    } ser dos seus usuários.
 networks-answer-servers = { $hits ->
         [1] Uma requisição foi recusada
        *[other] { $hits } requisições foram recusadas
     } nos endereços dos seus próprios servidores.
 networks-answer-limit = Cada endereço tem direito a { $allowance }, não importa quem as faça. Essas recusas não gastam nada dos seus próprios limites.
-networks-users = Seus usuários recusados em redes compartilhadas
-networks-users-note = Cada linha é um endereço. Os últimos dígitos ficam ocultos, pois ele é um dado pessoal dos seus usuários.
+networks-users = Endereços que podem ser dos seus usuários
+networks-users-note = Cada linha é um endereço. Os últimos dígitos ficam ocultos, pois nada mostra que ele seja de um servidor seu.
 networks-servers = Seus servidores
 networks-servers-note = O limite por endereço também vale para eles.
-networks-cut = Estes são os { $shown } endereços com mais recusas. A exportação traz até 200.
+networks-cut = Estes são os { $shown } endereços com mais recusas, de { $all }. A exportação traz todos.
 column-your-users = Seus usuários
 column-share = Requisições do endereço
 column-latest = Última

@@ -56,7 +56,10 @@ key-table-note = CSV de “key,tenant”, para logs que só mostram a chave. Só
 key-table-load = Substituir a tabela
 source-sender = Configurar o remetente
 sender-curl = Envie um arquivo, simples ou comprimido. Um Cloudflare Worker pode usar o reporter.
-sender-logpush = Crie um job do Logpush. A Cloudflare precisa alcançar este endereço por https.
+sender-logpush = Crie um job do Logpush, com o nome do host da API em API_HOST. A Cloudflare precisa alcançar este endereço por https.
+sender-wrangler = Adicione esta linha no início do wrangler.toml do Worker e faça o deploy.
+sender-logpush-worker = Crie um job do Logpush, com o nome do Worker em WORKER_NAME. A Cloudflare precisa alcançar este endereço por https.
+sender-fluent-bit = Ou faça o Fluent Bit acompanhá-lo. Use só um dos dois.
 sender-otlp = Inicie o serviço com estas variáveis.
 sender-kong = Ative o plugin HTTP Log do Kong.
 sender-vector = Faça o Vector acompanhar o log. Informe o caminho real.
@@ -102,3 +105,21 @@ cost-body_hash = Não é possível mostrar se os corpos eram diferentes.
 action-source_applied = Fonte aplicada
 action-keys_loaded = Tabela de chaves carregada
 objection-source_needs_api = Uma fonte que não é um preset precisa de uma API.
+lag-ahead = { $length } adiantado
+source-future-events = { $events ->
+        [one] Um evento de “{ $source }” tem
+       *[other] { $events } eventos de “{ $source }” têm
+    } data no futuro, até { $until }. Confira o relógio de quem envia e o fuso horário da fonte.
+source-several-hosts = “{ $source }” informa vários hosts, entre eles { $hosts }, e as requisições deles são contadas juntas. Se eles não compartilham os limites, liste os da API em “hosts”, no arquivo da fonte.
+source-lost-events = O remetente de “{ $source }” informa que perdeu { $events ->
+        [1] um evento
+       *[other] { $events } eventos
+    }, pela última vez antes de { $time }. As contagens desse período podem estar baixas.
+source-sampled-spans = Os spans desta fonte são tratados como uma amostra, porque os traces costumam ser. Se toda requisição tem um span, adicione coverage = "complete" ao arquivo da fonte.
+source-unread-fields = Campos que não puderam ser lidos
+source-unread-fields-note = Os últimos sete dias. Estas requisições contam, sem esse campo.
+trial-unread-field = { $count ->
+        [one] A linha { $lines } conta
+       *[other] As linhas { $lines } contam
+    } sem um campo: { $reason }
+fact-client-address = Endereço do cliente, atrás do proxy

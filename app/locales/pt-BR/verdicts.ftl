@@ -13,7 +13,7 @@ kind-rate_limited = Limite excedido
 kind-idempotency_conflict = Conflito de chave
 kind-idempotency_in_progress = Chave em uso
 kind-idempotency_unsupported = Chave não aceita
-undecided = Indefinido
+undecided = Outros 429
 
 basis-reported = Informado
 basis-counted = Contado
@@ -25,7 +25,7 @@ verdict-limit = O limite “{ $limit }” recusou esta requisição: { $who } ha
 verdict-lockout = O limite “{ $limit }” recusou esta requisição: { $who } havia atingido { $allowance }, o que bloqueia também as chamadas válidas.
 verdict-unknown-limit = A API diz que um limite chamado “{ $limit }” recusou esta requisição, mas esse limite não existe na política.
 verdict-ambiguous = Um limite recusou esta requisição, mas o log não permite saber se foi { $limits }.
-verdict-unexplained = Esta requisição recebeu um 429, mas nenhum limite da política estava perto de se esgotar.
+verdict-unexplained = Esta requisição foi recusada, mas nenhum limite da política estava perto de esgotar.
 verdict-conflict = Esta requisição reutilizou uma chave de idempotência com outro { $parts }.
 verdict-conflict-unseen = Esta requisição reutilizou uma chave de idempotência que a API havia guardado para outra requisição.
 verdict-in-progress = Esta requisição repetiu uma chave de idempotência enquanto a primeira chamada ainda estava em andamento.
@@ -59,6 +59,7 @@ cause-shared_key = Chave compartilhada
 cause-volume = Pura demanda
 cause-unseen = Causa fora do feed
 cause-neighbours = Terceiros no mesmo endereço
+cause-address = O limite de um endereço IP
 factor = Também
 factor-early_retries = Retries precoces
 factor-futile_retries = Retries inúteis
@@ -85,8 +86,8 @@ evidence-other-window = Visto em outra janela deste episódio.
 
 gist-auth_lockout = Pare o job que usa a chave errada.
 gist-bad_key = Corrija a chave.
-gist-polling = Use webhooks ou espace o polling.
-gist-shared_ip = Avise os usuários de que a rede deles está congestionada e use fluxos mais leves.
+gist-polling = Espace o polling.
+gist-shared_ip = Avise os usuários de que a rede deles está congestionada.
 gist-shared_key = Dê a cada job uma chave própria.
 gist-volume = Espace ou enfileire as chamadas.
 
@@ -127,10 +128,6 @@ diagnosis = { $hits ->
        *[other] { $share } dos 429s deste cliente ({ $hits } no total) vieram
     } de { $source }; { $own }.
 diagnosis-clear = Este cliente não recebeu nenhum 429; { $own }.
-diagnosis-claimed = { $hits ->
-        [1] Um 429 cita este cliente, mas o log não permite saber qual limite o gerou
-       *[other] { $hits } respostas 429 citam este cliente, mas o log não permite saber qual limite as gerou
-    }; { $own }.
 diagnosis-possible = Nenhum 429 está ligado a este cliente, mas um endereço que ele usou foi recusado antes da autenticação, então ele pode ter sido afetado; { $own }.
 diagnosis-idle = O log não mostra nenhuma requisição deste cliente neste período.
 diagnosis-own-peak = o pico dos limites do próprio cliente foi de { $share } ({ $limit })

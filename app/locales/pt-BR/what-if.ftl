@@ -63,4 +63,5 @@ what-if-cut = Só os primeiros { $shown } são exibidos. O JSON tem todos.
 caveat-later-steps = As etapas seguintes dos usuários recusados não estão no histórico. Se tivessem passado, teriam enviado mais requisições; por isso, um limite mais folgado pode ajudar menos do que aparece aqui. As novas tentativas deles são reexecutadas como estão no log.
 caveat-unreproduced = Com a política real, a reexecução responde a { $requests } das requisições de modo diferente do log: o relógio dele está defasado, faltam eventos ou campos, ou a política está desatualizada. Onde a alteração não faz diferença para elas, ficam como estão no log.
 caveat-unchecked = O log não informa cliente ou chave em { $hits } das recusas que somem, então um limite posterior ainda poderia recusá-las.
+caveat-whole-seconds = O log só tem segundos inteiros, então as requisições de cada segundo são tratadas como igualmente espaçadas. Se vieram em rajadas, um bucket ou uma janela deslizante recusaria mais do que aparece aqui.
 caveat-versions = A política real mudou durante este período. O cenário aplica uma só política a todo ele.

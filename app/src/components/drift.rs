@@ -1,11 +1,17 @@
 //! Warns that the API does not follow its policy.
 
-use headroom_engine::Drift;
+use headroom_store::read::PolicyFit;
 use leptos::prelude::*;
 
 use crate::text::Voice;
 
-pub fn drift_alerts(all: &[Drift]) -> AnyView {
-    let alert = |drift| view! { <p class="alert">{Voice::current().drift(drift)} " " {t!("drift-remedy")}</p> };
-    all.iter().map(alert).collect_view().into_any()
+/// Nothing, if the policy fits.
+pub fn fit_warning(fit: &PolicyFit) -> Option<AnyView> {
+    let voice = Voice::current();
+    let misfits = voice.misfits(fit.poor_fit.as_ref(), &fit.drift);
+    let remedy = (!fit.drift.is_empty()).then(|| t!("drift-remedy"));
+    (!misfits.is_empty()).then(|| {
+        let lines = misfits.into_iter().chain(remedy).map(|line| view! { <p>{line}</p> });
+        view! { <div class="alert"><strong>{voice.misfit_heading()}</strong> {lines.collect_view()}</div> }.into_any()
+    })
 }

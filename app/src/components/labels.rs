@@ -1,7 +1,7 @@
 //! Small labels. A scope has one colour everywhere, and always its name beside it.
 
 use headroom_engine::{Basis, Hit, Kind, NEAR_LIMIT_PCT, Per};
-use headroom_store::{Filter, Network};
+use headroom_store::Network;
 use leptos::prelude::*;
 
 use crate::links::Links;
@@ -33,7 +33,10 @@ pub fn refuser_label(kind: Kind, limit: Option<&str>, scope: Option<Per>, basis:
 }
 
 pub fn hit_label(hit: &Hit) -> AnyView {
-    refuser_label(hit.kind, hit.limit.as_deref(), hit.scope, hit.basis)
+    match (&hit.limit, hit.cause) {
+        (None, Some(cause)) => label(scope_class(hit.kind, None), t!(format!("cause-{cause}"))),
+        (limit, _) => refuser_label(hit.kind, limit.as_deref(), hit.scope, hit.basis),
+    }
 }
 
 /// Marks a hit that stands in for many.
@@ -56,8 +59,7 @@ pub fn Subject(scope: Per, name: String, tenant: Option<String>) -> impl IntoVie
     let href = match (scope, name.parse(), tenant) {
         _ if name.is_empty() => return view! { <span class="muted">{t!("not-logged")}</span> }.into_any(),
         (Per::Ip, Ok(Network(network)), _) => links.address(network),
-        (Per::Key, _, Some(tenant)) => links.key(&tenant, Some(&name)),
-        (Per::Key, _, None) => links.hits(Filter { key: Some(name.clone()), ..Filter::default() }),
+        (Per::Key, _, tenant) => links.key(tenant.as_deref(), &name),
         _ => links.tenant(&name),
     };
     view! { <a href=href class:code=scope != Per::Tenant>{name}</a> }.into_any()

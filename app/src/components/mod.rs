@@ -22,7 +22,6 @@ pub use advice::AdviceList;
 pub use charts::{Coverage, ForecastChart, HeatMap, HitsChart, PeakChart, RunningCount, VolumeChart};
 pub use content::{Content, freshness, live_switch, small_print};
 pub use credential_table::CredentialTable;
-pub use drift::drift_alerts;
 pub use episode_list::EpisodeList;
 pub use forms::{Choice, CodeField, Confirm, Field, PostForm, UploadForm, outcome, role_options};
 pub use hit_table::HitTable;

@@ -5,11 +5,12 @@ use headroom_store::{Filter, Last};
 use leptos::prelude::*;
 
 use crate::links::with_query;
+use crate::support::zone_label;
 use crate::text::Voice;
 use crate::visit::Visit;
 
 const PRESETS: [Micros; 6] = [HOUR, 6 * HOUR, DAY, 7 * DAY, 30 * DAY, 90 * DAY];
-/// Only suggestions: the field takes any IANA name.
+/// Only suggestions: the field takes any name of a zone.
 const ZONES: [&str; 14] = [
     "UTC",
     "America/Sao_Paulo",
@@ -40,18 +41,30 @@ pub fn PeriodPicker(filter: Filter) -> impl IntoView {
             <label>{t!(format!("period-{name}"))} <input type="datetime-local" name=name required value=voice.format(time, "%Y-%m-%dT%H:%M") /></label>
         }
     };
+    // The zone has a form of its own, which carries the period as instants. So changing it moves nothing.
+    let zone_form = view! {
+        <details class="popover zone">
+            <summary class="button" title=t!("period-zone")>{zone_label(voice.zone)}</summary>
+            <form class="fields" action=visit.path().to_owned()>
+                {hidden_fields(&Filter { tz: None, ..filter.clone() })}
+                <ZoneField zone=voice.zone />
+                <button class="button is-primary">{t!("apply")}</button>
+            </form>
+        </details>
+    };
     view! {
         <div class="period">
             <nav class="segments" aria-label=t!("period")>{presets.collect_view()}</nav>
             <details class="popover">
                 <summary class="button" class:is-current=filter.last.is_none()>{t!("period-custom")}</summary>
                 <form class="fields" action=visit.path().to_owned()>
-                    {hidden_fields(&Filter { tz: None, ..rest })} {time_field("from", period.from)} {time_field("to", period.to)}
-                    <ZoneField zone=voice.zone />
+                    {hidden_fields(&rest)} {time_field("from", period.from)} {time_field("to", period.to)}
+                    <p class="note">{t!("times-in", zone = zone_label(voice.zone))}</p>
                     <button class="button is-primary">{t!("apply")}</button>
                 </form>
             </details>
         </div>
+        {zone_form.into_any()}
     }
     .into_any()
 }
@@ -59,7 +72,7 @@ pub fn PeriodPicker(filter: Filter) -> impl IntoView {
 #[component]
 pub fn ZoneField(zone: chrono_tz::Tz) -> impl IntoView {
     view! {
-        <label>{t!("period-zone")} <input name="tz" list="zones" value=zone.name() autocomplete="off" spellcheck="false" /></label>
+        <label>{t!("period-zone")} <input name="tz" list="zones" value=zone_label(zone) autocomplete="off" spellcheck="false" /></label>
         <datalist id="zones">{ZONES.map(|zone| view! { <option value=zone></option> }).collect_view()}</datalist>
     }
     .into_any()

@@ -14,6 +14,7 @@ const TENANT_COLUMNS: &[(&str, &str)] = &[
     ("column-tightest", "roomy"),
     ("column-own-429s", "number"),
     ("column-ip-hits", "number wide"),
+    ("column-other-429s", "number wide"),
     ("column-idempotency", "number roomy"),
 ];
 const ADDRESS_COLUMNS: &[(&str, &str)] = &[
@@ -29,14 +30,25 @@ const ADDRESS_COLUMNS: &[(&str, &str)] = &[
 pub fn TenantTable(tenants: Vec<TenantPressure>) -> impl IntoView {
     let links = Links::current();
     let rows = tenants.into_iter().map(
-        |TenantPressure { tenant, name, limit, peak, max, refused, affected, idempotency_errors, .. }| {
+        |TenantPressure { tenant, key, name, limit, peak, max, refused, affected, other_429s, idempotency_errors, .. }| {
             let tightest = limit.map(|limit| t!("peak-of", limit = limit, peak = peak, max = max));
+            let caller = match (tenant, key.unwrap_or_default()) {
+                (Some(tenant), _) => {
+                    let href = links.tenant(&tenant);
+                    view! { <a class="row-link" href=href>{name.unwrap_or(tenant)}</a> }.into_any()
+                }
+                (None, key) => {
+                    let href = links.key(None, &key);
+                    view! { <a class="row-link code" href=href>{key}</a> " " <span class="note role">{t!("column-key")}</span> }.into_any()
+                }
+            };
             view! {
             <tr class="row">
-                <td class="name"><a class="row-link" href=links.tenant(&tenant)>{name.unwrap_or_else(|| tenant.clone())}</a></td>
+                <td class="name">{caller}</td>
                 <td><Meter peak max /></td>
                 <td class="roomy muted">{tightest}</td>
-                {count(refused, "number")} {count(affected, "number wide")} {count(idempotency_errors, "number roomy")}
+                {count(refused, "number")} {count(affected, "number wide")} {count(other_429s, "number wide")}
+                {count(idempotency_errors, "number roomy")}
             </tr>
         }
         .into_any()

@@ -28,6 +28,8 @@ struct Watch {
     revision: i64,
     polls: u32,
     is_paused: RwSignal<bool>,
+    /// Whether the reader is in the middle of something that a refresh would undo.
+    is_held: RwSignal<bool>,
     is_offline: RwSignal<bool>,
 }
 
@@ -39,18 +41,21 @@ pub fn Live(
     poll_ms: u64,
     live: String,
     paused: String,
+    held: String,
     offline: String,
 ) -> impl IntoView {
     let (is_started, is_paused, is_offline) = (RwSignal::new(false), RwSignal::new(false), RwSignal::new(false));
-    let watch = Watch { urls, interval: Duration::from_millis(poll_ms), revision, polls: 0, is_paused, is_offline };
+    let (is_held, interval) = (RwSignal::new(false), Duration::from_millis(poll_ms));
+    let watch = Watch { urls, interval, revision, polls: 0, is_paused, is_held, is_offline };
     Effect::new(move || {
         is_started.set(true);
         watch.clone().poll_later();
     });
-    let is_live = move || !is_paused.get() && !is_offline.get();
+    let is_live = move || !is_paused.get() && !is_held.get() && !is_offline.get();
     let label = move || match (is_paused.get(), is_offline.get()) {
         (true, _) => paused.clone(),
         (false, true) => offline.clone(),
+        (false, false) if is_held.get() => held.clone(),
         (false, false) => live.clone(),
     };
     view! {
@@ -64,6 +69,7 @@ impl Watch {
     fn poll_later(mut self) {
         let interval = self.interval;
         let poll = async move {
+            self.is_held.set(is_held());
             if !self.is_paused.get_untracked() && !document().hidden() {
                 let is_offline = self.poll().await.is_none();
                 self.is_offline.set(is_offline);
@@ -108,7 +114,15 @@ async fn fetch(url: &str) -> Option<String> {
 
 /// Replacing the region would lose the reader's keyboard focus, click, drag or selected text.
 fn is_in_use() -> bool {
+    is_held() || has_element(":active")
+}
+
+/// Unlike a click, these last. Saying so during a click would also shift the page under the pointer.
+fn is_held() -> bool {
     let is_selecting = window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed());
-    let held = document().query_selector(&format!("#{LIVE_REGION} :is(:focus-visible, :active)"));
-    is_selecting || held.ok().flatten().is_some()
+    is_selecting || has_element(":focus-visible")
+}
+
+fn has_element(selector: &str) -> bool {
+    document().query_selector(&format!("#{LIVE_REGION} {selector}")).is_ok_and(|found| found.is_some())
 }

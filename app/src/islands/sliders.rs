@@ -13,9 +13,11 @@ pub const VERDICT_ONLY: &str = "verdict_only";
 
 const FORM: &str = "form.planner";
 
+/// `failed` takes the place of the plan when the server does not answer, and `failed_briefly` that of the verdict.
 #[island]
-pub fn Sliders() -> impl IntoView {
-    Effect::new(|| {
+pub fn Sliders(failed: String, failed_briefly: String) -> impl IntoView {
+    let failure = StoredValue::new([(".answer", failed), ("#verdict", failed_briefly), ("#plan", String::new())]);
+    Effect::new(move || {
         let is_waiting = StoredValue::new(false);
         mark("is-scripted", true);
         window_event_listener(ev::input, move |event| {
@@ -28,8 +30,13 @@ pub fn Sliders() -> impl IntoView {
                 is_waiting.set_value(true);
                 spawn_local(async move {
                     mark("is-waiting", true);
-                    // What the page shows is no longer the form's answer, so the form gets its button back.
-                    mark("is-scripted", catch_up().await.is_some());
+                    let has_failed = catch_up().await.is_none();
+                    if has_failed {
+                        // What the page shows answers other figures than the form now holds.
+                        failure.with_value(|texts| texts.iter().for_each(|(region, text)| _ = say(region, text)));
+                    }
+                    // This gives the form its button back, to try again with.
+                    mark("has-failed", has_failed);
                     mark("is-waiting", false);
                     is_waiting.set_value(false);
                 });
@@ -53,7 +60,7 @@ async fn catch_up() -> Option<()> {
         let asked = address()?;
         show(&format!("{asked}&{VERDICT_ONLY}=1"), &[".answer", "#verdict"]).await?;
         if is_current(&asked) {
-            show(&asked, &[".answer", "#plan"]).await?;
+            show(&asked, &[".answer", "#verdict", "#plan"]).await?;
             window().history().ok()?.replace_state_with_url(&JsValue::NULL, "", Some(&asked)).ok();
         }
         if is_current(&asked) {
@@ -67,6 +74,11 @@ async fn show(address: &str, regions: &[&str]) -> Option<()> {
     for region in regions {
         document().query_selector(region).ok()??.set_inner_html(&page.query_selector(region).ok()??.inner_html());
     }
+    Some(())
+}
+
+fn say(region: &str, text: &str) -> Option<()> {
+    document().query_selector(region).ok()??.set_text_content(Some(text));
     Some(())
 }
 

@@ -29,9 +29,10 @@ pub async fn address(visit: ApiVisit) -> Result<Content> {
     let own = Filter { ip: Some(network), ..Filter::default() };
     let (buckets, latest) =
         (Buckets::over(*period), Filter { page_size: Some(EPISODES), ..own.clone() }.during(*period));
-    let (volume, addresses, AddressTraffic { peaks, minutes, tenants }, episodes) = tokio::try_join!(
+    let (volume, addresses, in_all, AddressTraffic { peaks, minutes, tenants }, episodes) = tokio::try_join!(
         reader.volume(buckets),
         reader.addresses(*period, Some(network), MOST_ADDRESSES),
+        reader.address_count(*period, Some(network)),
         reader.address_traffic(buckets, network),
         reader.episodes(&latest),
     )?;
@@ -39,7 +40,7 @@ pub async fn address(visit: ApiVisit) -> Result<Content> {
         (Voice::current(), Links::current(), reader.policy_during(*period).clone(), visit.address_max());
 
     let (refused, when) = (peaks.iter().map(|(_, _, refused)| refused).sum::<i64>(), voice.when(filter));
-    let users = addresses.iter().map(|address| address.users).max();
+    let users = (in_all.addresses > 0).then_some(in_all.users);
     let answer = match users {
         None => t!("address-unseen", when = when),
         Some(0) => t!("address-answer", refused = refused, tenants = tenants.len(), when = when),
@@ -63,11 +64,13 @@ pub async fn address(visit: ApiVisit) -> Result<Content> {
         .into_any()
     });
     let is_range = addresses.len() > 1;
+    let cut =
+        (in_all.addresses > MOST_ADDRESSES).then(|| t!("first-of", shown = MOST_ADDRESSES, all = in_all.addresses));
     let rows = minutes.into_iter().map(|minute| minute_row(minute, max, is_range)).collect();
     let more_episodes = (links.to("episodes", own), t!("all-episodes"));
     let body = view! {
         {chart}
-        {is_range.then(|| view! { <Panel title=t!("busiest-addresses")><AddressTable addresses max /></Panel> })}
+        {is_range.then(|| view! { <Panel title=t!("busiest-addresses") note=cut><AddressTable addresses max /></Panel> })}
         {(!episodes.items.is_empty()).then(|| view! {
             <Panel title=t!("latest-episodes") more=more_episodes><EpisodeList episodes=episodes.items policy /></Panel>
         })}

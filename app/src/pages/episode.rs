@@ -5,6 +5,7 @@ use headroom_store::read::EpisodeShare;
 use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 
+use super::tenant::outcomes_in_words;
 use crate::components::{
     AdviceList, Content, HitTable, Panel, ReplyPanel, Subject, Table, TenantLinks, count, limit_label,
 };
@@ -14,13 +15,8 @@ use crate::text::Voice;
 use crate::visit::ApiVisit;
 
 const HITS: u16 = 10;
-const SHARE_COLUMNS: &[(&str, &str)] = &[
-    ("column-tenant", ""),
-    ("column-hits", "number"),
-    ("column-interrupted", "number wide"),
-    ("column-lost", "number"),
-    ("column-reply", ""),
-];
+const SHARE_COLUMNS: &[(&str, &str)] =
+    &[("column-tenant", ""), ("column-hits", "number"), ("harm", ""), ("column-reply", "")];
 
 pub async fn episode(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let voice = Voice::current();
@@ -60,11 +56,12 @@ pub async fn episode(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
         </div>
         <Panel title=t!("latest-hits") more=all_hits><HitTable hits links /></Panel>
     };
-    Ok(Content::new(title, summary, body).of_kind(t!("episode-kind")).timeless())
+    let fit = reader.policy_fit_near(example.ts).await?;
+    Ok(Content::new(title, summary, body).with_fit(&fit).of_kind(t!("episode-kind")).timeless())
 }
 
 fn share_row(
-    EpisodeShare { tenant, hits, interrupted, lost }: EpisodeShare,
+    EpisodeShare { tenant, hits, outcomes, .. }: EpisodeShare,
     episode: &Episode,
     addressee: Option<&str>,
     links: &Links,
@@ -79,7 +76,8 @@ fn share_row(
     };
     view! {
         <tr>
-            <td class="name">{name}</td> {count(hits, "number")} {count(interrupted, "number wide")} {count(lost, "number")}
+            <td class="name">{name}</td> {count(hits, "number")}
+            <td class="prose">{outcomes_in_words(outcomes)}</td>
             <td>{reply} {is_addressee.then(|| view! { <span class="muted">{t!("reply-shown")}</span> })}</td>
         </tr>
     }

@@ -1,6 +1,7 @@
 //! Why was this request refused?
 
 use headroom_engine::{Basis, Hit, Per};
+use headroom_store::read::PolicyFit;
 use headroom_store::{Result, required};
 use leptos::prelude::*;
 
@@ -8,7 +9,7 @@ use super::hit_evidence::{gates, spenders, window_chart};
 use super::timelines::key_uses;
 use crate::components::{AdviceList, Content, Facts, Panel, ReplyPanel, Subject, TenantLinks, fact, hit_label};
 use crate::links::Links;
-use crate::support::HitCase;
+use crate::support::{HitCase, zone_label};
 use crate::text::Voice;
 use crate::visit::ApiVisit;
 
@@ -18,8 +19,11 @@ pub async fn hit(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let HitCase { hit, verdict, grounds, would_settle, advice, pattern, possibly_affected, proof } = case;
     let key_timeline = match hit.idempotency_key.as_deref().filter(|_| pattern.is_some()) {
         Some(key) => {
-            let owner =
-                headroom_store::Filter { key: hit.key.clone(), tenant: hit.tenant.clone(), ..Default::default() };
+            let owner = headroom_store::Filter {
+                key: hit.key.clone(),
+                tenant: hit.claimed_tenant.clone(),
+                ..Default::default()
+            };
             Some(key_uses(reader.idempotency_key(key, &owner, Some(hit.ts)).await?, Some(hit.reference())))
         }
         None => None,
@@ -54,7 +58,8 @@ pub async fn hit(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
         <Panel title=t!("the-request")>{facts}</Panel>
     };
     let title = hit.id.clone().unwrap_or_else(|| Voice::current().second(hit.ts));
-    Ok(Content::new(title, verdict, body).of_kind(t!("hit-kind", status = hit.status)).timeless())
+    let fit = if pattern.is_none() { reader.policy_fit_near(hit.ts).await? } else { PolicyFit::default() };
+    Ok(Content::new(title, verdict, body).with_fit(&fit).of_kind(t!("hit-kind", status = hit.status)).timeless())
 }
 
 fn facts(hit: &Hit, possibly_affected: Vec<String>) -> AnyView {
@@ -64,21 +69,29 @@ fn facts(hit: &Hit, possibly_affected: Vec<String>) -> AnyView {
     let tenant = |tenant: &Option<String>| {
         tenant.clone().map(|tenant| view! { <a href=links.tenant(&tenant)>{tenant.clone()}</a> })
     };
+    let is_only_claimed = ![&hit.tenant, &hit.affected_tenant].contains(&&hit.claimed_tenant);
     let tie = if hit.journey_tenant.is_some() { "fact-affected-by-journey" } else { "fact-affected-by-claim" };
     let request = [hit.method.as_deref(), hit.path.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let uses_of =
+        |key: &str, at| links.idempotency_key(key, hit.claimed_tenant.as_deref(), hit.key.as_deref(), Some(at));
     let original = hit.original_ts.zip(hit.idempotency_key.as_ref()).map(|(ts, key)| {
         let text =
             format!("{} {} {}", voice.day(ts), voice.instant(ts), hit.original_id.as_deref().unwrap_or_default());
-        link(links.idempotency_key(key, hit.key.as_deref(), ts), &text)
+        let ending = hit.original_status.map(|status| t!("original-ended", status = status.to_string()));
+        view! { {link(uses_of(key, ts), &text)} " " {ending} }
     });
     let facts = vec![
-        fact("column-time", Some(format!("{} {}", voice.date(hit.ts), voice.instant(hit.ts)))),
+        fact(
+            "column-time",
+            Some(format!("{} {} {}", voice.date(hit.ts), voice.instant(hit.ts), zone_label(voice.zone))),
+        ),
         fact("column-request", code(&Some(request))),
         fact("fact-route", hit.route.clone()),
         fact("column-address", hit.ip.map(|ip| link(links.address(ip), &ip.to_string()))),
+        fact("fact-client-address", code(&hit.client_ip.map(|ip| ip.to_string()))),
         fact("fact-charged", tenant(&hit.tenant)),
         fact(tie, tenant(&hit.affected_tenant)),
-        fact("fact-claimed", tenant(&hit.claimed_tenant).filter(|_| hit.claimed_tenant.as_deref() != hit.party())),
+        fact("fact-claimed", tenant(&hit.claimed_tenant).filter(|_| is_only_claimed)),
         fact(
             "possibly-affected",
             (!possibly_affected.is_empty()).then(|| view! { <TenantLinks tenants=possibly_affected /> }),
@@ -89,10 +102,7 @@ fn facts(hit: &Hit, possibly_affected: Vec<String>) -> AnyView {
         ),
         fact("column-journey", hit.journey.as_ref().map(|journey| link(links.journey(journey, hit.ts), journey))),
         fact("fact-journey-outcome", hit.journey_outcome.map(|outcome| t!(format!("outcome-{outcome}")))),
-        fact(
-            "fact-idempotency-key",
-            hit.idempotency_key.as_ref().map(|key| link(links.idempotency_key(key, hit.key.as_deref(), hit.ts), key)),
-        ),
+        fact("fact-idempotency-key", hit.idempotency_key.as_ref().map(|key| link(uses_of(key, hit.ts), key))),
         fact("fact-original", original),
         fact("fact-body-hash", code(&hit.body_hash)),
         fact("fact-user-agent", hit.user_agent.clone()),

@@ -1,6 +1,7 @@
 //! Which hits, episodes, tenants and addresses were there?
 
 use headroom_engine::NEAR_LIMIT_PCT;
+use headroom_store::read::TenantPressure;
 use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 
@@ -21,7 +22,8 @@ pub async fn hits(visit: ApiVisit) -> Result<Content> {
         t!("section-hits"),
         answer,
         list(&visit, "hits", &["tenant", "ip", "id", "limit", "kind", "cause", "basis"], table),
-    ))
+    )
+    .with_fit(&visit.reader.policy_fit(visit.period).await?))
 }
 
 pub async fn episodes(visit: ApiVisit) -> Result<Content> {
@@ -37,30 +39,40 @@ pub async fn episodes(visit: ApiVisit) -> Result<Content> {
         answer,
         list(&visit, "episodes", &["tenant", "ip", "limit", "cause"], items),
     )
+    .with_fit(&reader.policy_fit(*period).await?)
     .live())
 }
 
 pub async fn tenants(visit: ApiVisit) -> Result<Content> {
     let mut tenants = visit.reader.tenants_by_pressure(&visit.filter).await?;
-    let near = tenants.iter().filter(|pressure| pressure.peak_pct > NEAR_LIMIT_PCT).count();
-    let answer =
-        t!("tenants-answer", tenants = tenants.len(), near = near, when = Voice::current().when(&visit.filter));
+    let (named, keys): (Vec<_>, Vec<_>) = tenants.iter().partition(|pressure| pressure.tenant.is_some());
+    let near = |callers: &[&TenantPressure]| callers.iter().filter(|each| each.peak_pct > NEAR_LIMIT_PCT).count();
+    let when = Voice::current().when(&visit.filter);
+    let mut answer = Vec::new();
+    if !named.is_empty() || keys.is_empty() {
+        answer.push(t!("tenants-answer", tenants = named.len(), near = near(&named), when = &when));
+    }
+    if !keys.is_empty() {
+        answer.push(t!("api-keys-answer", keys = keys.len(), near = near(&keys), when = &when));
+    }
     let cut =
         (tenants.len() > MOST_RANKED).then(|| view! { <p class="empty">{t!("ranking-cut", shown = MOST_RANKED)}</p> });
     tenants.truncate(MOST_RANKED);
     Ok(Content::new(
         t!("section-tenants"),
-        answer,
+        answer.join(" "),
         list(&visit, "tenants", &["q"], view! { <TenantTable tenants /> {cut} }),
     ))
 }
 
 pub async fn addresses(visit: ApiVisit) -> Result<Content> {
-    let addresses = visit.reader.addresses(visit.period, visit.filter.ip, MOST_RANKED as i64).await?;
-    let refused = addresses.iter().filter(|address| address.refused > 0).count();
-    let id = if refused == MOST_RANKED { "addresses-answer-many" } else { "addresses-answer" };
-    let answer = t!(id, refused = refused, when = Voice::current().when(&visit.filter));
-    let cut = (addresses.len() == MOST_RANKED)
+    let ApiVisit { reader, filter, period, .. } = &visit;
+    let (addresses, in_all) = tokio::try_join!(
+        reader.addresses(*period, filter.ip, MOST_RANKED as i64),
+        reader.address_count(*period, filter.ip),
+    )?;
+    let answer = t!("addresses-answer", refused = in_all.refused, when = Voice::current().when(filter));
+    let cut = (in_all.addresses > MOST_RANKED as i64)
         .then(|| view! { <p class="empty">{t!("ranking-cut", shown = MOST_RANKED)}</p> });
     let table = view! { <AddressTable addresses max=visit.address_max() /> {cut} };
     Ok(Content::new(t!("section-addresses"), answer, list(&visit, "addresses", &["ip"], table)))

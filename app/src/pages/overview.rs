@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use headroom_engine::{Kind, Per, Policy};
+use headroom_engine::{Cause, Kind, Per, Policy};
 use headroom_store::read::{Buckets, HitTotal, VolumeBucket};
 use headroom_store::{Filter, Group, Result};
 use itertools::Itertools;
@@ -10,7 +10,7 @@ use leptos::prelude::*;
 
 use super::getting_started::GettingStarted;
 use crate::components::{
-    AddressTable, Content, Coverage, EpisodeList, HitsChart, Panel, TenantTable, drift_alerts, label, scope_class,
+    AddressTable, Content, Coverage, EpisodeList, HitsChart, Panel, TenantTable, label, scope_class,
 };
 use crate::links::Links;
 use crate::text::Voice;
@@ -28,14 +28,14 @@ pub async fn overview(visit: ApiVisit) -> Result<Content> {
     }
     let (buckets, latest) =
         (Buckets::over(*period), Filter { page_size: Some(EPISODES), ..Filter::default() }.during(*period));
-    let (volume, totals, hits, mut tenants, addresses, episodes, drift) = tokio::try_join!(
+    let (volume, totals, hits, mut tenants, addresses, episodes, fit) = tokio::try_join!(
         reader.volume(buckets),
         reader.hit_totals(*period, None),
         reader.hits_over_time(buckets, None),
         reader.tenants_by_pressure(&latest),
         reader.addresses(*period, None, RANKED as i64),
         reader.episodes(&latest),
-        reader.drift(*period),
+        reader.policy_fit(*period),
     )?;
     tenants.truncate(RANKED);
     let answer = answer(&totals, &volume, filter);
@@ -45,7 +45,6 @@ pub async fn overview(visit: ApiVisit) -> Result<Content> {
     let (coverage, max, charted) = (Coverage::new(reader, buckets, &volume), visit.address_max(), policy.clone());
     let body = view! {
         {partial}
-        {drift_alerts(&drift)}
         {split(&totals, &policy)}
         <Panel title=t!("hits-over-time") note=t!("drag-to-zoom") more=more("hits", "all-hits")>
             <HitsChart coverage hits policy=charted />
@@ -62,23 +61,27 @@ pub async fn overview(visit: ApiVisit) -> Result<Content> {
             <EpisodeList episodes=episodes.items policy />
         </Panel>
     };
-    Ok(Content::new(t!("section-overview"), answer, body).live())
+    Ok(Content::new(t!("section-overview"), answer, body).with_fit(&fit).live())
 }
 
 pub fn answer(totals: &[HitTotal], volume: &[VolumeBucket], filter: &Filter) -> String {
     let (voice, events) = (Voice::current(), volume.iter().map(|bucket| bucket.events).sum::<i64>());
     let (hits, when) = (totals.iter().map(|total| total.hits).sum::<i64>(), voice.when(filter));
-    let by_limit =
-        totals.iter().filter_map(|total| Some((total.limit.as_deref()?, total.hits))).into_grouping_map().sum();
-    let main = by_limit.into_iter().min_by_key(|&(limit, hits)| (Reverse(hits), limit));
-    let undecided = totals.iter().filter(|total| total.kind == Kind::RateLimited && total.limit.is_none());
-    let main = match (undecided.map(|total| total.hits).sum::<i64>(), main) {
-        (undecided, Some((limit, refused))) if refused >= undecided => {
-            Some(t!("overview-main-limit", limit = limit, share = voice.share(refused, hits)))
+    let refusals = totals.iter().filter(|total| total.kind == Kind::RateLimited);
+    let by_origin = refusals.map(|total| {
+        let limit = total.limit.as_deref();
+        ((limit, total.cause.filter(|_| limit.is_none())), total.hits)
+    });
+    let largest = by_origin.into_grouping_map().sum().into_iter().min_by_key(|&(origin, hits)| (Reverse(hits), origin));
+    let main = largest.map(|(origin, refused)| {
+        let share = voice.share(refused, hits);
+        match origin {
+            (Some(limit), _) => t!("overview-main-limit", limit = limit, share = share),
+            (None, Some(Cause::Upstream)) => t!("overview-upstream", share = share),
+            (None, Some(Cause::LimiterOutage)) => t!("overview-outage", share = share),
+            (None, _) => t!("overview-undecided", share = share),
         }
-        (0, _) => None,
-        (undecided, _) => Some(t!("overview-undecided", share = voice.share(undecided, hits))),
-    };
+    });
     match (events, hits) {
         (0, _) => t!("overview-no-data", when = when),
         (_, 0) => t!("overview-clear", events = events, when = when),
@@ -89,7 +92,7 @@ pub fn answer(totals: &[HitTotal], volume: &[VolumeBucket], filter: &Filter) -> 
     }
 }
 
-/// One tile for each scope and for idempotency, and one for undecided 429s if there are any.
+/// One tile for each scope and for idempotency, and one for any 429s that no known limit explains.
 fn split(totals: &[HitTotal], policy: &Policy) -> AnyView {
     let (voice, links) = (Voice::current(), Links::current());
     let all = totals.iter().map(|total| total.hits).sum();

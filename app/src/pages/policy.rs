@@ -5,7 +5,7 @@ use headroom_store::read::Override;
 use headroom_store::{Result, now};
 use leptos::prelude::*;
 
-use crate::components::{Content, Panel, Table, count, drift_alerts, limit_label};
+use crate::components::{Content, Panel, Table, count, limit_label};
 use crate::text::Voice;
 use crate::visit::ApiVisit;
 
@@ -22,16 +22,16 @@ const CAP_COLUMNS: &[(&str, &str)] = &[("column-cap", ""), ("column-most", "numb
 
 pub async fn policy(visit: ApiVisit) -> Result<Content> {
     let (reader, at) = (&visit.reader, visit.filter.at.unwrap_or_else(now));
-    let (policy, drift) = (reader.policy_at(at), reader.drift_by(at).await?);
+    let (policy, fit) = (reader.policy_at(at), reader.policy_fit_by(at).await?);
     let answer = t!(if policy.fixed { "policy-fixed" } else { "policy-adjustable" }, limits = policy.limits.len());
     let overrides = reader.overrides(policy).await?;
-    let body = view! { {drift_alerts(&drift)} {policy_tables(policy, &overrides)} };
-    Ok(Content::new(t!("section-policy"), answer, body).timeless())
+    let body = view! { {limit_tables(policy, &overrides)} {other_tables(policy)} };
+    Ok(Content::new(t!("section-policy"), answer, body).with_fit(&fit).timeless())
 }
 
-pub fn policy_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
+/// The rate limits, and their overrides.
+pub fn limit_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
     let voice = Voice::current();
-    let translated = |text: &str| policy.translated(text, &voice.language.to_string()).to_owned();
     let limits = policy.limits.iter().map(|limit| {
         let counts = match (limit.algorithm, limit.counts) {
             (Algorithm::TokenBucket, Counts::Attempts) => t!("counts-tokens"),
@@ -66,6 +66,17 @@ pub fn policy_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
         }
         .into_any()
     });
+    view! {
+        {table("policy-limits", Some(t!("policy-limits-note")), LIMIT_COLUMNS, limits.collect())}
+        {table("policy-overrides", None, OVERRIDE_COLUMNS, overrides.collect())}
+    }
+    .into_any()
+}
+
+/// The flows, caps, idempotency rules and assumptions.
+pub fn other_tables(policy: &Policy) -> AnyView {
+    let voice = Voice::current();
+    let translated = |text: &str| policy.translated(text, &voice.language.to_string()).to_owned();
     let flows = policy.flows.iter().map(|flow| {
         let Ceiling { flow, requests, users_per_ip, users_per_tenant } = policy.ceiling(flow);
         let users = [users_per_ip, users_per_tenant]
@@ -75,10 +86,6 @@ pub fn policy_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
     let caps = policy.caps.iter().map(|Cap { name, max, unit }| {
         view! { <tr><td class="prose">{translated(name)}</td> <td class="number">{voice.number(*max)} " " {unit.as_deref().map(translated)}</td></tr> }.into_any()
     });
-    let table = |id: &str, note: Option<String>, columns, rows: Vec<AnyView>| {
-        (!rows.is_empty())
-            .then(|| view! { <Panel title=t!(id) note><Table columns rows empty=String::new() /></Panel> })
-    };
     let list = |id: &str, items: Vec<String>| {
         let items = Vec::from_iter(items.into_iter().map(|item| view! { <li>{item}</li> }));
         (!items.is_empty()).then(|| view! { <Panel title=t!(id)><div class="advice"><ul>{items}</ul></div></Panel> })
@@ -101,8 +108,6 @@ pub fn policy_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
         rules_in_order.into_iter().flatten()
     });
     view! {
-        {table("policy-limits", Some(t!("policy-limits-note")), LIMIT_COLUMNS, limits.collect())}
-        {table("policy-overrides", None, OVERRIDE_COLUMNS, overrides.collect())}
         <div class="pair">
             {table("policy-flows", Some(t!("policy-flows-note")), FLOW_COLUMNS, flows.collect())}
             {table("policy-caps", None, CAP_COLUMNS, caps.collect())}
@@ -113,4 +118,11 @@ pub fn policy_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// Nothing, if it has no rows.
+fn table(id: &str, note: Option<String>, columns: &'static [(&str, &str)], rows: Vec<AnyView>) -> Option<AnyView> {
+    let title = t!(id);
+    (!rows.is_empty())
+        .then(|| view! { <Panel title note><Table columns rows empty=String::new() /></Panel> }.into_any())
 }

@@ -1,14 +1,15 @@
 //! What is this ticket about?
 
-use headroom_engine::Time;
+use headroom_engine::{Period, Time};
 use headroom_store::read::Match;
 use headroom_store::{Filter, Network, Result, now};
+use itertools::{Itertools, chain};
 use leptos::context::Provider;
 use leptos::prelude::*;
 
 use crate::components::{EpisodeList, Facts, HitTable, Layout, Panel, ZoneField, backlog, freshness};
-use crate::links::Links;
-use crate::support::{ApiSearch, ErrorBody, Search};
+use crate::links::{Links, with_query};
+use crate::support::{ApiSearch, ErrorBody, Moment, Question, Search, zone_label};
 use crate::text::Voice;
 use crate::visit::{Visit, redirect};
 
@@ -29,16 +30,23 @@ pub async fn search(visit: Visit) -> Result<AnyView> {
         let reader = visit.installation.store.reader(visit.scope()?, &found.api).await?;
         let (found, policy, at) = (found.clone(), reader.policy_at(search.at.unwrap_or_else(now)).clone(), search.at);
         let links = Links::new(&found.api, &zoned);
-        let links = at.map_or(links.clone(), |at| links.near(at));
+        let links = match search.moment() {
+            Some(range @ Moment { to: Some(_), .. }) => Links::new(&found.api, &zoned.clone().during(range.period())),
+            Some(moment) => links.near(moment.at),
+            None => links,
+        };
         results.push(view! { <Provider value=links>{api_results(found, policy, at)}</Provider> }.into_any());
     }
     let (answer, query) = (answer(&search, voice), search.typed.clone().unwrap_or_default());
+    let unknown_zone =
+        visit.has_unknown_zone().then(|| view! { <p class="alert" role="status">{t!("zone-unknown")}</p> });
+    let questions = Vec::from_iter(search.questions.iter().map(|each| question(each, name_found(&search), voice)));
     let (narrowing, searched) = (narrowing_form(&search, voice), searched(&search));
     Ok(view! {
         <Layout title=t!("search-title") query>
             <Provider value=voice>
                 <div class="heading"><h1>{t!("search-title")}</h1></div>
-                <div class="stack"><p class="answer">{answer}</p> {results} <div class="pair">{narrowing} {searched}</div></div>
+                <div class="stack"><p class="answer">{answer}</p> {unknown_zone} {questions} {results} <div class="pair">{narrowing} {searched}</div></div>
             </Provider>
         </Layout>
     }
@@ -51,39 +59,80 @@ fn answer(search: &Search, voice: Voice) -> String {
         search.apis.iter().map(|found| found.episodes.len() + found.possible_episodes.len()).sum::<usize>(),
     );
     let has_hit = search.matches().any(|(_, found)| matches!(found, Match::Hit { .. }));
+    let has_idempotency_key = search.matches().any(|(_, found)| found.is_idempotency_key());
     let missed = search.request_ids.first().filter(|_| !has_hit).map(|id| t!("search-no-hit", id = id));
-    let rest = match (matches, search.at, search.body) {
+    let has_more = search.apis.iter().any(|found| found.has_more_episodes);
+    let rest = match (matches, search.moment(), search.body) {
         (0, _, _) if missed.is_some() => t!("search-no-hit-why"),
         (0, _, Some(ErrorBody::RateLimited)) => t!("search-body-without-id"),
         (0, _, Some(ErrorBody::Idempotency)) => t!("search-conflict-without-key"),
         (0, ..) => t!("search-nothing"),
-        (_, Some(at), _) if !has_hit => {
-            t!("search-near", episodes = episodes, time = voice.minute(at), zone = voice.zone.name())
+        (_, _, Some(ErrorBody::Idempotency)) if has_idempotency_key && !has_hit => t!("search-owner-unknown"),
+        (_, Some(moment), _) if !has_hit => {
+            let (time, zone) = (in_words(moment, voice), zone_label(moment.zone));
+            match moment.to {
+                _ if has_more => t!("search-many", episodes = episodes, time = time, zone = zone),
+                Some(_) => t!("search-during", episodes = episodes, time = time, zone = zone),
+                None => t!("search-near", episodes = episodes, time = time, zone = zone),
+            }
         }
         _ => t!("search-matches", matches = matches),
     };
-    Vec::from_iter(missed.into_iter().chain([rest])).join(" ")
+    let assumed = (search.is_zone_assumed && search.at.is_some() && matches > 0)
+        .then(|| t!("search-zone-assumed", zone = zone_label(search.zone)));
+    Vec::from_iter(missed.into_iter().chain([rest]).chain(assumed)).join(" ")
+}
+
+/// In its own zone.
+fn in_words(moment: Moment, voice: Voice) -> String {
+    let voice = Voice { zone: moment.zone, ..voice };
+    moment.to.map_or_else(|| voice.minute(moment.at), |to| voice.period(Period { from: moment.at, to }))
+}
+
+/// Each choice searches again for `name`, so that the rest of the ticket stays out of the address.
+fn question(question: &Question, name: Option<String>, voice: Voice) -> AnyView {
+    let choices = question.choices.iter().map(|&choice| {
+        let label = format!("{} ({})", in_words(choice, voice), zone_label(choice.zone));
+        let again =
+            Filter { q: name.clone(), at: Some(choice.at), to: choice.to, tz: Some(choice.zone), ..Filter::default() };
+        let href = name.is_some().then(|| with_query("/search", &again));
+        view! { <li><a class="chip" href=href>{label}</a></li> }
+    });
+    let choices = (!question.choices.is_empty()).then(|| view! { <ul class="choices">{choices.collect_view()}</ul> });
+    let words = t!(format!("doubt-{}", question.about), written = &question.written);
+    view! { <div class="alert"><p>{words}</p> {choices}</div> }.into_any()
+}
+
+fn name_found(search: &Search) -> Option<String> {
+    search.matches().find_map(|(_, found)| match found {
+        Match::Tenant { tenant: name } | Match::Key { key: name, .. } | Match::Address { ip: name, .. } => {
+            Some(name.clone())
+        }
+        _ => None,
+    })
 }
 
 fn link(found: &Match, links: &Links, at: Option<Time>) -> String {
     match found {
         Match::Hit { hit, .. } => links.hit(*hit),
         Match::Tenant { tenant } => links.tenant(tenant),
-        Match::Key { key, tenant } => links.key(tenant, Some(key)),
+        Match::Key { key, tenant } => links.key(tenant.as_deref(), key),
         Match::Address { ip, last_seen } => {
             let is_recent = now() - *last_seen < headroom_engine::HOUR / 2;
             let links = if at.is_some() || is_recent { links.clone() } else { links.near(*last_seen) };
             ip.parse().map(|Network(network)| links.address(network)).unwrap_or_default()
         }
         Match::Journey { journey, at } => links.journey(journey, *at),
-        Match::IdempotencyKey { idempotency_key, at } => links.idempotency_key(idempotency_key, None, *at),
+        Match::IdempotencyKey { idempotency_key, at, tenant, key } => {
+            links.idempotency_key(idempotency_key, tenant.as_deref(), key.as_deref(), Some(*at))
+        }
     }
 }
 
 fn api_results(found: ApiSearch, policy: std::sync::Arc<headroom_engine::Policy>, at: Option<Time>) -> AnyView {
     let links = Links::current();
     let tenant = found.matches.iter().find_map(|found| match found {
-        Match::Tenant { tenant } | Match::Key { tenant, .. } => Some(tenant.clone()),
+        Match::Tenant { tenant } | Match::Key { tenant: Some(tenant), .. } => Some(tenant.clone()),
         _ => None,
     });
     let facts = found.matches.iter().map(|found| {
@@ -93,7 +142,9 @@ fn api_results(found: ApiSearch, policy: std::sync::Arc<headroom_engine::Policy>
             Match::Key { key, .. } => ("column-key", key.clone()),
             Match::Address { ip, .. } => ("column-address", ip.clone()),
             Match::Journey { journey, .. } => ("column-journey", journey.clone()),
-            Match::IdempotencyKey { idempotency_key, .. } => ("fact-idempotency-key", idempotency_key.clone()),
+            Match::IdempotencyKey { idempotency_key, tenant, key, .. } => {
+                ("fact-idempotency-key", chain!([idempotency_key], tenant, key).join(" · "))
+            }
         };
         Some((t!(id), view! { <a href=link(found, &links, at)>{name}</a> }.into_any()))
     });
@@ -110,19 +161,18 @@ fn api_results(found: ApiSearch, policy: std::sync::Arc<headroom_engine::Policy>
 
 /// Asks for what a ticket without an id must give instead.
 fn narrowing_form(search: &Search, voice: Voice) -> AnyView {
-    let named = search.matches().find_map(|(_, found)| match found {
-        Match::Tenant { tenant: name } | Match::Key { key: name, .. } | Match::Address { ip: name, .. } => {
-            Some(name.clone())
-        }
-        _ => None,
-    });
+    let named = name_found(search);
     let what = t!(if search.body == Some(ErrorBody::Idempotency) { "search-what-conflict" } else { "search-what" });
-    let at = voice.format(search.at.unwrap_or_else(now), "%Y-%m-%dT%H:%M");
+    let local = |time| voice.format(time, "%Y-%m-%dT%H:%M");
+    // With a question open, a time filled in here would pass for the ticket's.
+    let at = search.at.or_else(|| search.questions.is_empty().then(now)).map(local);
+    let to = search.to.map(local);
     view! {
         <Panel title=t!("search-narrow") note=t!("search-narrow-note")>
             <form class="fields" action="/search">
                 <label>{what} <input name="q" value=named required autocomplete="off" spellcheck="false" /></label>
                 <label>{t!("search-when")} <input type="datetime-local" name="at" value=at required /></label>
+                <label>{t!("search-until")} <input type="datetime-local" name="to" value=to /></label>
                 <ZoneField zone=voice.zone />
                 <button class="button is-primary">{t!("search-find")}</button>
             </form>

@@ -1,44 +1,59 @@
 //! Why is this tenant refused, and how close is it to its own limits?
 
-use headroom_engine::Per;
-use headroom_store::read::{Buckets, IdempotencyReport, PatternTotal, StepHarm};
-use headroom_store::{Filter, Result, required};
+mod key;
+
+use headroom_engine::{Kind, Per, Policy};
+use headroom_store::read::{Buckets, HitBucket, IdempotencyReport, Outcomes, PatternTotal, StepHarm};
+use headroom_store::{Filter, Group, Result, required};
 use leptos::prelude::*;
 
 use super::tenant_usage::usage_panels;
 use crate::components::{Content, Coverage, Empty, EpisodeList, HitsChart, Panel, Stat, Table, count};
 use crate::links::Links;
+use crate::portal::HitSplit;
 use crate::support::TenantCase;
 use crate::text::Voice;
 use crate::visit::{ApiVisit, Visit};
 
 const EPISODES: u16 = 4;
-const HARM_COLUMNS: &[(&str, &str)] =
-    &[("column-step", ""), ("column-interrupted", "number"), ("column-recovered", "number"), ("column-lost", "number")];
+const HARM_COLUMNS: &[(&str, &str)] = &[
+    ("column-step", ""),
+    ("column-interrupted", "number wide"),
+    ("column-recovered", "number wide"),
+    ("column-lost", "number"),
+    ("column-open", "number"),
+    ("column-unknown", "number"),
+];
 const PATTERN_COLUMNS: &[(&str, &str)] =
     &[("column-pattern", ""), ("column-hits", "number"), ("column-keys", "number"), ("column-remedy", "wide")];
 
 pub async fn tenant(visit: ApiVisit) -> Result<Content> {
     let ApiVisit { reader, filter, period, .. } = &visit;
+    if let Some(key) = &filter.key {
+        return key::key(&visit, key).await;
+    }
     let tenant = required("tenant", filter.tenant.as_deref())?;
     let own = Filter { tenant: Some(tenant.into()), ..Filter::default() };
     let (buckets, latest) =
         (Buckets::over(*period), Filter { page_size: Some(EPISODES), ..own.clone() }.during(*period));
-    let (named, case, volume, peaks, mut hits, episodes) = tokio::try_join!(
+    let (named, case, volume, peaks, hits, episodes) = tokio::try_join!(
         reader.of_tenant(tenant),
         TenantCase::open(reader, tenant, *period, Voice::current()),
         reader.volume(buckets),
-        reader.usage_over_time(buckets, tenant, filter.key.as_deref()),
+        reader.usage_over_time(buckets, tenant),
         reader.hits_over_time(buckets, Some(tenant)),
         reader.episodes(&latest),
     )?;
-    hits.retain(|bucket| bucket.scope == Some(Per::Ip));
+    let split = HitSplit::of(&case.hits);
+    let refusals_of = |scope: Option<Per>| -> Vec<HitBucket> {
+        hits.iter().filter(|bucket| bucket.kind == Kind::RateLimited && bucket.scope == scope).cloned().collect()
+    };
     let (links, coverage, policy) =
         (Links::current(), Coverage::new(reader, buckets, &volume), reader.policy_during(*period).clone());
 
     let claimed = (case.claimed_hits > 0).then(|| {
         let href = links.hits(Filter { claimed: Some(tenant.into()), ..Filter::default() });
-        view! { <p class="alert">{t!("tenant-claimed", hits = case.claimed_hits)} " " <a href=href>{t!("see-them")}</a></p> }
+        view! { <p class="alert">{t!("tenant-only-named", hits = case.claimed_hits)} " " <a href=href>{t!("see-them")}</a></p> }
     });
     let episodes = (!episodes.items.is_empty()).then(|| {
         let (policy, tenant) = (policy.clone(), own.tenant.clone());
@@ -52,14 +67,23 @@ pub async fn tenant(visit: ApiVisit) -> Result<Content> {
         let (episodes, policy, tenant) = (case.possible_episodes.clone(), policy.clone(), own.tenant.clone());
         view! { <Panel title=t!("possibly-affected") note=t!("possible-episodes")><EpisodeList episodes policy tenant /></Panel> }
     });
-    let usage = usage_panels(&case.limits, &peaks, &coverage, &policy, tenant, filter.key.as_deref());
-    let ip_hits = policy.address_limit().map(|_| {
-        let chart = match case.ip_hits() {
+    let usage = usage_panels(&case.limits, &peaks, &coverage, &policy, Some(tenant));
+    let ip_hits = (policy.address_limit().is_some() || split.by_address > 0).then(|| {
+        let chart = match split.by_address {
             0 => view! { <Empty text=t!("tenant-no-ip-hits") /> }.into_any(),
-            _ => view! { <HitsChart coverage hits policy=policy.clone() /> }.into_any(),
+            _ => view! { <HitsChart coverage=coverage.clone() hits=refusals_of(Some(Per::Ip)) policy=policy.clone() /> }.into_any(),
         };
         let more = (links.hits(Filter { scope: Some(Per::Ip), ..own.clone() }), t!("all-hits"));
-        view! { <Panel title=t!("tenant-ip-hits", hits = case.ip_hits()) note=t!("tenant-ip-hits-note") more>{chart}</Panel> }
+        view! { <Panel title=t!("tenant-ip-hits", hits = split.by_address) note=t!("tenant-ip-hits-note") more>{chart}</Panel> }
+    });
+    let other_429s = (split.other_429s() > 0).then(|| {
+        let (hits, policy) = (refusals_of(None), policy.clone());
+        let more = (links.hits(Filter { group: Some(Group::Undecided), ..own.clone() }), t!("all-hits"));
+        view! {
+            <Panel title=t!("tenant-other-429s", hits = split.other_429s()) note=t!("tenant-other-429s-note") more>
+                <HitsChart coverage hits policy />
+            </Panel>
+        }
     });
     let shows_idempotency = policy.idempotency.is_some() || case.idempotency.too_large > 0;
     let body = view! {
@@ -72,35 +96,58 @@ pub async fn tenant(visit: ApiVisit) -> Result<Content> {
         </div>
         {usage}
         <div class="subheading"><h2>{t!("tenant-apart")}</h2></div>
+        {other_429s}
         {ip_hits}
         {(!case.harm.is_empty()).then(|| harm(case.harm))}
-        {shows_idempotency.then(|| idempotency(case.idempotency))}
+        {shows_idempotency.then(|| idempotency(case.idempotency, &policy))}
     };
     let access = Visit::current().scope()?.role().helps_tenants().then(|| {
         view! { <a class="button" href=links.to("tenant-access", own)>{t!("access-title")}</a> }
     });
     let kind = if named.name().is_some() { t!("tenant-with-id", id = tenant) } else { t!("column-tenant") };
-    Ok(Content::new(named.name_or_id(), case.diagnosis, body).of_kind(kind).with_action(access).live())
+    let fit = reader.policy_fit(*period).await?;
+    Ok(Content::new(named.name_or_id(), case.diagnosis, body).with_fit(&fit).of_kind(kind).with_action(access).live())
 }
 
 fn harm(steps: Vec<StepHarm>) -> AnyView {
-    let sum = |part: fn(&StepHarm) -> i64| steps.iter().map(part).sum::<i64>();
-    let (interrupted, recovered, lost) =
-        (sum(|step| step.interrupted), sum(|step| step.recovered), sum(|step| step.lost));
-    let id = if recovered + lost < interrupted { "harm-note-unknown" } else { "harm-note" };
-    let rows = steps.into_iter().map(|StepHarm { route, interrupted, recovered, lost }| {
-        view! { <tr><td>{route}</td> {[interrupted, recovered, lost].map(|journeys| count(journeys, "number"))}</tr> }.into_any()
+    let all = Outcomes::of_all(&steps);
+    let rows = steps.into_iter().map(|StepHarm { route, outcomes }| {
+        let Outcomes { interrupted, recovered, lost, open, unknown } = outcomes;
+        view! {
+            <tr>
+                <td>{route}</td>
+                {[interrupted, recovered].map(|journeys| count(journeys, "number wide"))}
+                {[lost, open, unknown].map(|journeys| count(journeys, "number"))}
+            </tr>
+        }
+        .into_any()
     });
     let rows = rows.collect();
     view! {
-        <Panel title=t!("harm") note=t!(id, interrupted = interrupted, recovered = recovered, lost = lost)>
+        <Panel title=t!("harm") note=outcomes_in_words(all)>
             <Table columns=HARM_COLUMNS rows empty=String::new() />
         </Panel>
     }
     .into_any()
 }
 
-fn idempotency(IdempotencyReport { patterns, duplicates_prevented, too_large }: IdempotencyReport) -> AnyView {
+/// Leaves out the outcomes that no journey had, so that "none lost" is never said of journeys that may have been.
+pub(super) fn outcomes_in_words(outcomes: Outcomes) -> String {
+    let parts = [
+        ("outcomes-interrupted", outcomes.interrupted),
+        ("outcomes-recovered", outcomes.recovered),
+        ("outcomes-lost", outcomes.lost),
+        ("outcomes-open", outcomes.open),
+        ("outcomes-unknown", outcomes.unknown),
+    ];
+    let sentences = parts.into_iter().filter(|&(_, journeys)| journeys > 0);
+    Vec::from_iter(sentences.map(|(id, journeys)| t!(id, journeys = journeys))).join(" ")
+}
+
+fn idempotency(
+    IdempotencyReport { patterns, duplicates_prevented, too_large }: IdempotencyReport,
+    policy: &Policy,
+) -> AnyView {
     let (voice, links) = (Voice::current(), Links::current());
     let errors = patterns.iter().map(|total| total.hits).sum();
     let rows = patterns.into_iter().map(|PatternTotal { pattern, hits, keys, example }| {
@@ -108,7 +155,7 @@ fn idempotency(IdempotencyReport { patterns, duplicates_prevented, too_large }: 
             <tr class="row">
                 <td><a class="row-link" href=links.hit(example)>{t!(format!("pattern-{pattern}"))}</a></td>
                 {count(hits, "number")} {count(keys, "number")}
-                <td class="wide prose muted">{voice.pattern_remedy(pattern)}</td>
+                <td class="wide prose muted">{voice.pattern_remedies(policy, pattern).join(" ")}</td>
             </tr>
         }
         .into_any()

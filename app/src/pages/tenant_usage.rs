@@ -17,22 +17,19 @@ const KEY_COLUMNS: &[(&str, &str)] = &[
     ("column-blocked", "number wide"),
 ];
 
-/// With a `key`, the figures of limits that count by key are for that key alone.
 pub fn usage_panels(
     limits: &[LimitUsage],
     peaks: &[UsageBucket],
     coverage: &Coverage,
     policy: &Policy,
-    tenant: &str,
-    key: Option<&str>,
+    tenant: Option<&str>,
 ) -> AnyView {
     let voice = Voice::current();
     let (used, idle): (Vec<_>, Vec<_>) = limits.iter().partition(|usage| usage.total.requests > 0);
     let panels = used.iter().map(|usage| {
         let peaks = peaks.iter().filter(|bucket| bucket.limit == usage.limit).map(|bucket| (bucket.start, bucket.peak, bucket.refused));
-        let usage = usage.narrowed(key);
         let chart = view! { <PeakChart coverage=coverage.clone() peaks=peaks.collect() limit=usage.limit.clone() scope=usage.scope max=usage.max /> };
-        panel(&usage, chart.into_any(), policy, tenant, key)
+        panel(usage, chart.into_any(), policy, tenant)
     });
     let idle = Vec::from_iter(idle.iter().map(|usage| usage.limit.clone()));
     let idle = match (idle.is_empty(), used.is_empty()) {
@@ -40,24 +37,20 @@ pub fn usage_panels(
         (true, false) => None,
         (false, _) => Some(t!("usage-idle", limits = voice.list(&idle, "or"))),
     };
-    let one_key = key.map(|key| {
-        view! { <p class="alert">{t!("usage-one-key", key = key)} " " <a href=Links::current().tenant(tenant)>{t!("usage-all-keys")}</a></p> }
-    });
     view! {
-        {one_key}
         {(!used.is_empty()).then(|| view! { <div class="pair">{panels.collect_view()}</div> })}
         {idle.map(|text| view! { <div class="panel"><Empty text /></div> })}
     }
     .into_any()
 }
 
-fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: &str, key: Option<&str>) -> AnyView {
+fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: Option<&str>) -> AnyView {
     let voice = Voice::current();
     let Measures { requests, refused, peak, windows_near, blocked_ms, .. } = usage.total;
     let max = usage.max;
     let allowance = policy
         .limit(&usage.limit)
-        .map(|limit| limit.for_caller(Some(tenant), usage.peak_key.as_deref()))
+        .map(|limit| limit.for_caller(tenant, usage.peak_key.as_deref()))
         .map(|limit| t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string()));
     view! {
         <section class="panel">
@@ -72,23 +65,21 @@ fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: &str, key:
                 <Stat label=t!("windows-near", pct = NEAR_LIMIT_PCT) value=voice.number(windows_near) />
             </div>
             {chart}
-            {(!usage.keys.is_empty()).then(|| keys(usage, tenant, key))}
+            {(!usage.keys.is_empty()).then(|| keys(usage, tenant))}
         </section>
     }
     .into_any()
 }
 
-fn keys(usage: &LimitUsage, tenant: &str, chosen: Option<&str>) -> AnyView {
+fn keys(usage: &LimitUsage, tenant: Option<&str>) -> AnyView {
     let (voice, links) = (Voice::current(), Links::current());
     let rows = usage.keys.iter().take(MOST_KEYS).map(|KeyUsage { key, max, measures }| {
         let name = match key {
-            Some(key) => {
-                view! { <a class="row-link code" href=links.key(tenant, Some(key))>{key.clone()}</a> }.into_any()
-            }
+            Some(key) => view! { <a class="row-link code" href=links.key(tenant, key)>{key.clone()}</a> }.into_any(),
             None => t!("not-logged").into_any(),
         };
         view! {
-            <tr class:row=key.is_some() class:is-marked=chosen.is_some() && key.as_deref() == chosen>
+            <tr class:row=key.is_some()>
                 <td class="name">{name}</td>
                 <td><Meter peak=measures.peak max=*max /></td>
                 {count(measures.requests, "number wide")} {count(measures.refused, "number")}
@@ -99,12 +90,12 @@ fn keys(usage: &LimitUsage, tenant: &str, chosen: Option<&str>) -> AnyView {
     });
     let cut = (usage.keys.len() > MOST_KEYS)
         .then(|| view! { <Empty text=t!("keys-cut", shown = MOST_KEYS, keys = usage.keys.len()) /> });
-    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} {unlike_keys(usage, chosen)} }
+    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} {unlike_keys(usage)} }
         .into_any()
 }
 
 /// A chart has one line for the limit, so says whose that is.
-pub(super) fn unlike_keys(usage: &LimitUsage, chosen: Option<&str>) -> Option<impl IntoView + use<>> {
-    let key = usage.peak_key.as_deref().filter(|_| chosen.is_none() && usage.has_unlike_keys())?;
+pub(super) fn unlike_keys(usage: &LimitUsage) -> Option<impl IntoView + use<>> {
+    let key = usage.peak_key.as_deref().filter(|_| usage.has_unlike_keys())?;
     Some(view! { <Empty text=t!("keys-unlike", key = key) /> })
 }

@@ -1,18 +1,19 @@
 //! What happened to this journey, or under this idempotency key?
 
-use headroom_engine::{HitRef, JourneyOutcome, KeyStep, Role};
-use headroom_store::read::{JourneyTimeline, KeyTimeline, KeyUse, TimelineEntry};
+use headroom_engine::{HitRef, JourneyOutcome, KeyStep, Role, Time};
+use headroom_store::read::{JourneyTimeline, KeyOwner, KeyTimeline, KeyUse, TimelineEntry};
 use headroom_store::{Result, required};
 use itertools::Itertools;
 use leptos::prelude::*;
 
-use crate::components::{Content, Empty, RequestTable, Row, hit_label, label, scope_class};
+use crate::components::{Content, Empty, Facts, RequestTable, Row, fact, hit_label, label, scope_class};
+use crate::links::Links;
 use crate::text::Voice;
 use crate::visit::ApiVisit;
 
 pub async fn journey(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let journey = required("journey", filter.journey.as_deref())?;
-    let JourneyTimeline { entries, is_cut } = reader.journey(journey, filter.at).await?;
+    let JourneyTimeline { entries, is_cut, refusals, last_interruption } = reader.journey(journey, filter.at).await?;
     let (first, last) = (&entries[0].request, &entries[entries.len() - 1].request);
     let policy = reader.policy_at(first.ts);
     let role = |entry: &TimelineEntry| {
@@ -20,16 +21,15 @@ pub async fn journey(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
     };
     let is_finished =
         entries.iter().any(|entry| role(entry) == Some(Role::Finish) && (200..300).contains(&entry.request.status));
-    let interruptions =
-        entries.iter().filter_map(|entry| entry.hit.as_ref().filter(|hit| hit.journey_outcome.is_some())).collect_vec();
 
     let (requests, length) = (entries.len(), Voice::current().length(last.ts - first.ts));
-    let answer = match interruptions.last() {
+    let answer = match last_interruption {
         Some(hit) => {
-            let outcome = hit.journey_outcome.unwrap_or(JourneyOutcome::Unknown);
-            let step = hit.route.clone().unwrap_or_default();
-            t!("journey-interrupted", hits = interruptions.len(), step = step, outcome = outcome.to_string())
+            let outcome = hit.journey_outcome.unwrap_or(JourneyOutcome::Unknown).to_string();
+            t!("journey-refused", hits = refusals, step = hit.route.unwrap_or_default(), outcome = outcome)
         }
+        None if refusals > 0 => t!("journey-refused-aside", hits = refusals, finished = is_finished.to_string()),
+        None if is_cut => t!("journey-long", requests = requests),
         None if is_finished => t!("journey-finished", requests = requests, length = length),
         None => t!("journey-unfinished", requests = requests, length = length),
     };
@@ -46,6 +46,13 @@ pub async fn journey(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
 pub async fn idempotency_key(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let key = required("idempotency_key", filter.idempotency_key.as_deref())?;
     let timeline = reader.idempotency_key(key, &filter, filter.at).await?;
+    if timeline.owners.len() > 1 {
+        return Ok(choice_of_owner(key, &timeline.owners, filter.at));
+    }
+    let kind = match timeline.owners.first() {
+        Some(KeyOwner::Tenant(owner) | KeyOwner::ApiKey(owner)) => t!("idempotency-key-of", owner = owner),
+        None => t!("fact-idempotency-key"),
+    };
     let count = |wanted: &[KeyStep]| timeline.uses.iter().filter(|each| wanted.contains(&each.step)).count();
     let answer = t!(
         if timeline.is_cut { "key-answer-cut" } else { "key-answer" },
@@ -55,10 +62,24 @@ pub async fn idempotency_key(ApiVisit { reader, filter, .. }: ApiVisit) -> Resul
         refused = count(&[KeyStep::Conflict, KeyStep::InProgress, KeyStep::Unsupported, KeyStep::TurnedAway]),
     );
     let body = view! { <section class="panel">{key_uses(timeline, None)}</section> };
-    Ok(Content::new(key, answer, body).of_kind(t!("fact-idempotency-key")).timeless())
+    Ok(Content::new(key, answer, body).of_kind(kind).timeless())
 }
 
-pub fn key_uses(KeyTimeline { uses, is_cut }: KeyTimeline, marked: Option<HitRef>) -> AnyView {
+fn choice_of_owner(key: &str, owners: &[KeyOwner], at: Option<Time>) -> Content {
+    let facts = owners.iter().map(|owner| {
+        let (id, name, tenant, api_key) = match owner {
+            KeyOwner::Tenant(tenant) => ("column-tenant", tenant, Some(tenant.as_str()), None),
+            KeyOwner::ApiKey(api_key) => ("column-key", api_key, None, Some(api_key.as_str())),
+        };
+        let href = Links::current().idempotency_key(key, tenant, api_key, at);
+        fact(id, Some(view! { <a href=href>{name.clone()}</a> }))
+    });
+    let facts = facts.collect();
+    let body = view! { <section class="panel"><Facts facts /></section> };
+    Content::new(key, t!("idempotency-key-owners"), body).of_kind(t!("fact-idempotency-key")).timeless()
+}
+
+pub fn key_uses(KeyTimeline { uses, is_cut, .. }: KeyTimeline, marked: Option<HitRef>) -> AnyView {
     let rows = uses.into_iter().map(|KeyUse { step, entry: TimelineEntry { request, hit } }| {
         let differs = hit.as_ref().and_then(|hit| hit.differs.as_deref()).filter(|parts| !parts.is_empty());
         let differs = differs.map(|parts| t!("differs-in", parts = Voice::current().differences(parts)));

@@ -2,7 +2,7 @@
 
 use headroom_engine::{Kind, MINUTE, Per, Period, Time};
 use headroom_simulate::planner::Forecast;
-use headroom_store::read::{Buckets, StaffReader};
+use headroom_store::read::{Buckets, Outcomes, StaffReader};
 use headroom_store::{Result, now};
 use serde::Serialize;
 
@@ -19,6 +19,8 @@ pub struct Actual {
     /// Whether some of it showed only refusals, so that peaks are lower bounds.
     pub is_partial: bool,
     pub lost_journeys: i64,
+    /// Interrupted journeys that are still open, or whose outcome the log cannot show.
+    pub undecided_journeys: i64,
     pub limits: Vec<ActualLimit>,
 }
 
@@ -43,7 +45,7 @@ impl Actual {
         let period = Period { from, to: end.min(now()) };
         let minutes = Buckets { period, width: MINUTE };
         let (usage, hits, harm, coverage) = tokio::try_join!(
-            reader.usage_over_time(minutes, tenant, None),
+            reader.usage_over_time(minutes, tenant),
             reader.hit_totals(period, Some(tenant)),
             reader.harm(period, tenant),
             reader.coverage(minutes),
@@ -75,12 +77,14 @@ impl Actual {
             };
             (expected.is_some() || actual.refused > 0).then_some(actual)
         });
+        let outcomes = Outcomes::of_all(&harm);
         Ok(Self {
             period,
             is_over: period.to == end,
             has_data: !coverage.is_empty(),
             is_partial: coverage.values().any(|&is_partial| is_partial),
-            lost_journeys: harm.iter().map(|step| step.lost).sum(),
+            lost_journeys: outcomes.lost,
+            undecided_journeys: outcomes.open + outcomes.unknown,
             limits: limits.collect(),
         })
     }

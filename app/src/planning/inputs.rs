@@ -12,8 +12,6 @@ use headroom_simulate::planner::{Arrivals, Flaw, Launch, Mistake};
 use headroom_store::now;
 use headroom_store::read::StaffReader;
 
-use super::ListedLaunch;
-
 /// Comes before a flow's name. The values are weights, since sliders cannot be made to add up.
 pub(crate) const MIX: &str = "mix.";
 
@@ -43,8 +41,9 @@ impl Inputs {
             let policy = reader.policy_at(now());
             return Ok((policy.clone(), Self::example(policy)));
         };
-        let ListedLaunch { own, mut launch, .. } = ListedLaunch::one(reader, id).await?;
-        let policy = reader.policy_at(own.starts_at);
+        let stored = reader.launch(id).await?;
+        let mut launch: Launch = serde_json::from_str(&stored.inputs)?;
+        let policy = reader.policy_at(stored.starts_at);
         // The policy may have dropped a flow since.
         let names = policy.flows.iter().map(|flow| &flow.name).chain(policy.routes.iter().map(|route| &route.name));
         launch.mix.retain(|flow, _| names.clone().any(|name| name == flow));
@@ -137,6 +136,7 @@ impl Inputs {
             jitter: self.required("jitter")?,
             seed: self.required("seed")?,
             mix: self.mix().ok_or(Mistake { key: "mix", flaw: Flaw::NotShares })?,
+            overlaps: Vec::new(),
         };
         launch.checked(policy)
     }

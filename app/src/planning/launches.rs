@@ -3,22 +3,23 @@
 use std::sync::Arc;
 
 use headroom_engine::{MINUTE, Period, Policy, Time};
-use headroom_simulate::planner::{Launch, Plan, Spread};
+use headroom_simulate::planner::{Launch, Mistake, Plan, Spread};
 use headroom_store::read::{Reader, StaffReader, StoredLaunch, TenantReader};
 use headroom_store::{Error, LaunchDraft, Result, now, required};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::Actual;
 use super::plans::{forecast, plan};
+use super::{Actual, with_overlaps};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, utoipa::ToSchema, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[schema(as = LaunchState)]
 pub enum State {
-    /// Ops has yet to review it, or the policy no longer has its flows.
+    /// Ops has yet to review it, or it cannot be planned.
     Announced,
     Fits,
+    /// It does not fit, even if it is marked as deployed.
     DeployNeeded,
     Deployed,
 }
@@ -50,10 +51,16 @@ pub struct ListedLaunch {
     pub has_own_deadline: bool,
     pub deployed_at: Option<Time>,
     pub launch: Launch,
-    /// Under the policy in effect at its start. Null if that lacks one of its flows.
+    /// The names of the launches that it is judged together with.
+    pub overlaps: Vec<String>,
+    /// Under the policy in effect at its start. Null if it cannot be planned.
     pub failed_users_pct: Option<Spread>,
     pub fits: Option<bool>,
     pub binding_limit: Option<String>,
+    /// Why it has no forecast or no plan.
+    #[serde(serialize_with = "in_words")]
+    #[schema(value_type = Option<String>)]
+    pub not_planned: Option<Mistake>,
 }
 
 /// What a tenant is told. The forecast is left out, because other tenants' load goes into it.
@@ -67,6 +74,8 @@ pub struct OwnLaunch {
     /// Or a job's items.
     pub users: i64,
     pub state: State,
+    /// When the limits that it is judged by take effect, if they are not yet today's.
+    pub limits_from: Option<Time>,
 }
 
 #[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
@@ -120,21 +129,32 @@ impl ListedLaunch {
     }
 
     async fn of(reader: &Reader, stored: StoredLaunch, wants_forecast: bool) -> Result<Self> {
-        let launch: Launch = serde_json::from_str(&stored.inputs).map_err(|error| Error::Internal(error.into()))?;
+        let launch = with_overlaps(reader, &stored, serde_json::from_str(&stored.inputs)?).await?;
         let policy = reader.policy_at(stored.starts_at);
-        let is_simulated = wants_forecast && launch.clone().checked(policy).is_ok();
-        let forecast = if is_simulated { Some(forecast(policy, &launch).await?) } else { None };
+        let planned = if wants_forecast { Some(forecast(policy, &launch).await?) } else { None };
+        let not_planned = planned.as_ref().and_then(|planned| planned.as_ref().err()).cloned();
+        let forecast = planned.and_then(std::result::Result::ok);
         let fits = forecast.as_ref().map(|forecast| forecast.fits);
-        let state = match (stored.deployed_at, stored.reviewed_at.and(fits)) {
-            (Some(_), _) => State::Deployed,
-            (None, None) => State::Announced,
-            (None, Some(true)) => State::Fits,
-            (None, Some(false)) => State::DeployNeeded,
+        let state = match stored.reviewed_at.and(fits) {
+            None => State::Announced,
+            Some(false) => State::DeployNeeded,
+            Some(true) if stored.deployed_at.is_some() => State::Deployed,
+            Some(true) => State::Fits,
         };
+        let limits_from = reader.policy_changes(Period { from: now(), to: stored.starts_at + 1 }).pop();
         let (deploy_by, has_own_deadline) = (stored.deadline(), stored.deploy_by.is_some());
         let StoredLaunch { id, tenant, tenant_name, name, note, starts_at, ends_at, deployed_at, .. } = stored;
         Ok(Self {
-            own: OwnLaunch { id, name, note, starts_at, ends_at, users: launch.users().round() as i64, state },
+            own: OwnLaunch {
+                id,
+                name,
+                note,
+                starts_at,
+                ends_at,
+                users: launch.users().round() as i64,
+                state,
+                limits_from,
+            },
             failed_users_pct: forecast.as_ref().map(|forecast| forecast.failed_users_pct),
             binding_limit: forecast.and_then(|forecast| forecast.binding_limit.clone()),
             tenant,
@@ -142,6 +162,8 @@ impl ListedLaunch {
             deploy_by,
             has_own_deadline,
             deployed_at,
+            overlaps: launch.overlaps.iter().map(|overlap| overlap.name.clone()).collect(),
+            not_planned,
             launch,
             fits,
         })
@@ -182,13 +204,22 @@ impl OwnLaunch {
 
 impl LaunchCase {
     pub async fn open(reader: &StaffReader, id: i64) -> Result<Self> {
-        let listed = ListedLaunch::one(reader, id).await?;
+        let mut listed = ListedLaunch::one(reader, id).await?;
         let policy = reader.policy_at(listed.own.starts_at).clone();
-        let plan = if listed.fits.is_some() { Some(plan(&policy, &listed.launch).await?) } else { None };
+        let planned = match listed.not_planned.take() {
+            Some(mistake) => Err(mistake),
+            None => plan(&policy, &listed.launch).await?,
+        };
+        listed.not_planned = planned.as_ref().err().cloned();
+        let plan = planned.ok();
         let actual = match &plan {
             Some(plan) if listed.own.starts_at <= now() => Some(Actual::of(reader, &listed, &plan.forecast).await?),
             _ => None,
         };
         Ok(Self { listed, plan, actual, policy })
     }
+}
+
+fn in_words<S: Serializer>(mistake: &Option<Mistake>, serializer: S) -> Result<S::Ok, S::Error> {
+    mistake.as_ref().map(Mistake::to_string).serialize(serializer)
 }

@@ -4,12 +4,14 @@ mod actual;
 mod brief;
 mod inputs;
 mod launches;
+mod overlaps;
 mod plans;
 
 pub use actual::{Actual, ActualLimit};
 pub use brief::{Brief, QuietHour};
 pub use inputs::Inputs;
 pub use launches::{Entry, LaunchCase, ListedLaunch, OwnLaunch, State};
-pub use plans::{forecast, plan};
+pub use plans::{Planned, forecast, plan};
 
 pub(crate) use inputs::MIX;
+pub(crate) use overlaps::with_overlaps;

@@ -4,7 +4,7 @@ use headroom_engine::{Binding, Cause, Kind, Per, Policy, Role};
 use headroom_store::read::HitTotal;
 use itertools::chain;
 
-use super::LimitOutlook;
+use super::{HitSplit, LimitOutlook};
 use crate::text::Voice;
 
 pub(super) fn sentences(
@@ -14,12 +14,12 @@ pub(super) fn sentences(
     hits: &[HitTotal],
     voice: Voice,
 ) -> Vec<String> {
-    let used = limits.iter().filter(|outlook| outlook.is_used());
+    let used = limits.iter().filter(|outlook| outlook.is_in_use());
     let own = |key: Option<&str>| policy.for_caller(Some(tenant), key);
     chain!(
         shared_networks(policy, hits, voice),
         used.clone().filter_map(|outlook| capped(policy, outlook, voice)),
-        used.clone().filter_map(|outlook| sustained(&own(outlook.usage.peak_key.as_deref()), outlook, voice)),
+        used.filter_map(|outlook| sustained(&own(outlook.usage.peak_key.as_deref()), outlook, voice)),
         journeys(&own(None), voice),
     )
     .collect()
@@ -27,11 +27,15 @@ pub(super) fn sentences(
 
 fn shared_networks(policy: &Policy, hits: &[HitTotal], voice: Voice) -> Option<String> {
     let most = hits.iter().find(|total| total.kind == Kind::RateLimited)?;
+    if 2 * most.hits <= HitSplit::of(hits).all_429s() {
+        return None;
+    }
     let limit = policy.limit(most.limit.as_deref()?).filter(|_| most.cause == Some(Cause::SharedIp))?;
     Some(say!(voice, "binding-shared", limit = &limit.name, allowance = voice.allowance(limit)))
 }
 
-fn capped(policy: &Policy, LimitOutlook { usage, capped_by, .. }: &LimitOutlook, voice: Voice) -> Option<String> {
+fn capped(policy: &Policy, outlook: &LimitOutlook, voice: Voice) -> Option<String> {
+    let LimitOutlook { usage, capped_by, addresses, .. } = outlook;
     let Binding { limit: by, scope, max: cap } = capped_by.as_ref()?;
     let is_polling = policy.routes_of(policy.limit(&usage.limit)?).all(|route| route.role == Some(Role::Status));
     let id = match scope {
@@ -39,11 +43,11 @@ fn capped(policy: &Policy, LimitOutlook { usage, capped_by, .. }: &LimitOutlook,
         Per::Ip => "binding-addresses",
         _ => "binding-other",
     };
-    let (each, addresses) = (voice.each_window(usage.window_secs), usage.total.addresses);
+    let each = voice.each_window(usage.window_secs);
     Some(say!(
         voice,
         id,
-        addresses = addresses,
+        addresses = *addresses,
         cap = *cap,
         each = each,
         max = usage.max,

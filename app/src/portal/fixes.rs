@@ -2,63 +2,75 @@
 
 use std::cmp::Reverse;
 
-use headroom_engine::{Factor, Kind, Per, Period, Policy};
+use headroom_engine::{Kind, Per, Period, Policy};
 use headroom_store::Result;
-use headroom_store::read::{RefusedNetwork, TenantReader};
+use headroom_store::read::{AddressRefusals, HitTotal, TenantReader};
 use itertools::{Itertools, chain};
 use serde::Serialize;
 
+use super::Refusal;
 use crate::support::Advice;
-use crate::text::{Spending, Voice};
+use crate::text::Voice;
 
 #[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
 pub struct Fixes {
-    /// The one behind the most hits first.
+    /// The one behind the most hits first. Between them, they cover every hit.
     pub advice: Vec<Advice>,
     pub duplicates_prevented: i64,
 }
 
 impl Fixes {
     pub async fn of(reader: &TenantReader, period: Period, voice: Voice) -> Result<Self> {
-        let (totals, networks, idempotency) = tokio::try_join!(
+        let (totals, at_addresses, idempotency) = tokio::try_join!(
             reader.hit_totals(period, Some(reader.id())),
-            reader.refused_networks(period),
+            reader.address_refusals(period),
             reader.idempotency(period, reader.id()),
         )?;
         let policy = reader.policy_during(period);
-        let own = totals.iter().filter(|total| total.kind == Kind::RateLimited && total.scope != Some(Per::Ip));
-        let own = own.map(|total| (total.cause, total.hits)).into_grouping_map().sum().into_iter().sorted();
-        let own = own.map(|(cause, hits)| {
-            (hits, Advice::on_spending(voice, policy, Spending { cause, factors: &[], is_mostly_own: true }))
+        let others = totals.iter().filter(|total| total.kind == Kind::RateLimited && total.scope != Some(Per::Ip));
+        let others = others.map(|total| {
+            let refusal = Refusal { cause: total.cause, factors: &[], is_mostly_own: Some(true) };
+            (total.hits, refusal.advice(voice, policy))
         });
-        let errors = idempotency.patterns.iter().map(|total| (total.hits, Advice::on_pattern(voice, total.pattern)));
-        Ok(Self {
-            advice: ranked(chain!(own, by_address(&networks, policy, voice), errors), voice),
-            duplicates_prevented: idempotency.duplicates_prevented,
-        })
+        let errors =
+            idempotency.patterns.iter().map(|total| (total.hits, Advice::on_pattern(voice, policy, total.pattern)));
+        let all = chain!(others, by_address(&totals, &at_addresses, policy, voice), errors);
+        Ok(Self { advice: ranked(all, voice), duplicates_prevented: idempotency.duplicates_prevented })
     }
 
-    pub(crate) fn for_networks(networks: &[RefusedNetwork], policy: &Policy, voice: Voice) -> Vec<Advice> {
-        ranked(by_address(networks, policy, voice), voice)
+    /// For the 429s of IP limits alone.
+    pub(crate) fn for_addresses(
+        totals: &[HitTotal],
+        at_addresses: &[AddressRefusals],
+        policy: &Policy,
+        voice: Voice,
+    ) -> Vec<Advice> {
+        ranked(by_address(totals, at_addresses, policy, voice).into_iter(), voice)
     }
 }
 
-fn by_address(networks: &[RefusedNetwork], policy: &Policy, voice: Voice) -> impl Iterator<Item = (i64, Advice)> {
-    networks.iter().map(move |network| (network.refused, Advice::on_spending(voice, policy, network.into())))
-}
+/// `totals` has every IP refusal, and `at_addresses` those whose address's traffic is known.
+fn by_address(
+    totals: &[HitTotal],
+    at_addresses: &[AddressRefusals],
+    policy: &Policy,
+    voice: Voice,
+) -> Vec<(i64, Advice)> {
+    let all = totals.iter().filter(|total| total.scope == Some(Per::Ip)).map(|total| (total.cause, total.hits));
+    let less_known = at_addresses.iter().map(|refusals| (refusals.cause, -refusals.hits));
+    let rest_by_cause = all.chain(less_known).into_grouping_map().sum().into_iter().filter(|&(_, hits)| hits > 0);
 
-impl From<&RefusedNetwork> for Spending<'_> {
-    fn from(network: &RefusedNetwork) -> Self {
-        let is_mostly_own = network.own_requests > network.other_requests;
-        let factors: &[Factor] = if network.is_proxy { &[Factor::ProxyAddress] } else { &[] };
-        Self { cause: network.cause, factors, is_mostly_own }
-    }
+    let rest = rest_by_cause.map(|(cause, hits)| (hits, Refusal { cause, factors: &[], is_mostly_own: None }));
+    let known = at_addresses.iter().map(|refusals| (refusals.hits, Refusal::from(refusals)));
+    known.chain(rest).map(|(hits, refusal)| (hits, refusal.advice(voice, policy))).collect()
 }
 
 /// Adds up what comes to the same advice.
 fn ranked(counted: impl Iterator<Item = (i64, Advice)>, voice: Voice) -> Vec<Advice> {
     let sums = counted.map(|(hits, advice)| (advice, hits)).into_grouping_map().sum();
-    let sorted = sums.into_iter().sorted_by_key(|(advice, hits)| (Reverse(*hits), advice.title.clone()));
+    let sorted = sums
+        .into_iter()
+        .sorted_by_key(|(advice, hits)| (Reverse(*hits), advice.title.clone(), advice.evidence.clone()));
     let titled = |(advice, hits): (Advice, i64)| Advice {
         title: say!(voice, "fix-title", cause = &advice.title, hits = hits),
         ..advice

@@ -10,7 +10,7 @@ use serde::Serialize;
 #[derive(Debug, Clone, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct History {
     pub period: Period,
-    /// What these peaks are measured against.
+    /// What the trend is measured against: the limit's `max`, or the cap that another limit puts on it.
     pub max: i64,
     /// The peak window by weekday, from Monday, and hour, in `tz`. Null where no request came.
     #[schema(value_type = Vec<Vec<Option<i64>>>)]

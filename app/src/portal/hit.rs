@@ -1,11 +1,12 @@
-use headroom_engine::HitRef;
+use headroom_engine::{HitRef, Policy};
 use headroom_store::Result;
 use headroom_store::read::{OwnHit, TenantReader};
 use itertools::{Itertools, chain};
 use serde::Serialize;
 
+use super::Refusal;
 use crate::support::Advice;
-use crate::text::{Spending, Voice};
+use crate::text::{Collision, OpenVerdict, Voice};
 
 /// One of a tenant's hits, with what happened in words and what to change.
 #[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
@@ -20,27 +21,34 @@ impl OwnHitCase {
     pub async fn open(reader: &TenantReader, reference: HitRef, voice: Voice) -> Result<Self> {
         let (hit, pattern) = reader.hit(reference).await?;
         let policy = &reader.policy_at(hit.ts).for_caller(Some(reader.id()), hit.key.as_deref());
-        let verdict = match (pattern, hit.limit.as_deref().and_then(|name| policy.limit(name))) {
-            (Some(_), _) => chain!(
+        let verdict = match pattern {
+            Some(_) => chain!(
                 [say!(voice, format!("reply-{}", hit.kind), status = hit.status)],
-                voice.collision(hit.original_ts, hit.original_id.as_deref(), hit.differs.as_deref()),
+                voice.collision(Collision {
+                    first_use: hit.original_ts,
+                    id: hit.original_id.as_deref(),
+                    status: hit.original_status,
+                    differs: hit.differs.as_deref(),
+                }),
             )
             .join(" "),
-            (None, Some(limit)) => voice.which_limit(limit),
-            (None, None) => voice.which_limits_fit(policy, hit.candidates.as_deref()),
+            None => verdict(&hit, policy, voice),
         };
         let advice = match pattern {
-            Some(pattern) => Advice::on_pattern(voice, pattern),
-            None => Advice::on_spending(voice, policy, spending(&hit)),
+            Some(pattern) => Advice::on_pattern(voice, policy, pattern),
+            None => Refusal::from(&hit).advice(voice, policy),
         };
         Ok(Self { hit, verdict, advice })
     }
 }
 
-pub(crate) fn spending(hit: &OwnHit) -> Spending<'_> {
-    Spending {
-        cause: hit.cause,
-        factors: hit.factors.as_deref().unwrap_or_default(),
-        is_mostly_own: hit.is_mostly_own(),
+/// Which limit refused a 429, as far as that is known.
+fn verdict(hit: &OwnHit, policy: &Policy, voice: Voice) -> String {
+    if let Some(limit) = hit.limit.as_deref().and_then(|name| policy.limit(name)) {
+        return voice.which_limit(limit, hit.status);
     }
+    let (limit, candidates) = (hit.limit.as_deref(), hit.candidates.as_deref());
+    let known = voice.what_is_known(policy, OpenVerdict { status: hit.status, cause: hit.cause, limit, candidates });
+    let unknown = hit.cause.is_none().then(|| say!(voice, "own-verdict-unknown"));
+    chain!([known], unknown).join(" ")
 }

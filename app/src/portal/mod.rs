@@ -6,9 +6,12 @@ mod fixes;
 mod history;
 mod hit;
 mod outlook;
+mod refusal;
+mod split;
 
 pub use fixes::Fixes;
 pub use history::History;
 pub use hit::OwnHitCase;
-pub(crate) use hit::spending;
-pub use outlook::{LimitOutlook, Outlook};
+pub use outlook::{AddressLimit, LimitOutlook, Outlook};
+pub(crate) use refusal::Refusal;
+pub(crate) use split::HitSplit;

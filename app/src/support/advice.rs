@@ -29,7 +29,7 @@ impl Advice {
         let on_factors = factors.iter().map(|&factor| Self {
             title: say!(voice, format!("factor-{factor}")),
             evidence: voice.factor_evidence(factor, figures),
-            remedies: vec![voice.factor_remedy(factor, cause)],
+            remedies: voice.factor_remedies(policy, factor),
         });
         [on_cause].into_iter().chain(on_factors).collect()
     }
@@ -44,11 +44,11 @@ impl Advice {
         }
     }
 
-    pub(crate) fn on_pattern(voice: Voice, pattern: Pattern) -> Self {
+    pub(crate) fn on_pattern(voice: Voice, policy: &Policy, pattern: Pattern) -> Self {
         Self {
             title: say!(voice, format!("pattern-{pattern}")),
             evidence: say!(voice, format!("evidence-{pattern}")),
-            remedies: vec![voice.pattern_remedy(pattern)],
+            remedies: voice.pattern_remedies(policy, pattern),
         }
     }
 }

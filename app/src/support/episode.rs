@@ -1,5 +1,5 @@
-use headroom_engine::{Episode, HitRef, Per};
-use headroom_store::read::{EpisodeShare, StaffReader};
+use headroom_engine::{Episode, HitRef, Per, Recipient};
+use headroom_store::read::{EpisodeShare, Outcomes, StaffReader};
 use headroom_store::{Error, Filter, Result, required};
 use serde::Serialize;
 
@@ -61,7 +61,8 @@ impl EpisodeCase {
             episode.limit_in(policy).ok_or_else(|| Error::NotFound("the policy no longer has this limit".into()))?;
         let share = self.share(tenant);
         let (from, to, zone) = (voice.second(episode.first_hit), voice.second(episode.last_hit), voice.zone.name());
-        let proof = reader.proof(self.example).await?;
+        let (example, proof) = tokio::try_join!(reader.hit(self.example), reader.proof(self.example))?;
+        let outcomes = share.map(|share| share.outcomes).filter(|outcomes| outcomes.interrupted > 0);
         let refusals = Refusals {
             opening: match share {
                 Some(share) => say!(voice, "reply-episode", hits = share.hits, from = from, to = to, zone = zone),
@@ -70,14 +71,15 @@ impl EpisodeCase {
             policy,
             limit,
             subject: Some(episode.subject.as_str()).filter(|subject| !subject.is_empty()),
-            tenant: share.and_then(|share| share.tenant.as_deref()),
+            status: example.status,
+            recipient: Recipient { tenant: share.and_then(|share| share.tenant.as_deref()), ..Recipient::default() },
             cause: episode.cause,
             factors: &episode.factors,
             window: proof.as_ref().and_then(|proof| proof.window.as_ref()),
             period: episode.period(),
-            aftermath: share
-                .filter(|share| share.interrupted > 0)
-                .map(|share| say!(voice, "reply-harm", interrupted = share.interrupted, lost = share.lost)),
+            aftermath: outcomes.map(|Outcomes { interrupted, lost, open, .. }| {
+                say!(voice, "reply-harm", interrupted = interrupted, unfinished = lost + open)
+            }),
         };
         refusals.reply(reader, voice).await
     }

@@ -1,4 +1,4 @@
-use headroom_engine::{Hit, HitRef, Kind, MINUTE, Pattern, Per, Period, Proof};
+use headroom_engine::{Cause, Hit, HitRef, Kind, MINUTE, Pattern, Per, Period, Proof, Recipient, Role};
 use headroom_store::Result;
 use headroom_store::read::StaffReader;
 use serde::Serialize;
@@ -34,7 +34,7 @@ impl HitCase {
             _ => (None, Some(reader.pattern(&hit).await?)),
         };
         let advice = match (pattern, &hit.limit, proof.as_ref().and_then(|proof| proof.window.as_ref())) {
-            (Some(pattern), ..) => vec![Advice::on_pattern(voice, pattern)],
+            (Some(pattern), ..) => vec![Advice::on_pattern(voice, policy, pattern)],
             (None, Some(limit), Some(window)) if *limit == window.limit => Advice::on_window(
                 voice,
                 policy,
@@ -43,6 +43,7 @@ impl HitCase {
                 hit.factors.as_deref().unwrap_or_default(),
                 &window.figures,
             ),
+            (None, None, _) => Vec::from_iter(hit.cause.map(|cause| outside_limits(voice, cause, proof.as_ref()))),
             _ => Vec::new(),
         };
         let possibly_affected = match hit.ip {
@@ -72,17 +73,24 @@ impl HitCase {
             None => say!(voice, "reply-request-unnamed", date = date, time = time, zone = zone),
         };
         if let Some(pattern) = self.pattern {
-            return Ok(Reply::on_idempotency(voice, opening, hit, pattern));
+            return Ok(Reply::on_idempotency(voice, opening, policy, hit, pattern));
         }
         let Some(limit) = hit.limit.as_deref().and_then(|limit| hit.limit_in(policy, limit)) else {
             return Ok(Reply::on_open_verdict(voice, opening, policy, hit));
         };
+        let route = policy.routes.iter().find(|route| hit.route.as_ref() == Some(&route.name));
         let refusals = Refusals {
             opening,
             policy,
             limit,
             subject: hit.subject.as_deref(),
-            tenant: hit.party(),
+            status: hit.status,
+            recipient: Recipient {
+                tenant: hit.party(),
+                key: hit.key.as_deref(),
+                user_agent: hit.user_agent.as_deref(),
+                is_polling: Some(route.is_some_and(|route| route.role == Some(Role::Status))),
+            },
             cause: hit.cause,
             factors: hit.factors.as_deref().unwrap_or_default(),
             window: self.proof.as_ref().and_then(|proof| proof.window.as_ref()),
@@ -94,5 +102,16 @@ impl HitCase {
             }),
         };
         refusals.reply(reader, voice).await
+    }
+}
+
+/// For staff, on a cause that lies outside the policy's limits.
+fn outside_limits(voice: Voice, cause: Cause, proof: Option<&Proof>) -> Advice {
+    let outage = proof.and_then(|proof| proof.outage.as_ref());
+    Advice {
+        title: say!(voice, format!("cause-{cause}")),
+        evidence: outage
+            .map_or_else(|| say!(voice, format!("evidence-{cause}")), |outage| voice.outage_evidence(outage)),
+        remedies: vec![say!(voice, format!("check-{cause}"))],
     }
 }

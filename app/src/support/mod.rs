@@ -9,13 +9,16 @@ mod policy;
 mod reply;
 mod search;
 mod tenant;
+mod zones;
 
 pub use advice::Advice;
 pub use clues::ErrorBody;
 pub(crate) use clues::request_id_in;
 pub use episode::EpisodeCase;
 pub use hit::HitCase;
+pub use moment::{Doubt, Moment, Question};
 pub use policy::PolicySheet;
 pub use reply::Reply;
 pub use search::{ApiSearch, Search};
 pub use tenant::TenantCase;
+pub use zones::{zone_label, zone_named};

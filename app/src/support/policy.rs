@@ -1,4 +1,4 @@
-use headroom_engine::{Algorithm, Cap, Ceiling, Counts, Drift, Limit, Per, SECOND, Time};
+use headroom_engine::{Algorithm, Cap, Ceiling, Counts, Drift, Limit, Per, PoorFit, SECOND, Time};
 use headroom_store::Result;
 use headroom_store::read::{Override, Reader};
 use serde::Serialize;
@@ -16,6 +16,8 @@ pub struct PolicySheet {
     assumptions: Vec<String>,
     /// Where the API did not follow it in the last day of events. Null for a tenant.
     drift: Option<Vec<Drift>>,
+    /// Set if that day had too many requests that it cannot account for. Null for a tenant.
+    poor_fit: Option<PoorFit>,
 }
 
 #[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
@@ -46,8 +48,8 @@ struct OverrideSheet {
 impl PolicySheet {
     pub async fn at(reader: &Reader, time: Time) -> Result<Self> {
         let policy = reader.policy_at(time);
-        let drift = match reader.clone().into_staff() {
-            Ok(staff) => Some(staff.drift_by(time).await?),
+        let fit = match reader.clone().into_staff() {
+            Ok(staff) => Some(staff.policy_fit_by(time).await?),
             Err(_) => None,
         };
         let overrides = reader.overrides(policy).await?;
@@ -78,7 +80,8 @@ impl PolicySheet {
             caps: policy.caps.clone(),
             ceilings: policy.flows.iter().map(|flow| policy.ceiling(flow)).collect(),
             assumptions: policy.assumptions.clone(),
-            drift,
+            poor_fit: fit.as_ref().and_then(|fit| fit.poor_fit.clone()),
+            drift: fit.map(|fit| fit.drift),
         })
     }
 }

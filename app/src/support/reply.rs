@@ -1,12 +1,14 @@
 //! Writes the reply to a ticket: what happened, the tenant's own numbers, and what to change.
 
-use headroom_engine::{Algorithm, Cause, Factor, Hit, Limit, MINUTE, Pattern, Per, Period, Policy, WindowProof};
+use headroom_engine::{
+    Algorithm, Blame, Cause, Factor, Hit, Limit, MINUTE, Pattern, Per, Period, Policy, Recipient, WindowProof,
+};
 use headroom_store::Result;
 use headroom_store::read::{LimitUsage, Reader};
 use itertools::{Itertools, chain};
 use serde::Serialize;
 
-use crate::text::{Language, Spending, Voice};
+use crate::text::{Collision, Language, OpenVerdict, Spending, Voice};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Reply {
@@ -21,8 +23,8 @@ pub(super) struct Refusals<'a> {
     pub policy: &'a Policy,
     pub limit: &'a Limit,
     pub subject: Option<&'a str>,
-    /// Whom the reply is for, if the log shows it.
-    pub tenant: Option<&'a str>,
+    pub status: i32,
+    pub recipient: Recipient<'a>,
     pub cause: Option<Cause>,
     pub factors: &'a [Factor],
     pub window: Option<&'a WindowProof>,
@@ -43,59 +45,88 @@ impl Reply {
         Self { language: voice.language, text: all.filter(|paragraph| !paragraph.is_empty()).join("\n\n") }
     }
 
-    pub(super) fn on_idempotency(voice: Voice, opening: String, hit: &Hit, pattern: Pattern) -> Self {
-        let collision = voice.collision(hit.original_ts, hit.original_id.as_deref(), hit.differs.as_deref());
+    pub(super) fn on_idempotency(voice: Voice, opening: String, policy: &Policy, hit: &Hit, pattern: Pattern) -> Self {
         let what = [opening, say!(voice, format!("reply-{}", hit.kind), status = hit.status)].join(" ");
-        let detail = chain!(collision, (pattern == Pattern::ConstantKey).then(|| say!(voice, "reply-constant-key")));
-        Self::new(voice, [what, { detail }.join(" ")], vec![voice.pattern_remedy(pattern)], None)
+        let mut detail = voice.collision(Collision {
+            first_use: hit.original_ts,
+            id: hit.original_id.as_deref(),
+            status: hit.original_status,
+            differs: hit.differs.as_deref(),
+        });
+        if pattern == Pattern::ConstantKey {
+            detail.push(say!(voice, "reply-constant-key"));
+        }
+        Self::new(voice, [what, detail.join(" ")], voice.pattern_remedies(policy, pattern), None)
     }
 
     pub(super) fn on_open_verdict(voice: Voice, opening: String, policy: &Policy, hit: &Hit) -> Self {
         let policy = policy.for_caller(hit.claimed_tenant.as_deref(), hit.key.as_deref());
-        let what = voice.which_limits_fit(&policy, hit.candidates.as_deref());
-        Self::new(voice, [format!("{opening} {what}")], vec![say!(voice, "remedy-wait")], None)
+        let verdict = OpenVerdict {
+            status: hit.status,
+            cause: hit.cause,
+            limit: hit.limit.as_deref(),
+            candidates: hit.candidates.as_deref(),
+        };
+        let what = [opening, voice.what_is_known(&policy, verdict)].join(" ");
+        Self::new(voice, [what], vec![say!(voice, "remedy-back-off")], None)
     }
 }
 
 impl Refusals<'_> {
     pub async fn reply(self, reader: &Reader, voice: Voice) -> Result<Reply> {
-        let spending = Spending { cause: self.cause, factors: self.factors, is_mostly_own: self.is_mostly_own() };
+        let spending = Spending { cause: self.cause, factors: self.factors, blame: self.blame() };
         let (why, remedies) = voice.why_it_filled(self.policy, spending);
+        let sent = self.what_was_sent(voice).or_else(|| self.failing_address(voice));
         let paragraphs = [
-            format!("{} {}", self.opening, voice.which_limit(self.limit)),
+            [self.opening.clone(), voice.which_limit(self.limit, self.status)].join(" "),
             chain!(why, self.aftermath.clone()).join(" "),
-            self.own_numbers(reader, voice).await?.join(" "),
+            chain!(sent, self.use_of_own_limits(reader, voice).await?).join(" "),
         ];
         Ok(Reply::new(voice, paragraphs, remedies, self.policy.fixed.then(|| say!(voice, "reply-fixed"))))
     }
 
-    async fn own_numbers(&self, reader: &Reader, voice: Voice) -> Result<Vec<String>> {
-        let is_address = self.limit.per == Per::Ip;
+    fn blame(&self) -> Blame {
+        match (self.limit.per, self.window, self.cause) {
+            (Per::Tenant | Per::Key, ..) => Blame::Recipient,
+            (Per::Ip, Some(window), Some(cause)) => window.senders.blame(cause, self.recipient),
+            (Per::Ip, ..) => Blame::Unknown,
+        }
+    }
+
+    /// The recipient's own count, set against the limit's `max`.
+    fn what_was_sent(&self, voice: Voice) -> Option<String> {
+        let window = self.window.filter(|window| window.figures.admitted > 0)?;
         // End users' addresses stay out of a reply. A tenant's own server is named, so that it can be found.
-        let sent = self.own_requests().filter(|_| self.is_mostly_own() && self.cause != Some(Cause::SharedIp));
-        // Only a count that covers the whole window, and that decides by itself, can be set against its `max`.
-        let is_whole = self.window.is_some_and(|window| window.figures.earlier == 0);
-        let sent = sent.filter(|_| {
-            is_whole && !matches!(self.limit.algorithm, Algorithm::SlidingCounter | Algorithm::TokenBucket)
-        });
-        let sent = sent.zip(self.subject).map(|(requests, subject)| {
-            say!(
-                voice,
-                "reply-sent",
-                per = self.limit.per.to_string(),
-                subject = subject,
-                requests = requests,
-                max = self.limit.max
-            )
-        });
-        let has_failures = matches!(self.cause, Some(Cause::AuthLockout | Cause::BadKey));
-        let address = self.subject.filter(|_| is_address && sent.is_none() && has_failures);
-        let sent = sent.or(address.map(|address| say!(voice, "reply-address", address = address)));
-        let usage = match self.tenant {
-            Some(tenant) if is_address => reader.usage(self.period.rounded_out(MINUTE), tenant).await?,
-            _ => Vec::new(),
+        let is_own = self.blame() == Blame::Recipient && self.cause != Some(Cause::SharedIp);
+        let covers_window = window.figures.earlier == 0;
+        let count_decides = !matches!(self.limit.algorithm, Algorithm::SlidingCounter | Algorithm::TokenBucket);
+        if !(is_own && covers_window && count_decides) {
+            return None;
+        }
+        let tenant = self.recipient.tenant;
+        let requests = match self.limit.per {
+            Per::Ip => {
+                window.by_tenant.iter().find(|each| tenant.is_some() && each.name.as_deref() == tenant)?.requests
+            }
+            Per::Tenant | Per::Key => window.figures.requests,
         };
-        let highest = LimitUsage::tightest(&usage).map(|limit| {
+        let (per, max) = (self.limit.per.to_string(), self.limit.max);
+        Some(say!(voice, "reply-sent", per = per, subject = self.subject?, requests = requests, max = max))
+    }
+
+    /// Where a job with a wrong key is to be looked for.
+    fn failing_address(&self, voice: Voice) -> Option<String> {
+        let has_failures = matches!(self.cause, Some(Cause::AuthLockout | Cause::BadKey));
+        let may_be_own = matches!(self.blame(), Blame::Recipient | Blame::PossiblyRecipient);
+        let address = self.subject.filter(|_| self.limit.per == Per::Ip && has_failures && may_be_own)?;
+        Some(say!(voice, "reply-address", address = address))
+    }
+
+    /// Shows a tenant that an IP limit refused how near it came to its own limits.
+    async fn use_of_own_limits(&self, reader: &Reader, voice: Voice) -> Result<Option<String>> {
+        let Some(tenant) = self.recipient.tenant.filter(|_| self.limit.per == Per::Ip) else { return Ok(None) };
+        let usage = reader.usage(self.period.rounded_out(MINUTE), tenant).await?;
+        Ok(LimitUsage::tightest(&usage).map(|limit| {
             let (_, peak, max) = limit.closest();
             let each = match limit.algorithm {
                 Algorithm::TokenBucket => say!(voice, "at-once"),
@@ -103,21 +134,6 @@ impl Refusals<'_> {
             };
             let share = voice.share(peak, max);
             say!(voice, "reply-own-limits", share = share, peak = peak, max = max, each = each, limit = &limit.limit)
-        });
-        Ok(chain!(sent, highest).collect())
-    }
-
-    /// The tenant's requests among those that spent the window.
-    fn own_requests(&self) -> Option<i64> {
-        let window = self.window.filter(|window| window.figures.admitted > 0)?;
-        let own =
-            window.by_tenant.iter().find(|spender| spender.name.is_some() && spender.name.as_deref() == self.tenant);
-        own.map(|spender| spender.requests)
-    }
-
-    /// With no tenant to tell apart, a reply is for whoever is behind the address.
-    fn is_mostly_own(&self) -> bool {
-        let all = self.window.map_or(0, |window| window.figures.requests);
-        self.limit.per != Per::Ip || self.tenant.is_none() || 2 * self.own_requests().unwrap_or(0) > all
+        }))
     }
 }

@@ -1,16 +1,14 @@
 //! Searches every API for what a ticket holds.
 
-use headroom_engine::{DAY, Episode, Hit, MINUTE, Period, Time};
+use headroom_engine::{DAY, Episode, Hit, Time};
 use headroom_store::read::{Match, StaffReader, Status};
-use headroom_store::{Filter, Result, Scope, Store, now};
+use headroom_store::{Error, Filter, Result, Scope, Store, now};
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::clues::{Clues, ErrorBody};
-use super::moment::{moment, says_yesterday};
+use super::moment::{Defaults, Moment, Question, Reading};
 
-/// How far either way "around" reaches.
-const AROUND: i64 = 30 * MINUTE;
 const MOST_NEARBY: u16 = 20;
 /// A long ticket may name many things. Only the likeliest are followed up.
 const MOST_FOLLOWED: usize = 5;
@@ -24,10 +22,16 @@ pub struct Search {
     pub words_searched: usize,
     /// The kind of error body that the ticket quotes.
     pub body: Option<ErrorBody>,
-    /// When the ticket says that it happened.
+    /// When the ticket says that it happened. Null if it does not say, or if one of `questions` must be answered first.
     pub at: Option<Time>,
+    /// The last minute, if the ticket gives a range or a whole day.
+    pub to: Option<Time>,
     #[schema(value_type = String)]
     pub zone: chrono_tz::Tz,
+    /// Whether the ticket's time has no zone, and so was read in `zone`.
+    pub is_zone_assumed: bool,
+    /// What is unknown or ambiguous in the ticket's time.
+    pub questions: Vec<Question>,
     pub apis: Vec<ApiSearch>,
 }
 
@@ -36,8 +40,10 @@ pub struct ApiSearch {
     pub api: String,
     pub status: Status,
     pub matches: Vec<Match>,
-    /// The episodes of the tenants, keys and addresses found, within half an hour of `at`.
+    /// The episodes of the tenants, keys and addresses found, from `at` to `to`, or else within half an hour of `at`.
     pub episodes: Vec<Episode>,
+    /// Whether that time has more episodes than are listed.
+    pub has_more_episodes: bool,
     /// IP episodes in that time that are tied to no tenant, on addresses that those tenants used.
     pub possible_episodes: Vec<Episode>,
     /// Their hits in that time that belong to no episode.
@@ -58,6 +64,7 @@ impl Search {
                     status,
                     matches,
                     episodes: Vec::new(),
+                    has_more_episodes: false,
                     possible_episodes: Vec::new(),
                     other_hits: Vec::new(),
                 },
@@ -69,15 +76,19 @@ impl Search {
             }
         }
 
-        // In an old log, "14:30" is on the log's last day.
-        let matched = found.iter().filter(|(_, search)| !search.matches.is_empty());
-        let today = matched.filter_map(|(_, search)| search.status.last_event).max().filter(|&last| now() - last > DAY);
-        let said = moment(ticket, today.filter(|_| !says_yesterday(ticket)).unwrap_or_else(now), filter.zone());
-        let at = filter.at.or(said.map(|said| said.at)).filter(|&at| Time::PLAUSIBLE.contains(at));
+        let Reading { moment, is_zone_assumed, questions } = match (filter.at, filter.to) {
+            (Some(at), Some(to)) if to < at => return Err(Error::Invalid("`at` is after `to`".into())),
+            (Some(at), _) if !Time::PLAUSIBLE.contains(at) => {
+                return Err(Error::Invalid("`at` must be in the years 2000 to 2099".into()));
+            }
+            (Some(at), to) => Reading { moment: Some(Moment { at, to, zone: filter.zone() }), ..Reading::default() },
+            (None, Some(_)) => return Err(Error::Invalid("`to` needs `at`".into())),
+            (None, None) => read_time(ticket, &Vec::from_iter(found.iter().map(|(_, search)| search)), filter.zone()),
+        };
         let mut apis = Vec::new();
         for (reader, mut search) in found {
-            if let Some(at) = at {
-                search.gather_near(&reader, at).await?;
+            if let Some(moment) = moment {
+                search.gather(&reader, moment).await?;
             }
             apis.push(search);
         }
@@ -86,10 +97,17 @@ impl Search {
             typed,
             words_searched: words.len(),
             body,
-            at,
-            zone: said.map_or(filter.zone(), |said| said.zone),
+            at: moment.map(|moment| moment.at),
+            to: moment.and_then(|moment| moment.to),
+            zone: moment.map_or(filter.zone(), |moment| moment.zone),
+            is_zone_assumed,
+            questions,
             apis,
         })
+    }
+
+    pub fn moment(&self) -> Option<Moment> {
+        self.at.map(|at| Moment { at, to: self.to, zone: self.zone })
     }
 
     pub fn matches(&self) -> impl Iterator<Item = (&str, &Match)> + Clone {
@@ -99,30 +117,62 @@ impl Search {
     /// The one thing that the ticket is about, if there is no doubt and nothing more to say.
     pub fn answer(&self) -> Option<(&str, &Match)> {
         let hits = self.matches().filter(|(_, found)| matches!(found, Match::Hit { .. }));
-        let keys = self.matches().filter(|(_, found)| matches!(found, Match::IdempotencyKey { .. }));
+        let keys = self.matches().filter(|(_, found)| found.is_idempotency_key());
+        let is_bare_name = self.typed.is_some() && self.at.is_none() && self.questions.is_empty();
         match (hits.at_most_one(), self.body) {
             (Ok(Some(hit)), _) => Some(hit),
             (Err(_), _) => None,
-            (Ok(None), Some(ErrorBody::Idempotency)) => keys.exactly_one().ok(),
-            (Ok(None), _) => self.matches().exactly_one().ok().filter(|_| self.typed.is_some() && self.at.is_none()),
+            (Ok(None), Some(ErrorBody::Idempotency)) => {
+                keys.exactly_one().ok().filter(|(_, used)| self.may_be_senders(used))
+            }
+            (Ok(None), _) => self.matches().exactly_one().ok().filter(|_| is_bare_name),
         }
+    }
+
+    /// Whether a use of an idempotency key can be that of whoever sent the ticket.
+    fn may_be_senders(&self, used: &Match) -> bool {
+        let callers = self.matches().map(|(_, found)| found).filter(|found| found.is_caller()).collect_vec();
+        callers.is_empty() || callers.iter().any(|caller| used.is_use_by(caller))
     }
 }
 
+fn read_time(ticket: &str, apis: &[&ApiSearch], zone: chrono_tz::Tz) -> Reading {
+    // In an old log, "14:30" is on the log's last day.
+    let matched = apis.iter().filter(|search| !search.matches.is_empty());
+    let old_end = matched.filter_map(|search| search.status.last_event).max().filter(|&last| now() - last > DAY);
+    let defaults = Defaults { now: now(), latest: old_end.unwrap_or_else(now), zone };
+
+    // A tenant may be called Phoenix or Domingo. If the ticket names nothing else, that word is its name.
+    let names = apis.iter().flat_map(|search| &search.matches).filter_map(|found| match found {
+        Match::Tenant { tenant: name } | Match::Key { key: name, .. } => Some(name.to_lowercase()),
+        _ => None,
+    });
+    let mut words = ticket.split(' ').collect_vec();
+    if let Ok(name) = names.unique().exactly_one()
+        && name.chars().all(char::is_alphabetic)
+        && let Some(position) = words.iter().position(|word| word.to_lowercase() == name)
+    {
+        words.remove(position);
+    }
+    Reading::of(&words.join(" "), defaults)
+}
+
 impl ApiSearch {
-    async fn gather_near(&mut self, reader: &StaffReader, at: Time) -> Result<()> {
-        let near = Filter { page_size: Some(MOST_NEARBY), ..Filter::default() }
-            .during(Period::starting(at, 1).widened(AROUND));
+    async fn gather(&mut self, reader: &StaffReader, moment: Moment) -> Result<()> {
+        let at = moment.at;
+        let near = Filter { page_size: Some(MOST_NEARBY), ..Filter::default() }.during(moment.period());
         let filters = self.matches.iter().filter_map(|found| match found.clone() {
             // A key is refused by its address's limits too, and those episodes know only the tenant.
-            Match::Tenant { tenant } | Match::Key { tenant, .. } => {
+            Match::Tenant { tenant } | Match::Key { tenant: Some(tenant), .. } => {
                 Some(Filter { tenant: Some(tenant), ..near.clone() })
             }
+            Match::Key { key, tenant: None } => Some(Filter { key: Some(key), ..near.clone() }),
             Match::Address { ip, .. } => Some(Filter { ip: ip.parse().ok(), ..near.clone() }),
             _ => None,
         });
         for filter in Vec::from_iter(filters.take(MOST_FOLLOWED)) {
             let (episodes, hits) = tokio::try_join!(reader.episodes(&filter), reader.hits(&filter))?;
+            self.has_more_episodes |= episodes.next.is_some();
             self.episodes.extend(episodes.items);
             if let Some(tenant) = &filter.tenant {
                 self.possible_episodes.extend(reader.possible_episodes(filter.period(), tenant).await?);

@@ -6,13 +6,15 @@ use serde::Serialize;
 
 use crate::text::Voice;
 
+const POSSIBLE_EPISODES: usize = 5;
+
 /// Why a tenant was refused during a period, and what that cost it.
 #[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
 pub struct TenantCase {
     pub diagnosis: String,
-    /// The hits that it was charged for or hurt by, most first.
+    /// The hits that it was charged for, hurt by or named on, most first.
     pub hits: Vec<HitTotal>,
-    /// Hits that name it but could be neither charged to it nor tied to it.
+    /// Those of them that name it, but could be neither charged to it nor tied to it.
     pub claimed_hits: i64,
     /// The latest IP episodes, tied to no tenant, on an address that it was using.
     pub possible_episodes: Vec<Episode>,
@@ -24,7 +26,7 @@ pub struct TenantCase {
 
 impl TenantCase {
     pub async fn open(reader: &StaffReader, tenant: &str, period: Period, voice: Voice) -> Result<Self> {
-        let (hits, claimed_hits, possible_episodes, limits, harm, idempotency, spread) = tokio::try_join!(
+        let (hits, claimed_hits, mut possible_episodes, limits, harm, idempotency, spread) = tokio::try_join!(
             reader.hit_totals(period, Some(tenant)),
             reader.claimed_hits(period, tenant),
             reader.possible_episodes(period, tenant),
@@ -33,14 +35,11 @@ impl TenantCase {
             reader.idempotency(period, tenant),
             reader.cause_spread(period, tenant),
         )?;
+        possible_episodes.truncate(POSSIBLE_EPISODES);
         let mut case =
             Self { diagnosis: String::new(), hits, claimed_hits, possible_episodes, limits, harm, idempotency };
         case.diagnosis = case.diagnose(&spread, voice);
         Ok(case)
-    }
-
-    pub fn ip_hits(&self) -> i64 {
-        self.hits.iter().filter(|total| total.scope == Some(Per::Ip)).map(|total| total.hits).sum()
     }
 
     fn diagnose(&self, spread: &[CauseSpread], voice: Voice) -> String {
@@ -54,7 +53,6 @@ impl TenantCase {
             None => say!(voice, "diagnosis-own-unused"),
         };
         let main = match refusals.first() {
-            None if self.claimed_hits > 0 => say!(voice, "diagnosis-claimed", hits = self.claimed_hits, own = own),
             None if !self.possible_episodes.is_empty() => say!(voice, "diagnosis-possible", own = own),
             None if highest.is_none() && errors.is_empty() => say!(voice, "diagnosis-idle"),
             None => say!(voice, "diagnosis-clear", own = own),
@@ -78,11 +76,21 @@ impl TenantCase {
 }
 
 fn source(voice: Voice, total: &HitTotal, subjects: i64) -> String {
-    let Some(limit) = &total.limit else { return say!(voice, "source-undecided") };
+    let Some(limit) = &total.limit else {
+        let id = match (total.cause, total.scope) {
+            (Some(Cause::Upstream), _) => "diagnosed-upstream",
+            (Some(Cause::LimiterOutage), _) => "diagnosed-outage",
+            (_, Some(Per::Tenant | Per::Key)) => "source-undecided",
+            (_, Some(Per::Ip)) => "diagnosed-an-ip-limit",
+            (_, None) => "diagnosed-unknown",
+        };
+        return say!(voice, id);
+    };
     let id = match (total.cause, total.scope) {
         (Some(Cause::Polling), Some(Per::Ip)) => "source-polling-ip".into(),
         (Some(Cause::Volume), Some(Per::Ip)) => "source-volume-ip".into(),
         (Some(cause), _) => format!("source-{cause}"),
+        (None, None) => "diagnosed-unlisted".into(),
         (None, _) => "source-limit".into(),
     };
     say!(voice, id, subjects = subjects, limit = limit)

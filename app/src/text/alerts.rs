@@ -39,6 +39,18 @@ impl Voice {
     fn trouble(self, trouble: &Trouble, quote: Quote) -> String {
         let (subject, limit) = (self.troubled(trouble, quote), quote(trouble.limit.as_deref().unwrap_or_default()));
         match trouble.evidence {
+            Evidence::NearLimit { peak, max, ref key } if key.is_some() && *key == trouble.subject => {
+                let share = self.share(peak, max);
+                say!(
+                    self,
+                    "trouble-near_limit-key",
+                    key = subject,
+                    limit = limit,
+                    share = share,
+                    peak = peak,
+                    max = max
+                )
+            }
             Evidence::NearLimit { peak, max, ref key } => {
                 let share = self.share(peak, max);
                 let near = say!(

@@ -1,101 +1,46 @@
-//! Puts causes and factors into words: the evidence for each, and its remedy.
+//! Puts the remedy for each cause and factor into words.
+//!
+//! Headroom's own remedies are true of every API. A policy's `[advice]` takes their place.
 
-use headroom_engine::{Cause, Counts, Factor, Figures, Limit, MINUTE, Pattern, Per, Policy};
+use std::fmt::Display;
+
+use headroom_engine::{Cause, Counts, Factor, Kind, Limit, MINUTE, Pattern, Policy};
 use itertools::Itertools;
 
 use super::Voice;
 
 impl Voice {
-    pub fn cause_evidence(self, limit: Option<&Limit>, cause: Option<Cause>, figures: &Figures) -> String {
-        let Figures { requests, admitted, auth_failures, status_reads, users, callers, busiest_caller, max, .. } =
-            *figures;
-        let allowance = limit.map_or_else(|| self.number(max), |limit| self.allowance(limit));
-        match cause {
-            Some(Cause::AuthLockout) => {
-                say!(self, "evidence-auth_lockout", failures = auth_failures, refused = figures.refused)
-            }
-            Some(Cause::BadKey) => say!(self, "evidence-bad_key", failures = auth_failures, admitted = admitted),
-            Some(Cause::Polling) => {
-                say!(self, "evidence-polling", reads = status_reads, requests = requests, allowance = allowance)
-            }
-            Some(Cause::SharedIp) => {
-                say!(self, "evidence-shared_ip", users = users, requests = requests, allowance = allowance)
-            }
-            Some(Cause::SharedKey) => {
-                say!(
-                    self,
-                    "evidence-shared_key",
-                    callers = callers,
-                    requests = requests,
-                    busiest = busiest_caller,
-                    allowance = allowance
-                )
-            }
-            Some(Cause::Volume) => {
-                let id = if figures.earlier > 0 { "evidence-volume-long" } else { "evidence-volume" };
-                say!(self, id, requests = requests + figures.earlier, allowance = allowance)
-            }
-            None => say!(self, "evidence-unseen"),
-        }
-    }
-
-    pub(crate) fn factor_evidence(self, factor: Factor, figures: &Figures) -> String {
-        match factor {
-            Factor::EarlyRetries if figures.early_retries > 0 => {
-                say!(self, "evidence-early_retries", repeats = figures.early_retries)
-            }
-            Factor::FutileRetries if figures.futile_retries > 0 => {
-                say!(self, "evidence-futile_retries", repeats = figures.futile_retries)
-            }
-            Factor::SpeculativeInit if figures.unused_starts > 0 => {
-                say!(self, "evidence-speculative_init", unused = figures.unused_starts, starts = figures.starts)
-            }
-            Factor::BoundaryBurst if figures.across_edge > figures.max => {
-                say!(self, "evidence-boundary_burst", admitted = figures.across_edge, max = figures.max)
-            }
-            Factor::ProxyAddress => say!(self, "evidence-proxy_address"),
-            _ => say!(self, "evidence-other-window"),
-        }
-    }
-
     /// What to change, addressed to whoever makes the calls.
     pub(crate) fn remedies(self, policy: &Policy, cause: Cause) -> Vec<String> {
         let is_long_lockout = |limit: &Limit| limit.counts == Counts::AuthFailures && limit.memory() > MINUTE;
-        let mut remedies = vec![match cause {
-            Cause::AuthLockout if policy.limits.iter().any(is_long_lockout) => say!(self, "remedy-long-lockout"),
-            _ => say!(self, format!("remedy-{cause}")),
-        }];
-        match cause {
-            Cause::SharedIp => {
-                remedies.extend(self.costly_option(policy));
-                remedies.push(say!(self, "remedy-announce"));
-            }
-            Cause::Polling => remedies.push(say!(self, "remedy-secret-key")),
-            Cause::Volume => {
-                let has_keys = policy.limits.iter().any(|limit| limit.per == Per::Key);
-                remedies.extend(has_keys.then(|| say!(self, "remedy-campaigns")));
-                remedies.push(say!(self, "remedy-tell-us"));
-            }
-            _ => {}
+        let ours = match cause {
+            Cause::AuthLockout if policy.limits.iter().any(is_long_lockout) => vec![say!(self, "remedy-long-lockout")],
+            Cause::SharedIp => vec![say!(self, "remedy-shared_ip"), say!(self, "remedy-own-address")],
+            Cause::Volume => vec![say!(self, "remedy-volume"), say!(self, "remedy-tell-us")],
+            _ => vec![say!(self, format!("remedy-{cause}"))],
+        };
+        let mut remedies = self.own_advice(policy, cause).unwrap_or(ours);
+        if cause == Cause::SharedIp {
+            remedies.extend(self.costly_option(policy));
         }
         remedies
     }
 
-    pub(crate) fn factor_remedy(self, factor: Factor, cause: Option<Cause>) -> String {
-        // Only end users' devices upload.
-        let is_on_devices = factor == Factor::EarlyRetries && cause == Some(Cause::SharedIp);
-        [say!(self, format!("remedy-{factor}"))]
-            .into_iter()
-            .chain(is_on_devices.then(|| say!(self, "remedy-uploads")))
-            .join(" ")
+    pub(crate) fn factor_remedies(self, policy: &Policy, factor: Factor) -> Vec<String> {
+        self.own_advice(policy, factor).unwrap_or_else(|| vec![say!(self, format!("remedy-{factor}"))])
     }
 
-    pub(crate) fn pattern_remedy(self, pattern: Pattern) -> String {
-        match pattern {
-            Pattern::RetriedTooSoon => say!(self, "remedy-in-progress"),
-            Pattern::MultipartUpload => say!(self, "remedy-unsupported"),
-            _ => say!(self, "remedy-conflict"),
-        }
+    pub(crate) fn pattern_remedies(self, policy: &Policy, pattern: Pattern) -> Vec<String> {
+        let kind = match pattern {
+            Pattern::RetriedTooSoon => Kind::IdempotencyInProgress,
+            Pattern::MultipartUpload => Kind::IdempotencyUnsupported,
+            _ => Kind::IdempotencyConflict,
+        };
+        self.own_advice(policy, kind).unwrap_or_else(|| vec![say!(self, format!("remedy-{kind}"))])
+    }
+
+    fn own_advice(self, policy: &Policy, topic: impl Display) -> Option<Vec<String>> {
+        policy.advice.on(topic, &self.language.to_string()).map(<[String]>::to_vec)
     }
 
     /// Sets the heaviest flow against the lightest, in the figures that the API's own docs quote.

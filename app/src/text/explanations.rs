@@ -3,7 +3,7 @@
 //! It is built from figures and never from names that other callers left in the window, so it cannot
 //! name another tenant. No message in the catalogues offers a higher limit.
 
-use headroom_engine::{Cause, Difference, Factor, Limit, Per, Policy, Time};
+use headroom_engine::{Blame, Cause, Difference, Factor, Limit, Per, Policy, Time};
 use itertools::{Itertools, chain};
 
 use super::Voice;
@@ -13,72 +13,104 @@ use super::Voice;
 pub(crate) struct Spending<'a> {
     pub cause: Option<Cause>,
     pub factors: &'a [Factor],
-    /// Whether the reader made most of its requests.
-    pub is_mostly_own: bool,
+    pub blame: Blame,
 }
 
-impl Spending<'_> {
-    /// A shared address is everyone's doing; the other causes are someone's.
-    fn is_neighbours_doing(self) -> bool {
-        !self.is_mostly_own && matches!(self.cause, Some(Cause::Polling | Cause::Volume | Cause::BadKey))
-    }
+/// What is known of a refusal that no limit of the policy is known to have made.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct OpenVerdict<'a> {
+    pub status: i32,
+    pub cause: Option<Cause>,
+    /// The limit that the API named, which the policy lacks.
+    pub limit: Option<&'a str>,
+    pub candidates: Option<&'a [String]>,
+}
+
+/// The first use of an idempotency key, and how a later request differed from it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Collision<'a> {
+    pub first_use: Option<Time>,
+    pub id: Option<&'a str>,
+    pub status: Option<i32>,
+    pub differs: Option<&'a [Difference]>,
 }
 
 impl Voice {
-    pub(crate) fn which_limit(self, limit: &Limit) -> String {
+    pub(crate) fn which_limit(self, limit: &Limit, status: i32) -> String {
         let before_auth = (limit.before_auth && limit.per == Per::Ip).then(|| say!(self, "reply-before-auth"));
-        chain!([say!(self, "reply-limit", limit = self.described(limit))], before_auth).join(" ")
+        chain!([say!(self, "reply-limit", status = status, limit = self.described(limit))], before_auth).join(" ")
     }
 
-    /// Says no more than an open verdict knows.
-    pub(crate) fn which_limits_fit(self, policy: &Policy, candidates: Option<&[String]>) -> String {
+    /// Says no more than is known.
+    pub(crate) fn what_is_known(self, policy: &Policy, verdict: OpenVerdict) -> String {
+        let OpenVerdict { status, cause, limit, candidates } = verdict;
         let candidates = candidates.into_iter().flatten().filter_map(|name| policy.limit(name));
-        match Vec::from_iter(candidates.map(|limit| self.described(limit))) {
-            limits if limits.is_empty() => say!(self, "reply-unexplained"),
-            limits => say!(self, "reply-ambiguous", limits = self.list(&limits, "or")),
+        let candidates = candidates.map(|limit| self.described(limit)).collect_vec();
+        match (cause, limit, &candidates[..]) {
+            (Some(cause @ (Cause::Upstream | Cause::LimiterOutage)), ..) => {
+                say!(self, format!("reply-{cause}"), status = status)
+            }
+            (_, Some(name), _) => say!(self, "reply-unlisted", limit = name),
+            (_, None, []) => say!(self, "reply-unexplained", status = status),
+            (_, None, [only]) => say!(self, "reply-unseen", status = status, limit = only),
+            (_, None, several) => say!(self, "reply-ambiguous", limits = self.list(several, "or")),
         }
     }
 
     pub(crate) fn whose_doing(self, spending: Spending) -> String {
-        match spending.cause {
-            _ if spending.is_neighbours_doing() => say!(self, "cause-neighbours"),
-            Some(cause) => say!(self, format!("cause-{cause}")),
-            None => say!(self, "cause-unseen"),
+        match (spending.cause, spending.blame) {
+            (None, _) => say!(self, "cause-unseen"),
+            (Some(cause @ Cause::SharedIp), _) | (Some(cause), Blame::Recipient | Blame::PossiblyRecipient) => {
+                say!(self, format!("cause-{cause}"))
+            }
+            (_, Blame::Neighbours) => say!(self, "cause-neighbours"),
+            (_, Blame::Unknown) => say!(self, "cause-address"),
         }
     }
 
     /// Why the window filled, and what the reader can change.
     pub(crate) fn why_it_filled(self, policy: &Policy, spending: Spending) -> (Option<String>, Vec<String>) {
-        let Spending { cause, factors, is_mostly_own } = spending;
-        let (why, mut remedies) = match cause {
-            None => (None, vec![say!(self, "remedy-wait")]),
-            _ if spending.is_neighbours_doing() => {
-                (Some(say!(self, "reply-neighbours")), vec![say!(self, "remedy-neighbours")])
+        let Spending { cause, factors, blame } = spending;
+        let Some(cause) = cause else { return (None, vec![say!(self, "remedy-wait")]) };
+        if cause == Cause::SharedIp && factors.contains(&Factor::ProxyAddress) {
+            return (Some(say!(self, "reply-proxy")), self.factor_remedies(policy, Factor::ProxyAddress));
+        }
+
+        // A proxy affects everyone behind it. Other factors describe the whole window, and may be a neighbour's.
+        let (shared, own): (Vec<Factor>, _) = factors.iter().partition(|&&factor| factor == Factor::ProxyAddress);
+        let remedies_for =
+            |factors: Vec<Factor>| factors.into_iter().flat_map(|factor| self.factor_remedies(policy, factor));
+        let what_happened = say!(self, format!("reply-{cause}"));
+        let if_own = chain!(self.remedies(policy, cause), remedies_for(own)).collect_vec();
+        let if_not_own = vec![say!(self, "remedy-wait"), say!(self, "remedy-own-address")];
+
+        let (why, mut remedies) = match blame {
+            Blame::Recipient => (what_happened, if_own),
+            _ if cause == Cause::SharedIp => (what_happened, self.remedies(policy, cause)),
+            Blame::PossiblyRecipient => {
+                let why = [what_happened, say!(self, "reply-possibly-yours")].join(" ");
+                let if_own = say!(self, "remedy-if-yours", remedies = if_own.join(" "));
+                let if_not_own = say!(self, "remedy-if-not-yours", remedies = if_not_own.join(" "));
+                (why, vec![if_own, if_not_own])
             }
-            Some(Cause::SharedIp) if factors.contains(&Factor::ProxyAddress) => {
-                (Some(say!(self, "reply-proxy")), Vec::new())
-            }
-            Some(cause) => (Some(say!(self, format!("reply-{cause}"))), self.remedies(policy, cause)),
+            Blame::Neighbours => (say!(self, "reply-neighbours"), if_not_own),
+            Blame::Unknown => (say!(self, "reply-whose-unknown"), if_not_own),
         };
-        // Factors describe the whole window, so on a shared address they may be someone else's.
-        let own_factors = factors.iter().filter(|&&factor| factor == Factor::ProxyAddress || is_mostly_own);
-        remedies.extend(own_factors.map(|&factor| self.factor_remedy(factor, cause)));
-        (why, remedies)
+        remedies.extend(remedies_for(shared));
+        (Some(why), remedies)
     }
 
-    /// The first use of an idempotency key, and how a later request differed from it.
-    pub(crate) fn collision(
-        self,
-        first: Option<Time>,
-        id: Option<&str>,
-        differs: Option<&[Difference]>,
-    ) -> Vec<String> {
-        let original = first.map(|first| match id {
+    pub(crate) fn collision(self, collision: Collision) -> Vec<String> {
+        let Collision { first_use, id, status, differs } = collision;
+        let original = first_use.map(|first| match id {
             Some(id) => say!(self, "reply-original", id = id, time = self.second(first)),
             None => say!(self, "reply-original-unnamed", time = self.second(first)),
         });
+        let failure = status.filter(|&status| status >= 400);
+        let failure = failure.map(|status| say!(self, "reply-original-failed", status = status));
         let differs = differs.filter(|parts| !parts.is_empty());
-        chain!(original, differs.map(|parts| say!(self, "reply-differs", parts = self.differences(parts)))).collect()
+        let differs = differs.map(|parts| say!(self, "reply-differs", parts = self.differences(parts)));
+        chain!(original, failure, differs).collect()
     }
 
     fn described(self, limit: &Limit) -> String {

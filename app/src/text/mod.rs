@@ -15,6 +15,7 @@ macro_rules! t {
 mod alerts;
 mod causes;
 mod credentials;
+mod evidence;
 mod explanations;
 mod limits;
 mod plans;
@@ -31,7 +32,7 @@ use fluent_templates::{LanguageIdentifier, Loader, langid};
 use headroom_store::{Error, Filter, Result};
 use serde::Serialize;
 
-pub(crate) use explanations::Spending;
+pub(crate) use explanations::{Collision, OpenVerdict, Spending};
 
 fluent_templates::static_loader! {
     static CATALOGUES = {

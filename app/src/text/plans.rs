@@ -2,7 +2,7 @@
 
 use headroom_engine::{Per, Policy, Role, SECOND};
 use headroom_simulate::planner::{
-    Change, Flaw, Forecast, Launch, MAX_REQUESTS, MAX_USERS, Mistake, Plan, Remedy, StartsFrom,
+    Change, Flaw, Forecast, Launch, MAX_NEIGHBOUR_REQUESTS, MAX_REQUESTS, MAX_USERS, Mistake, Plan, Remedy, StartsFrom,
 };
 use itertools::{Itertools, chain};
 
@@ -19,8 +19,15 @@ impl Voice {
     /// Whether it fits, and the assumptions that weigh the most.
     pub fn forecast_answer(self, launch: &Launch, forecast: &Forecast) -> String {
         let (failed, users) = (self.pct(forecast.failed_users_pct.mean), self.crowd(launch));
-        let assuming = self
-            .list(&Vec::from_iter(chain!([self.arrivals(launch)], self.sharing(launch), self.polling(launch))), "and");
+        let assuming = self.list(
+            &Vec::from_iter(chain!(
+                [self.arrivals(launch)],
+                self.sharing(launch),
+                self.polling(launch),
+                self.overlapping(launch)
+            )),
+            "and",
+        );
         match &forecast.binding_limit {
             Some(limit) if !forecast.fits => {
                 say!(self, "plan-needs-deploy", failed = failed, users = users, limit = limit, assuming = assuming)
@@ -78,7 +85,8 @@ impl Voice {
             self.polling(launch).or_else(|| has_role(Role::Status).then(|| say!(self, "assumed-webhooks"))),
             (baseline > 0.0).then(|| say!(self, "assumed-baseline", rate = self.decimal(baseline))),
             has_neighbours.then(|| say!(self, "assumed-neighbours", rate = self.decimal(neighbours))),
-            (baseline == 0.0 && !has_neighbours).then(|| say!(self, "assumed-alone")),
+            self.overlapping(launch),
+            (baseline == 0.0 && !has_neighbours && launch.overlaps.is_empty()).then(|| say!(self, "assumed-alone")),
             [say!(self, "assumed-jitter", share = self.pct(100.0 * launch.jitter))],
         );
         let of_policy =
@@ -111,10 +119,33 @@ impl Voice {
         let (least, most) = match *flaw {
             Flaw::OutOfRange { least, most } => (least, most),
             Flaw::TooManyUsers => (0.0, MAX_USERS),
+            Flaw::TooManyNeighbours => (0.0, MAX_NEIGHBOUR_REQUESTS),
             _ => (0.0, MAX_REQUESTS),
         };
         let (id, field): (&str, _) = (flaw.into(), say!(self, format!("input-{key}")));
         say!(self, format!("flaw-{id}"), field = field, least = self.decimal(least), most = self.decimal(most))
+    }
+
+    /// Why a stored launch has no plan.
+    pub(crate) fn not_planned(self, mistake: Option<&Mistake>) -> String {
+        match mistake.filter(|mistake| !matches!(mistake.flaw, Flaw::UnknownFlow(_) | Flaw::NoRoute(_))) {
+            Some(mistake) => say!(self, "launch-not-planned", why = self.mistake(mistake)),
+            None => say!(self, "launch-outdated"),
+        }
+    }
+
+    /// How far a sampled percentage may be off, in points.
+    pub fn margin(self, margin_pct: f64) -> String {
+        format!("±{}", self.decimal(if margin_pct < 1.0 { margin_pct } else { (10.0 * margin_pct).ceil() / 10.0 }))
+    }
+
+    pub(crate) fn names(self, names: &[String]) -> String {
+        self.list(&names.iter().map(|name| format!("“{name}”")).collect_vec(), "and")
+    }
+
+    fn overlapping(self, launch: &Launch) -> Option<String> {
+        let names = launch.overlaps.iter().map(|overlap| overlap.name.clone()).collect_vec();
+        (!names.is_empty()).then(|| say!(self, "assumed-overlaps", names = self.names(&names)))
     }
 
     fn arrivals(self, launch: &Launch) -> String {

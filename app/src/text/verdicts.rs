@@ -1,6 +1,6 @@
 //! Puts a verdict and its basis into words.
 
-use headroom_engine::{Basis, Counts, Difference, Gate, Hit, Kind, Per, Policy, Proof};
+use headroom_engine::{Basis, Cause, Counts, Difference, Gate, Hit, Kind, Per, Policy, Proof};
 use itertools::Itertools;
 
 use super::Voice;
@@ -11,19 +11,24 @@ impl Voice {
         let limit = hit.limit.as_deref();
         match (hit.kind, limit.map(|name| (name, hit.limit_in(policy, name))), &hit.candidates) {
             (Kind::RateLimited, Some((name, Some(limit))), _) => {
-                let id = if limit.counts == Counts::AuthFailures { "verdict-lockout" } else { "verdict-limit" };
+                let id = match (hit.basis, limit.counts) {
+                    (Basis::Deduced, _) => "verdict-deduced",
+                    (_, Counts::AuthFailures) => "verdict-lockout",
+                    _ => "verdict-limit",
+                };
                 let who = self.subject(limit.per, hit.subject.as_deref());
                 say!(self, id, limit = name, who = who, allowance = self.allowance(limit))
             }
             (Kind::RateLimited, Some((name, None)), _) => say!(self, "verdict-unknown-limit", limit = name),
             (Kind::RateLimited, None, Some(candidates)) => {
-                say!(
-                    self,
-                    "verdict-ambiguous",
-                    limits = self.list(&candidates.iter().map(|name| format!("“{name}”")).collect_vec(), "or")
-                )
+                let id = if candidates.len() == 1 { "verdict-unseen" } else { "verdict-ambiguous" };
+                let names = candidates.iter().map(|name| format!("“{name}”")).collect_vec();
+                say!(self, id, limits = self.list(&names, "or"))
             }
-            (Kind::RateLimited, None, None) => say!(self, "verdict-unexplained"),
+            (Kind::RateLimited, None, None) => match hit.cause {
+                Some(cause) => say!(self, format!("verdict-{cause}")),
+                None => say!(self, "verdict-unexplained"),
+            },
             (Kind::IdempotencyConflict, ..) => match hit.differs.as_deref() {
                 Some(parts @ [_, ..]) => say!(self, "verdict-conflict", parts = self.differences(parts)),
                 _ => say!(self, "verdict-conflict-unseen"),
@@ -45,7 +50,10 @@ impl Voice {
             (Basis::Deduced, Some(Proof { was_authenticated: Some(true), .. })) => "grounds-authenticated",
             (Basis::Deduced, Some(Proof { was_authenticated: Some(false), .. })) => "grounds-unauthenticated",
             (Basis::Deduced, _) => "grounds-others-had-room",
+            (Basis::Ambiguous, _) if has_one_candidate(hit) => "grounds-unseen",
             (Basis::Ambiguous, _) => "grounds-ambiguous",
+            (Basis::Unexplained, _) if hit.cause == Some(Cause::Upstream) => "grounds-upstream",
+            (Basis::Unexplained, _) if hit.cause == Some(Cause::LimiterOutage) => "grounds-limiter_outage",
             (Basis::Unexplained, _) if hit.route.is_none() => "grounds-no-route",
             (Basis::Unexplained, _) => "grounds-unexplained",
         };
@@ -54,7 +62,7 @@ impl Voice {
 
     /// The missing fields or feeds that would settle an open verdict.
     pub(crate) fn would_settle(self, hit: &Hit, proof: &Proof) -> Vec<String> {
-        if !matches!(hit.basis, Basis::Ambiguous | Basis::Unexplained) {
+        if !matches!(hit.basis, Basis::Ambiguous | Basis::Unexplained) || hit.cause.is_some() {
             return Vec::new();
         }
         let in_doubt = proof.gates.iter().filter(|gate| matches!(gate.outcome, Gate::Undecided | Gate::Unknown));
@@ -63,6 +71,7 @@ impl Voice {
         let steps = [
             ("settle-route", proof.gates.is_empty()),
             ("settle-allowed", !proof.is_complete && !proof.gates.is_empty()),
+            ("settle-earlier", has_one_candidate(hit)),
             ("settle-times", proof.is_complete && proof.is_tied && !is_unexplained),
             ("settle-feeds", is_unexplained && !proof.gates.is_empty()),
             ("settle-policy", is_unexplained),
@@ -93,4 +102,9 @@ impl Voice {
             _ => items.concat(),
         }
     }
+}
+
+/// One limit alone is still ambiguous when the log began too late to show its counter.
+fn has_one_candidate(hit: &Hit) -> bool {
+    hit.candidates.as_ref().is_some_and(|candidates| candidates.len() == 1)
 }

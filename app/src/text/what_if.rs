@@ -35,6 +35,7 @@ impl Voice {
             Some(say!(self, "caveat-later-steps")),
             (report.unreproduced > 0).then(|| say!(self, "caveat-unreproduced", requests = report.unreproduced)),
             (report.unchecked > 0).then(|| say!(self, "caveat-unchecked", hits = report.unchecked)),
+            report.is_spaced_evenly.then(|| say!(self, "caveat-whole-seconds")),
             has_versions.then(|| say!(self, "caveat-versions")),
         ];
         all.into_iter().flatten().collect()

@@ -1,5 +1,7 @@
 //! Finds a minute's busiest addresses, and who is behind each.
 
+mod servers;
+
 use std::cmp::Reverse;
 use std::num::NonZeroU32;
 
@@ -13,6 +15,7 @@ use crate::subject::{Subject, network};
 use crate::usage::Meter;
 use crate::verdict::Judgement;
 use crate::{Grain, Per, Request, Role, Share, Time};
+use servers::Machines;
 
 /// Rows must not follow a flood from a million addresses.
 const MOST: usize = 1_000;
@@ -21,8 +24,6 @@ const BUSIEST: usize = 250;
 /// The same for one end user's device. Most addresses are one, and nobody looks for them.
 const BUSIEST_DEVICES: usize = 10;
 const MAX_TENANTS: usize = 50;
-/// One end user starts a journey or two in a minute, and never so many without taking a step.
-const SERVER_CALLS: usize = 10;
 
 /// The traffic of one address, or of one IPv6 prefix where the policy groups them.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
@@ -66,7 +67,7 @@ struct Tally<'a> {
     asn: Option<NonZeroU32>,
     users: Vec<&'a str>,
     tenants: Vec<&'a str>,
-    has_devices: bool,
+    machines: Machines<'a>,
     /// Kept only if the address was refused.
     requests: Vec<&'a Request<'a>>,
 }
@@ -111,22 +112,21 @@ pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
             tally.asn = tally.asn.max(request.asn);
             tally.users.extend(request.journey.filter(|_| request.role() == Some(Role::Step)));
             tally.tenants.extend(request.tenant.filter(|_| request.is_success()));
-            tally.has_devices = tally.has_devices || is_from_device(request);
+            tally.machines.record(request);
         }
     }
 
     let owners = Owners::of(ranked.iter().flat_map(|(.., tally)| tally.requests.iter().copied()), judgement);
-    // Where no route is an end user's, whoever holds a tenant's key is that tenant's own caller.
-    let server_calls = if policy.routes.iter().any(|route| route.role == Some(Role::Step)) { SERVER_CALLS } else { 1 };
 
     let is_notable = |load: &Load, tally: &Tally| load.refused > 0 || !tally.users.iter().all_equal();
-    let is_busy = |rank: usize, tally: &Tally| rank < if tally.has_devices { BUSIEST_DEVICES } else { BUSIEST };
+    let is_busy =
+        |rank: usize, tally: &Tally| rank < if tally.machines.has_devices { BUSIEST_DEVICES } else { BUSIEST };
     let kept = ranked
         .into_iter()
         .enumerate()
         .filter(|(rank, (.., load, tally))| is_busy(*rank, tally) || is_notable(load, tally));
     Vec::from_iter(kept.map(|(_, (_, network, load, tally))| AddressUse {
-        servers_of: if tally.has_devices { Vec::new() } else { at_least(server_calls, &tally.tenants) },
+        servers_of: tally.machines.servers_of(policy),
         shares: owners.shares(&tally.requests),
         start: minute.start(),
         requests: load.requests,
@@ -139,16 +139,6 @@ pub(crate) fn busiest(judgement: &Judgement) -> Vec<AddressUse> {
         network,
         tenants: distinct(tally.tenants).take(MAX_TENANTS).map(String::from).collect(),
     }))
-}
-
-fn is_from_device(request: &Request) -> bool {
-    request.role() == Some(Role::Step) || request.user_agent().is_some_and(|agent| agent.starts_with("Mozilla/"))
-}
-
-/// The names that are there so many times.
-fn at_least(times: usize, names: &[&str]) -> Vec<String> {
-    let counted = names.iter().sorted_unstable().dedup_with_count().filter(|(count, _)| *count >= times);
-    counted.take(MAX_TENANTS).map(|(_, &name)| name.into()).collect()
 }
 
 /// Most addresses repeat one name, so neighbours are merged before anything is sorted.

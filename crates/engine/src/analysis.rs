@@ -1,14 +1,18 @@
 //! Analyses one minute in two steps: what its neighbours show, then what only other minutes know.
 
+use std::cell::LazyCell;
+
 use foldhash::HashMap;
 use rayon::join;
 
 use crate::causes::{self, Census};
 use crate::links::{FullWindow, SoughtKeys, suspects};
+use crate::shares::KeyOwners;
 use crate::verdict::{Candidate, Judgement};
 use crate::{
     AddressUse, Algorithm, Around, Carry, Drift, Feed, Findings, Grain, Groundwork, Hit, JourneyIndex, JourneyIndexes,
-    KeyIndex, Limit, Linked, MINUTE, Minute, Request, SECOND, Suspect, Tally, Time, Usage, Volume, addresses, usage,
+    KeyIndex, Limit, Linked, MINUTE, Minute, Misfit, Request, SECOND, Suspect, Tally, Time, Usage, Volume, addresses,
+    usage,
 };
 
 /// A minute's findings before its hits are linked to journeys and idempotency keys further away.
@@ -30,6 +34,7 @@ pub struct Draft {
     tallies: Vec<Tally>,
     feeds: Vec<Feed>,
     drift: Vec<Drift>,
+    misfits: Vec<Misfit>,
 }
 
 impl Draft {
@@ -76,6 +81,7 @@ impl Draft {
             },
             rate_limited,
             drift: Drift::of(&judgement, &usage, &addresses),
+            misfits: Misfit::of(&judgement),
             usage,
             addresses,
             tallies,
@@ -90,11 +96,12 @@ impl Draft {
 
     /// Links the hits. `journeys` must hold every minute within reach, this one too.
     pub fn finish(self, journeys: &JourneyIndexes) -> Findings {
-        let Self { minute, volume, rate_limited: mut hits, usage, addresses, tallies, feeds, drift, .. } = self;
+        let Self { minute, volume, rate_limited: mut hits, usage, addresses, tallies, feeds, drift, misfits, .. } =
+            self;
         hits.extend(self.suspects.into_iter().filter_map(Suspect::into_hit));
         let volume = Volume { hits: hits.iter().map(|hit| hit.weight).sum(), ..volume };
         let linked = Linked::new(minute, hits, &addresses, self.groundwork, journeys);
-        Findings { minute, volume, usage, addresses, tallies, feeds, drift, linked }
+        Findings { minute, volume, usage, addresses, tallies, feeds, drift, misfits, linked }
     }
 }
 
@@ -102,9 +109,14 @@ impl Draft {
 fn rate_limited(judgement: &Judgement) -> (Vec<Hit>, Vec<FullWindow>) {
     let Around { policy, minute, .. } = judgement.around;
     let census = Census::new(judgement);
+    let key_owners = LazyCell::new(|| KeyOwners::of(judgement));
     let refused = judgement.during(minute.period()).iter().filter_map(|judged| {
         let verdict = judged.verdict.as_ref()?;
-        Some((judged.request, verdict.refuser(), Hit::rate_limited(policy, judged, verdict)))
+        let mut hit = Hit { cause: verdict.cause, ..Hit::rate_limited(policy, judged, verdict) };
+        if hit.key.is_some() && hit.claimed_tenant.is_none() {
+            key_owners.name_tenant(&mut hit);
+        }
+        Some((judged.request, verdict.refuser(), hit))
     });
     let mut refused = Vec::from_iter(refused);
     refused.sort_by_cached_key(|(.., hit)| hit.rank());

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::gauge::Gauge;
 use crate::subject::Subject;
 use crate::usage::{Meter, Running};
-use crate::verdict::{Evidence, Judgement};
+use crate::verdict::{Evidence, FeedHistory, Judgement};
 use crate::{Around, Limit, LimitId, Micros, Minute, SECOND, Time, drift};
 
 /// The most gauge entries carried for one limit. A subject takes about three, or three for each
@@ -19,9 +19,13 @@ const MOST_ENTRIES: usize = 30_000;
 /// The parts that a sliding log's window is carried in: the first that lets all its subjects fit.
 const STEPS: [usize; 3] = [1_000, 100, 20];
 
-/// The state of a policy's counters at the end of a minute, by digest of each limit's rule.
+/// The state of a policy's counters, and of its feed, at the end of a minute.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Carry(BTreeMap<u64, Ledger>);
+pub struct Carry {
+    /// By digest of each limit's rule.
+    ledgers: BTreeMap<u64, Ledger>,
+    pub(crate) history: FeedHistory,
+}
 
 /// One limit's counters.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,7 +56,7 @@ pub(crate) struct Standing {
 }
 
 impl Carry {
-    pub const NONE: &Self = &Self(BTreeMap::new());
+    pub const NONE: &Self = &Self { ledgers: BTreeMap::new(), history: FeedHistory::NONE };
 
     /// The latest minute whose carry the analysis of `minute` can start from, since it replays the one between.
     pub const fn source_for(minute: Minute) -> Minute {
@@ -67,12 +71,13 @@ impl Carry {
     }
 
     pub(crate) fn ledger(&self, limit: &Limit) -> Option<&Ledger> {
-        self.0.get(&rule(limit))
+        self.ledgers.get(&rule(limit))
     }
 
     pub(crate) fn after(judgement: &Judgement) -> Self {
         let limits = judgement.around.policy.limits.iter().enumerate().filter(|(_, limit)| limit.is_carried());
-        Self(limits.map(|(id, limit)| (rule(limit), Ledger::after(judgement, id, limit))).collect())
+        let ledgers = limits.map(|(id, limit)| (rule(limit), Ledger::after(judgement, id, limit)));
+        Self { ledgers: ledgers.collect(), history: FeedHistory::after(&judgement.around) }
     }
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::{AddressUse, Cause, Factor, Figures, Hit, HitRef, Limit, MINUTE, Micros, Per, Period, Policy, Time};
 
-/// Hits closer together than this belong to one episode.
+/// Hits closer together than this belong to one episode, and so do any that meet one spell of a full counter.
 pub const EPISODE_GAP: Micros = 2 * MINUTE;
 
 /// A run of hits on one limit and subject.
@@ -41,6 +41,9 @@ pub struct Episode {
     /// The tenants that used the address in the minutes of those hits.
     #[serde(skip)]
     pub bystanders: Vec<String>,
+    /// A hit before this time would continue it.
+    #[serde(skip)]
+    pub open_until: Time,
 }
 
 impl Episode {
@@ -49,7 +52,9 @@ impl Episode {
         let (first, last) = (hits.first()?, hits.last()?);
         let untied_hits = hits.iter().filter(|hit| hit.party().is_none()).map(|hit| hit.weight).sum();
         let address = first.subject.as_ref().filter(|_| untied_hits > 0 && first.scope == Some(Per::Ip));
+        let last_reset = hits.iter().filter_map(|hit| hit.reset_at).max().unwrap_or_default();
         Some(Self {
+            open_until: last_reset.max(last.ts + EPISODE_GAP),
             api: first.api.clone(),
             limit: first.limit.clone()?,
             scope: first.scope?,
@@ -73,8 +78,20 @@ impl Episode {
     /// Joins the parts that are close enough, giving episodes in order of limit, subject and time.
     pub fn join(mut parts: Vec<Self>) -> Vec<Self> {
         parts.sort_by(|a, b| (a.counter(), a.first_hit).cmp(&(b.counter(), b.first_hit)));
-        let runs = parts.chunk_by(|a, b| a.counter() == b.counter() && b.first_hit - a.last_hit < EPISODE_GAP);
-        runs.filter_map(Self::of_run).collect()
+        let mut episodes = Vec::new();
+        let mut rest = &parts[..];
+        while let Some(first) = rest.first() {
+            let mut open_until = first.open_until;
+            let continues = |part: &&Self| {
+                let continues = part.counter() == first.counter() && part.first_hit < open_until;
+                open_until = open_until.max(part.open_until);
+                continues
+            };
+            let run;
+            (run, rest) = rest.split_at(rest.iter().take_while(continues).count());
+            episodes.extend(Self::of_run(run));
+        }
+        episodes
     }
 
     fn of_run(run: &[Self]) -> Option<Self> {
@@ -85,6 +102,7 @@ impl Episode {
         Some(Self {
             first_hit: run.first()?.first_hit,
             last_hit: run.iter().map(|part| part.last_hit).max()?,
+            open_until: run.iter().map(|part| part.open_until).max()?,
             hits: run.iter().map(|part| part.hits).sum(),
             factors: run.iter().flat_map(|part| &part.factors).sorted().dedup().copied().collect(),
             tenants: run.iter().flat_map(|part| &part.tenants).sorted().dedup().cloned().collect(),

@@ -13,6 +13,9 @@ pub struct Event<'a> {
     pub ts: Time,
     /// What the client was answered, or [`Event::NO_STATUS`].
     pub status: u16,
+    /// What a limiter answered, if that was not 429. Its refusal has 429 as its `status` all the same.
+    #[serde(skip)]
+    pub refusal_status: Option<u16>,
     /// What the service behind the gateway answered. Absent if the gateway answered by itself, or does not say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upstream_status: Option<u16>,
@@ -84,6 +87,7 @@ macro_rules! combine {
         combine!($event, $other, $how:
             ip method tenant key journey error retry_after limit idempotency_key body_hash replayed
             content_type duration_ms request_bytes user_agent asn country upstream_status client_ip host
+            refusal_status
         )
     };
     ($event:ident, $other:ident, $how:ident: $($field:ident)*) => { $($event.$field = $event.$field.$how($other.$field);)* };

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{AddressUse, Cause, Drift, Feed, Grain, Hit, Kind, Linked, Minute, Per, Request, Time, Usage};
+use crate::{AddressUse, Cause, Drift, Feed, Grain, Hit, Kind, Linked, Minute, Misfit, Per, Request, Time, Usage};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Findings {
@@ -13,6 +13,7 @@ pub struct Findings {
     pub tallies: Vec<Tally>,
     pub feeds: Vec<Feed>,
     pub drift: Vec<Drift>,
+    pub misfits: Vec<Misfit>,
     pub linked: Linked,
 }
 
@@ -37,43 +38,42 @@ pub struct HitCount {
     pub api: String,
     pub grain: Grain,
     pub start: Time,
-    /// Charged or affected.
+    /// See [`Hit::party`].
     pub tenant: Option<String>,
-    /// The one that they name, if they are no tenant's.
+    /// The tenant that they name, if it was neither charged nor affected.
     pub claimed_tenant: Option<String>,
     pub kind: Kind,
     pub limit: Option<String>,
     pub scope: Option<Per>,
     pub cause: Option<Cause>,
     pub hits: i64,
+    pub key: Option<String>,
 }
 
 impl HitCount {
     pub(crate) fn of(minute: Minute, hits: &[Hit]) -> Vec<Self> {
-        let alike = hits
-            .iter()
-            .map(|hit| {
-                let claimed = hit.claimed_tenant.as_deref().filter(|_| hit.party().is_none());
-                (
-                    (hit.api.as_str(), hit.party(), claimed, hit.kind, hit.limit.as_deref(), hit.scope, hit.cause),
-                    hit.weight,
-                )
-            })
-            .into_grouping_map()
-            .sum();
-        Vec::from_iter(alike.into_iter().sorted().map(|((api, tenant, claimed, kind, limit, scope, cause), hits)| {
-            Self {
-                api: api.into(),
-                grain: Grain::Minute,
-                start: minute.start(),
-                tenant: tenant.map(String::from),
-                claimed_tenant: claimed.map(String::from),
-                kind,
-                limit: limit.map(String::from),
-                scope,
-                cause,
-                hits,
-            }
+        let by_traits = hits.iter().map(|hit| {
+            let charged_or_affected = hit.tenant.as_deref().or(hit.affected_tenant.as_deref());
+            let claimed = hit.claimed_tenant.as_deref().filter(|&claimed| Some(claimed) != charged_or_affected);
+            // Someone who guesses keys must not add a row with each guess.
+            let key = hit.key.as_deref().filter(|_| hit.party().is_some() || hit.scope != Some(Per::Ip));
+            let caller = (hit.api.as_str(), hit.party(), claimed, key);
+            let refusal = (hit.kind, hit.limit.as_deref(), hit.scope, hit.cause);
+            ((caller, refusal), hit.weight)
+        });
+        let sums = by_traits.into_grouping_map().sum().into_iter().sorted();
+        Vec::from_iter(sums.map(|(((api, tenant, claimed, key), (kind, limit, scope, cause)), hits)| Self {
+            api: api.into(),
+            grain: Grain::Minute,
+            start: minute.start(),
+            tenant: tenant.map(String::from),
+            claimed_tenant: claimed.map(String::from),
+            kind,
+            limit: limit.map(String::from),
+            scope,
+            cause,
+            hits,
+            key: key.map(String::from),
         }))
     }
 }

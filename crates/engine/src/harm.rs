@@ -8,6 +8,8 @@ use crate::links::{By, Repeats};
 use crate::{AddressUse, Cause, Factor, Grain, Hit, JourneyOutcome, Minute, Per, Time};
 
 /// A tenant's journeys whose last 429 was at one step.
+///
+/// A refused request that names no journey, as a refused start seldom does, counts as one journey of unknown outcome.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "harms"))]
 pub struct Harm {
@@ -47,7 +49,9 @@ pub struct Blockage {
 impl Harm {
     pub(crate) fn of(minute: Minute, hits: &[Hit], repeats: &Repeats) -> Vec<Self> {
         let mut harms = BTreeMap::new();
-        for hit in repeats.last_among(hits, By::AnyLimit) {
+        let named = repeats.last_among(hits, By::AnyLimit).map(|hit| (hit, 1));
+        let unnamed = hits.iter().filter(|hit| hit.journey_outcome.is_some() && hit.journey.is_none());
+        for (hit, journeys) in named.chain(unnamed.map(|hit| (hit, hit.weight))) {
             let (Some(tenant), Some(route)) = (hit.party(), &hit.route) else { continue };
             let harm = harms.entry((tenant, route)).or_insert_with(|| Self {
                 start: minute.start(),
@@ -59,7 +63,7 @@ impl Harm {
                 tenant: tenant.into(),
                 route: route.clone(),
             });
-            harm.interrupted += 1;
+            harm.interrupted += journeys;
             harm.recovered += i64::from(hit.journey_outcome == Some(JourneyOutcome::Recovered));
             harm.lost += i64::from(hit.journey_outcome == Some(JourneyOutcome::Lost));
         }

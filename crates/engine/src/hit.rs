@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::subject::Subject;
 use crate::verdict::{Judged, Verdict};
-use crate::{Basis, Cause, Factor, Limit, Per, Policy, Request, Time};
+use crate::{Basis, Cause, Factor, Limit, Minute, Per, Policy, Request, Time};
 
 word! {
     pub enum Kind as "kind" { RateLimited, IdempotencyConflict, IdempotencyInProgress, IdempotencyUnsupported }
@@ -26,8 +26,10 @@ word! {
     pub enum JourneyOutcome as "journey_outcome" {
         /// It finished within an hour.
         Recovered,
-        /// It has not been seen to finish.
+        /// It was not seen to finish in that hour.
         Lost,
+        /// It has not been seen to finish, but the log does not yet cover that hour.
+        Open,
         /// The feed does not show which journeys finish.
         Unknown,
     }
@@ -49,6 +51,7 @@ pub struct Hit {
     pub method: Option<String>,
     pub path: Option<String>,
     pub route: Option<String>,
+    /// As the client got it. A limiter may refuse with another status than 429.
     pub status: i32,
     pub kind: Kind,
     pub limit: Option<String>,
@@ -71,7 +74,7 @@ pub struct Hit {
     pub journey: Option<String>,
     /// The one tenant that a 2xx ties the journey to.
     pub journey_tenant: Option<String>,
-    /// Set when the request was a start, step or finish of its journey.
+    /// Set when the request was a start, step or finish of a journey.
     pub journey_outcome: Option<JourneyOutcome>,
     pub cause: Option<Cause>,
     pub factors: Option<Vec<Factor>>,
@@ -84,6 +87,11 @@ pub struct Hit {
     pub user_agent: Option<String>,
     /// How many hits it counts as: more than one where it stands in for a second of a flood.
     pub weight: i64,
+    /// The status that the first use of the idempotency key ended with.
+    pub original_status: Option<i32>,
+    /// The client's own address, where a proxy stood between it and the limiter, which counted `ip`.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
+    pub client_ip: Option<IpAddr>,
 }
 
 impl Hit {
@@ -97,10 +105,11 @@ impl Hit {
             fingerprint: event.fingerprint(),
             id: owned(event.id),
             ip: request.ip,
+            client_ip: event.client_ip,
             method: owned(event.method),
             path: Some(event.path.into()),
             route: owned(request.route_name()),
-            status: request.status.into(),
+            status: event.refusal_status.unwrap_or(request.status).into(),
             kind,
             limit: None,
             scope: None,
@@ -122,6 +131,7 @@ impl Hit {
             body_hash: owned(event.body_hash),
             original_id: None,
             original_ts: None,
+            original_status: None,
             differs: None,
             user_agent: owned(event.user_agent),
             weight: request.weight(),
@@ -158,9 +168,16 @@ impl Hit {
         Some(policy.limit(name)?.for_caller(self.claimed_tenant.as_deref(), self.key.as_deref()))
     }
 
-    /// The tenant that was charged or, failing that, hurt.
+    /// The tenant that the log gives it to: the one that was charged, or else hurt, or else named.
     pub fn party(&self) -> Option<&str> {
-        self.tenant.as_deref().or(self.affected_tenant.as_deref())
+        [&self.tenant, &self.affected_tenant, &self.claimed_tenant].into_iter().find_map(Option::as_deref)
+    }
+
+    /// Takes back `lost` if the hit is so recent that its journey may yet finish.
+    pub fn mark_open_from(&mut self, first_open: Minute) {
+        if self.journey_outcome == Some(JourneyOutcome::Lost) && self.ts.minute() >= first_open {
+            self.journey_outcome = Some(JourneyOutcome::Open);
+        }
     }
 
     /// An order that linking does not change. Hits that it does not tell apart were refused by one window.

@@ -9,6 +9,7 @@ mod word;
 mod addresses;
 pub mod alerts;
 mod analysis;
+mod blame;
 mod carry;
 mod causes;
 mod drift;
@@ -23,12 +24,14 @@ mod harm;
 mod hit;
 mod limiter;
 mod links;
+mod misfit;
 mod origin;
 mod pairing;
 mod policy;
 mod proof;
 mod request;
 mod request_line;
+pub mod secrets;
 mod shares;
 #[cfg(feature = "sql")]
 mod sql;
@@ -42,6 +45,7 @@ pub mod what_if;
 
 pub use addresses::AddressUse;
 pub use analysis::Draft;
+pub use blame::{Blame, Recipient, Senders};
 pub use carry::Carry;
 pub use causes::{Cause, Factor, Figures};
 pub use drift::Drift;
@@ -58,11 +62,12 @@ pub use links::{
     FirstUses, Groundwork, JOURNEY_REACH_MINUTES, JourneyIndex, JourneyIndexes, KeyIndex, KeyStep, Linked, Lookups,
     Pattern, Suspect,
 };
+pub use misfit::{Misfit, PoorFit};
 pub use origin::{Coverage, Identity, Origin, SourceId};
 pub use pairing::PAIRING_GAP;
 pub use policy::{
-    Algorithm, Answer, Binding, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, Policy, PolicyError, Role,
-    Route, Setting, Step, Versions,
+    Algorithm, Answer, Binding, Cap, Ceiling, Counts, Flow, Idempotency, Limit, LimitId, OwnAdvice, Policy,
+    PolicyError, Role, Route, Setting, Step, Versions,
 };
 pub use proof::{GateProof, Proof, Spender, WindowProof};
 pub use request::{Events, Request};
@@ -73,4 +78,4 @@ pub use time::{DAY, Grain, HOUR, MILLISECOND, MINUTE, Micros, Minute, Period, SE
 pub use traffic::{Around, Traffic};
 pub use trend::Trend;
 pub use usage::{NEAR_LIMIT_PCT, Usage};
-pub use verdict::{Basis, Gate};
+pub use verdict::{Basis, Gate, Outage};

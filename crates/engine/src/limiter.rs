@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::gauge::{Gauge, Spend, Stamp};
 use crate::subject::Subject;
-use crate::{Algorithm, Counts, Limit, LimitId, Minute, Policy, Request, Time};
+use crate::{Algorithm, Counts, Limit, LimitId, MINUTE, Micros, Minute, Policy, Request, Time};
 
 #[derive(Debug, Default)]
 pub struct Limiter {
@@ -35,35 +35,45 @@ impl Limiter {
     }
 
     /// Admits without working out the reset. `meet` is told each limit reached, and the count with this request.
-    pub fn pass(
+    pub fn pass(&mut self, policy: &Policy, request: &Request, meet: impl FnMut(LimitId, i64)) -> Result<(), LimitId> {
+        self.pass_nudged(policy, request, |_| 0, meet)
+    }
+
+    /// As `pass`, for a request that meets each limit a little off its own time. A window with edges takes no nudge.
+    pub(crate) fn pass_nudged(
         &mut self,
         policy: &Policy,
         request: &Request,
+        nudge: impl Fn(LimitId) -> Micros,
         mut meet: impl FnMut(LimitId, i64),
     ) -> Result<(), LimitId> {
         self.sweep(policy, request.ts);
-        let gates = request.limits().iter().filter_map(|&id| {
-            let limit = policy.limits[id].applied_to(request);
-            let subject = limit.subject(request);
-            // A log may not name the subject, and pooling such requests would refuse them falsely.
-            (!limit.is_spared(request) && subject != Subject::Unknown).then(|| (limit, (id, subject.digest())))
-        });
+        let gates = request.limits().iter().filter_map(|&id| gate(policy, id, request));
         for (limit, key @ (id, _)) in gates.clone() {
             let counter = self.counters.entry(key).or_insert_with(|| Counter::new(limit));
-            let count = counter.count(limit, request.ts);
+            let now = request.ts + nudge(id);
+            let count = counter.count(limit, now);
             meet(id, count + 1);
             if limit.counts == Counts::Attempts {
-                counter.spend(limit, request.ts);
+                counter.spend(limit, now);
             }
             if count >= limit.capacity {
                 return Err(id);
             }
         }
         // These count by the answer, which is known only once every limit is passed.
-        for (limit, key) in gates.filter(|(limit, _)| limit.counts != Counts::Attempts && limit.is_spent_by(request)) {
-            self.counters.entry(key).and_modify(|counter| counter.spend(limit, request.ts));
+        for (limit, key @ (id, _)) in
+            gates.filter(|(limit, _)| limit.counts != Counts::Attempts && limit.is_spent_by(request))
+        {
+            self.counters.entry(key).and_modify(|counter| counter.spend(limit, request.ts + nudge(id)));
         }
         Ok(())
+    }
+
+    /// Whether one limit would let the request by if it came at that time. It spends nothing.
+    pub(crate) fn has_room(&self, policy: &Policy, id: LimitId, request: &Request, at: Time) -> bool {
+        let Some((limit, key)) = gate(policy, id, request) else { return true };
+        self.counters.get(&key).is_none_or(|counter| counter.count(limit, at) < limit.capacity)
     }
 
     /// When the limit that has just refused the request has room again.
@@ -78,9 +88,23 @@ impl Limiter {
     #[inline]
     fn sweep(&mut self, policy: &Policy, now: Time) {
         if self.swept.replace(now.minute()) != Some(now.minute()) {
-            self.counters.retain(|&(id, _), counter| counter.count(&policy.limits[id], now) > 0);
+            self.counters.retain(|&(id, _), counter| {
+                let limit = &policy.limits[id];
+                // A nudged request may meet the counter as it was a little earlier.
+                let earliest = if limit.algorithm.has_edges() { now } else { now - MINUTE };
+                counter.count(limit, earliest) > 0
+            });
         }
     }
+}
+
+/// The limit as it is for this request and its counter's key, unless the request goes by it uncounted.
+#[inline]
+fn gate<'a>(policy: &'a Policy, id: LimitId, request: &Request) -> Option<(&'a Limit, (LimitId, u64))> {
+    let limit = policy.limits[id].applied_to(request);
+    let subject = limit.subject(request);
+    // A log may not name the subject, and pooling such requests would refuse them falsely.
+    (!limit.is_spared(request) && subject != Subject::Unknown).then(|| (limit, (id, subject.digest())))
 }
 
 impl Counter {

@@ -10,7 +10,10 @@ use crate::shares::Owners;
 use crate::subject::Subject;
 use crate::usage::Running;
 use crate::verdict::{Candidate, Judged, Judgement};
-use crate::{Around, Figures, Gate, HitRef, LimitId, MILLISECOND, Per, Period, Request, RequestLine, Time};
+use crate::{
+    Around, Cause, Figures, Gate, HitRef, LimitId, MILLISECOND, Outage, Per, Period, Request, RequestLine, Senders,
+    Time,
+};
 
 const MAX_SPENDERS: usize = 6;
 const MAX_REQUESTS: usize = 700;
@@ -31,6 +34,8 @@ pub struct Proof {
     pub is_tied: bool,
     /// How far ahead of the limiter's the log's clock appears to be.
     pub clock_offset_ms: i64,
+    /// Set when the cause is `limiter_outage`.
+    pub outage: Option<Outage>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -62,6 +67,8 @@ pub struct WindowProof {
     pub by_caller: Vec<Spender>,
     /// The window's requests, or as many as fit up to this one.
     pub requests: Vec<RequestLine>,
+    #[serde(skip)]
+    pub senders: Senders,
 }
 
 /// One of the heaviest users of a window. The one without a name holds all the rest.
@@ -87,6 +94,8 @@ impl Proof {
         let gates = request.limits().iter().map(|&id| gate_proof(&judgement, judged, reading(id)));
         let shares_instant = |&id: &usize| judgement.reaching(id, request, Period::starting(hit.ts, 1)).count() > 1;
         let shown = verdict.candidates.first().copied().or_else(|| request.limits().first().map(|&id| reading(id)));
+        let is_in_outage = verdict.cause == Some(Cause::LimiterOutage);
+        let outage = judgement.outages.iter().find(|outage| is_in_outage && outage.period.contains(hit.ts));
         Some(Self {
             gates: gates.collect(),
             window: shown.map(|shown| window_proof(&judgement, request, shown)),
@@ -94,6 +103,7 @@ impl Proof {
             was_authenticated: judgement.was_authenticated(request),
             is_tied: request.limits().iter().any(shares_instant),
             clock_offset_ms: shown.map_or(judgement.clock.offset, |shown| shown.clock_offset) / MILLISECOND,
+            outage: outage.copied(),
         })
     }
 }
@@ -119,11 +129,7 @@ fn gate_proof<'a>(judgement: &Judgement<'a>, judged: &Judged<'a>, reading: Candi
         running.gauge.count(limit, request.ts)
     } else {
         let reaching = judgement.reaching(id, request, reading.logged_window());
-        reaching
-            .filter(|other| limit.is_spent_by(other.request))
-            .filter(came_first)
-            .map(|other| other.request.weight())
-            .sum()
+        reaching.filter(|other| other.spends(limit)).filter(came_first).map(|other| other.request.weight()).sum()
     };
     GateProof {
         limit: limit.name.clone(),
@@ -145,7 +151,7 @@ fn running_counts<'a>(
     let limit = judgement.limit_met(id, refused);
     let mut running = Running::before(judgement.counters.get(id, refused), limit);
     let reaching = judgement.reaching(id, refused, judgement.around.period()).take_while(|judged| is_wanted(judged));
-    let counts = reaching.map(|judged| (judged.request.ts, running.record(limit, judged.request, judged.reset(id))));
+    let counts = reaching.map(|judged| (judged.request.ts, running.record(id, limit, judged)));
     let counts = counts.collect();
     (running, counts)
 }
@@ -153,8 +159,10 @@ fn running_counts<'a>(
 fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: Candidate) -> WindowProof {
     let limit = &judgement.around.policy.limits[reading.limit];
     let reaching = judgement.reaching(reading.limit, refused, reading.logged_window());
-    let requests = Vec::from_iter(reaching.map(|judged| judged.request));
-    let spent = Vec::from_iter(requests.iter().copied().filter(|request| limit.is_spent_by(request)));
+    let requests = Vec::from_iter(reaching.clone().map(|judged| judged.request));
+    let spending = reaching.filter(|judged| judged.spends(limit));
+    let spent = Vec::from_iter(spending.clone().map(|judged| judged.request));
+    let admitted = spending.filter(|judged| judged.gate(reading.limit, limit) == Gate::Passed);
 
     let window = reading.logged_window();
     let counts = if limit.is_carried() {
@@ -182,6 +190,7 @@ fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: C
         by_journey: spenders(&spent, |request| request.journey),
         by_tenant: spenders(&spent, |request| owners.tenant(request)),
         by_caller: spenders(&spent, |request| request.ip),
+        senders: Senders::of(admitted.map(|judged| judged.request), &owners),
         requests: listed.map(|&request| request.into()).collect(),
     }
 }

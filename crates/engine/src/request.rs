@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 
-use crate::{Event, LimitId, Origin, Role, Route, Time};
+use crate::{Coverage, Event, LimitId, Origin, Role, Route, Time};
 
 /// What Cloudflare puts in place of each id in a URL that it gives to a Tail Worker. It names no journey.
 const REDACTED: &str = "REDACTED";
@@ -149,9 +149,14 @@ impl<'a> Request<'a> {
         self.status == 413
     }
 
-    /// Whether a 429 to it would cut a journey short.
+    /// Whether it shows that the feed holds allowed requests, and not only refusals.
+    pub(crate) fn shows_complete_feed(&self) -> bool {
+        self.status < 400 && !self.limits().is_empty() && self.origin.coverage == Coverage::Complete
+    }
+
+    /// Whether a 429 to it would cut a journey short, even one that the log does not name.
     pub(crate) fn advances_journey(&self) -> bool {
-        self.journey.is_some() && matches!(self.role(), Some(Role::Start | Role::Step | Role::Finish))
+        matches!(self.role(), Some(Role::Start | Role::Step | Role::Finish))
     }
 
     /// By time, and then in a way that does not depend on arrival and puts repeats side by side.

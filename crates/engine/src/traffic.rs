@@ -3,6 +3,7 @@
 use bumpalo::Bump;
 
 use crate::pairing::{PAIRING_GAP, paired};
+use crate::verdict::FeedHistory;
 use crate::{Carry, Coverage, Micros, Minute, Period, Policy, Request, SECOND, Time};
 
 /// How much of the next minute an analysis reads. A log's clock may be off, so a request stamped
@@ -94,11 +95,25 @@ impl<'a> Around<'a> {
         self.previous.iter().chain(self.current).chain(next)
     }
 
+    /// Whether the analysis reads [`Self::carry`]. If not, it need not wait for earlier minutes.
+    pub fn needs_carry(&self) -> bool {
+        self.policy.carries() || !self.follows_allowed_requests()
+    }
+
+    fn follows_allowed_requests(&self) -> bool {
+        self.previous.iter().any(Request::shows_complete_feed)
+    }
+
+    /// What earlier minutes showed of the feed, where the one just before does not show it.
+    pub(crate) fn history(&self) -> FeedHistory {
+        if self.follows_allowed_requests() { FeedHistory::NONE } else { self.carry.history }
+    }
+
     /// Whether the feed shows allowed requests too. People post only their errors without saying so.
     pub(crate) fn is_complete(&self) -> bool {
-        self.requests().any(|request| {
-            request.status < 400 && !request.limits().is_empty() && request.origin.coverage == Coverage::Complete
-        })
+        let is_declared_complete = || self.requests().all(|request| request.origin.coverage == Coverage::Complete);
+        self.requests().any(Request::shows_complete_feed)
+            || (self.history().was_complete_before(self.minute) && is_declared_complete())
     }
 
     /// Whether some of the minute comes from a source that says it leaves requests out.

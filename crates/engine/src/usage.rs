@@ -1,4 +1,4 @@
-//! Measures each tenant's requests against the limits that count by tenant or key.
+//! Measures each caller's requests against the limits that count by tenant or key.
 
 use std::net::IpAddr;
 
@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::gauge::{Gauge, Spend, Stamp};
 use crate::policy::MANY_ADDRESSES;
+use crate::shares::KeyOwners;
 use crate::verdict::{Counter, Judged, Judgement};
-use crate::{Gate, Grain, Limit, LimitId, MILLISECOND, Micros, Per, Period, Request, Time};
+use crate::{Gate, Grain, Limit, LimitId, MILLISECOND, Micros, Per, Period, Time};
 
 /// A window that goes above this share of its limit is near it.
 pub const NEAR_LIMIT_PCT: i64 = 80;
@@ -31,7 +32,8 @@ pub struct Usage {
     pub addresses: i64,
     pub grain: Grain,
     pub api: String,
-    pub tenant: String,
+    /// Null for a key whose tenant the log does not name.
+    pub tenant: Option<String>,
     pub limit: String,
     pub key: Option<String>,
 }
@@ -70,12 +72,15 @@ impl Running {
     }
 
     /// Takes a request that reached the limit, and gives the count.
-    pub fn record(&mut self, limit: &Limit, request: &Request, reset: Option<Time>) -> i64 {
-        if limit.is_spent_by(request) {
-            self.gauge.spend(limit, Stamp::exact(request.ts), Spend::Reached);
+    pub fn record(&mut self, id: LimitId, limit: &Limit, judged: &Judged) -> i64 {
+        let ts = judged.request.ts;
+        if judged.spends(limit) {
+            self.gauge.spend(limit, Stamp::exact(ts), Spend::Reached);
         }
-        reset.into_iter().for_each(|reset| self.gauge.align(reset));
-        self.gauge.count(limit, request.ts)
+        if let Some(reset) = judged.reset(id) {
+            self.gauge.align(reset);
+        }
+        self.gauge.count(limit, ts)
     }
 
     pub fn settle(&mut self, limit: &Limit, now: Time, steps: usize) -> usize {
@@ -132,7 +137,7 @@ impl Meter {
                 (self.window_end, self.in_window) = (limit.window_at(ts).to, 0);
             }
             let was_below = self.in_window < near(limit);
-            self.in_window += request.weight() * i64::from(limit.is_spent_by(request));
+            self.in_window += request.weight() * i64::from(judged.spends(limit));
             was_below && self.in_window >= near(limit)
         };
         let blocked = judged.reset(id).map_or(0, |reset| {
@@ -163,9 +168,9 @@ impl Meter {
             self.blocked_until = Time::from_micros(running.blocked_until);
             Box::new(running)
         });
-        self.in_window = running.record(limit, request, judged.reset(id));
+        self.in_window = running.record(id, limit, judged);
         let is_high = self.in_window == near(limit) || (self.in_window > near(limit) && !limit.algorithm.has_edges());
-        limit.is_spent_by(request) && is_high && running.becomes_near(limit, request.ts)
+        judged.spends(limit) && is_high && running.becomes_near(limit, request.ts)
     }
 }
 
@@ -176,19 +181,27 @@ const fn near(limit: &Limit) -> i64 {
 
 pub(crate) fn measure(judgement: &Judgement) -> Vec<Usage> {
     let (policy, minute) = (judgement.around.policy, judgement.around.minute);
+    let key_owners = KeyOwners::of(judgement);
     // A caller has a row of meters, one for every limit, so limits that count by its key share a look-up.
     let (mut rows, mut meters) = (HashMap::default(), Vec::<(Meter, Vec<IpAddr>)>::new());
     for judged in judgement.during(Meter::period(judgement)) {
         let request = judged.request;
-        let Some(tenant) = request.tenant.filter(|_| !request.failed_authentication()) else { continue };
+        if request.failed_authentication() {
+            continue;
+        }
         let (mut looked_up, mut row) = (Per::Ip, 0);
         for &id in request.limits() {
             let limit = &policy.limits[id];
-            if limit.per == Per::Ip || !judged.gate(id, limit).was_reached() {
+            let caller = match limit.per {
+                Per::Ip => continue,
+                Per::Tenant => (request.tenant, None),
+                Per::Key => (key_owners.tenant(request), request.key),
+            };
+            if caller == (None, None) || !judged.gate(id, limit).was_reached() {
                 continue;
             }
             if std::mem::replace(&mut looked_up, limit.per) != limit.per {
-                row = *rows.entry((tenant, request.key.filter(|_| limit.per == Per::Key))).or_insert_with(|| {
+                row = *rows.entry(caller).or_insert_with(|| {
                     meters.resize_with(meters.len() + policy.limits.len(), Default::default);
                     meters.len() - policy.limits.len()
                 });
@@ -214,7 +227,7 @@ pub(crate) fn measure(judgement: &Judgement) -> Vec<Usage> {
         addresses: addresses.len() as i64,
         grain: Grain::Minute,
         api: policy.api.clone(),
-        tenant: tenant.into(),
+        tenant: tenant.map(String::from),
         limit: policy.limits[id].name.clone(),
         key: key.map(String::from),
     }))

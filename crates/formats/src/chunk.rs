@@ -5,6 +5,7 @@ use std::ops::Range;
 use bumpalo::Bump;
 use headroom_engine::{Event, Place};
 use memchr::{memchr, memchr_iter};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::decoders::{Heading, Reader, Request, Signal};
 use crate::{Ignored, Reason, Source, Tally, likely_format};
@@ -66,6 +67,20 @@ impl Chunk {
     /// In bytes.
     pub const fn size(&self) -> usize {
         self.bytes.len()
+    }
+
+    /// What its file or batch is known by.
+    pub const fn stream(&self) -> u64 {
+        self.origin.stream
+    }
+
+    pub const fn first_line(&self) -> u64 {
+        self.first_line
+    }
+
+    /// A hash of so many of its bytes, or of all if it has fewer.
+    pub fn hash_of_first(&self, bytes: usize) -> u64 {
+        xxh3_64(&self.bytes[..bytes.min(self.bytes.len())])
     }
 
     /// The preset that it seems to be in.

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use headroom_engine::Event;
+use headroom_engine::secrets::{LONGEST_PLAIN_NAME, is_fingerprint, is_plainly_secret};
 
 use crate::fingerprint;
 use crate::pairs::{Columns, KEY_HEADINGS, Pair, TENANT_HEADINGS, TableError, check_name, read_pairs};
-use crate::secrets::{LONGEST_PLAIN_NAME, is_fingerprint, looks_secret};
 
 const COLUMNS: Columns = Columns {
     headings: [KEY_HEADINGS, TENANT_HEADINGS],
@@ -46,7 +46,7 @@ impl KeyTable {
             return Err("a key cannot hold a line break");
         }
         // A tenant is stored as it is, so swapped columns would store the secrets.
-        if looks_secret(tenant) || (!has_heading && tenant.len() > LONGEST_PLAIN_NAME.max(key.len())) {
+        if is_plainly_secret(tenant) || (!has_heading && tenant.len() > LONGEST_PLAIN_NAME.max(key.len())) {
             return Err("the tenant looks like a key; name the columns in a heading row, such as `key,tenant`");
         }
         match self.0.insert(fingerprint(key), check_name(tenant)?.into()) {

@@ -5,9 +5,10 @@
 
 use std::sync::LazyLock;
 
+use headroom_engine::secrets::is_plainly_secret;
 use regex::Regex;
 
-use crate::secrets::{is_secret_name, looks_secret};
+use crate::secrets::is_secret_name;
 
 const LONGEST_BYTES: usize = 600;
 const BLANK: &str = "***";
@@ -43,7 +44,7 @@ pub(crate) fn scrubbed(line: &[u8]) -> String {
             continue;
         }
         let is_name = line[end..].trim_start_matches('\\').starts_with("\":") && NAME.is_match(word);
-        if is_name && word.len() <= 32 && !looks_secret(word) {
+        if is_name && word.len() <= 32 && !is_plainly_secret(word) {
             sample.push_str(word);
         } else if follows_secret_name || (is_cut && end == line.len()) {
             sample.push_str(BLANK);

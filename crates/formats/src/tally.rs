@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use headroom_engine::{Event, Time};
 
+use crate::Hosts;
 use crate::sample::scrubbed;
 
 /// How many line numbers are kept for each reason. Counts are exact.
@@ -92,6 +93,7 @@ pub struct Tally {
     pub accepted: u64,
     /// The time of the latest event.
     pub newest: Option<Time>,
+    pub hosts: Hosts,
     rejected: BTreeMap<Reason, Lines>,
     /// Lines that were accepted without an optional field, which could not be read.
     unread: BTreeMap<Reason, Lines>,
@@ -156,6 +158,7 @@ impl Tally {
     pub(crate) fn accept(&mut self, event: &Event) {
         self.accepted += 1;
         self.newest = self.newest.max(Some(event.ts));
+        self.hosts.add(event);
     }
 
     pub(crate) fn skip<Text: AsRef<[u8]>>(&mut self, line: u64, skip: Skip, text: impl FnOnce() -> Text) {
@@ -175,6 +178,7 @@ impl Tally {
     pub fn merge(&mut self, other: Self) {
         self.accepted += other.accepted;
         self.newest = self.newest.max(other.newest);
+        self.hosts.merge(&other.hosts);
         for (reason, more) in other.rejected {
             self.rejected.entry(reason).or_default().merge(more);
         }
@@ -215,6 +219,11 @@ impl Tally {
     /// The first rejected lines, in order.
     pub fn first_rejections(&self) -> Vec<(u64, Reason)> {
         first_lines(&self.rejected)
+    }
+
+    /// Each reason for which lines were rejected, and those lines.
+    pub fn rejected_lines(&self) -> impl Iterator<Item = (Reason, &Lines)> {
+        self.rejected.iter().map(|(reason, lines)| (*reason, lines))
     }
 
     /// Each reason for which a field was left out of an event, and the lines that it happened on.

@@ -1,7 +1,8 @@
 //! Tenants' display names, from CSV.
 
+use headroom_engine::secrets::is_plainly_secret;
+
 use crate::pairs::{Columns, NAME_HEADINGS, Pair, TENANT_HEADINGS, TableError, check_name, read_pairs};
-use crate::secrets::looks_secret;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct TenantNames {
@@ -25,7 +26,7 @@ impl TenantNames {
 
     fn add(&mut self, Pair { cells: [tenant, name], has_heading }: Pair) -> Result<(), &'static str> {
         let tenant = check_name(tenant.ok_or("a row needs a tenant")?)?;
-        if looks_secret(tenant) {
+        if is_plainly_secret(tenant) {
             return Err("the tenant looks like a key; this file is for `tenant,name`");
         }
         // A name is shown on one line, however its cell was wrapped.

@@ -1,6 +1,8 @@
 //! No secret reaches an event, a message or a sample.
 
 use headroom_formats::{KeyTable, Source, fingerprint};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use crate::common::{SECRET, field, fixture, preset, read, source};
@@ -65,6 +67,51 @@ fn a_native_key_is_kept_unless_it_is_plainly_a_secret() {
     assert_eq!(key("key_00000000000000000000001"), Ok(json!("key_00000000000000000000001")));
     assert_eq!(key(&format!("Bearer {SECRET}")), Ok(json!(FINGERPRINT)));
     assert_eq!(key(&format!("sk_live_{SECRET}")), Ok(json!(fingerprint(&format!("sk_live_{SECRET}")))));
+}
+
+fn kept(name: &str, value: &str) -> Value {
+    let line = json!({"ts": 1_801_397_099, "path": "/", "status": 200, name: value});
+    field(&preset("native"), line.to_string(), name).unwrap()
+}
+
+#[test]
+fn a_key_is_known_for_a_secret_by_its_shape_whatever_its_prefix() {
+    for secret in [
+        "rk_live_9Qz7Lm2Xw4Rt6Yv8Kp",
+        "9Qz7Lm2Xw4Rt6Yv8",
+        "shop-3ax6xnjp29jd6fds4gc373sg",
+        "0f9e8d7c6b5a49382716a5b4c3d2e1f0",
+        "bot-2731904856-1093847562019-qzlmxwrtyvkphdnbgcsfjuae",
+        "q7Zp+4Lm9/Xw2Rt6Yv0aB3c==",
+        "A1B2-C3D4-Z5Y6-X7W8-V9U0",
+        "live_6f1c2a9e-4b7d-4e21-9c3a-5d8e7f6a1b2c",
+    ] {
+        assert_eq!(kept("key", secret), fingerprint(secret), "{secret}");
+    }
+    for id in [
+        "key_8f2c",
+        "key_0f9e8d7c6b5a4938",
+        "acme-production-backend-2027-01",
+        "billingReconciliationWorkerV2",
+        "ACME_NIGHTLY_EXPORT_2027",
+        "ana.souza@example.com",
+        "6f1c2a9e-4b7d-4e21-9c3a-5d8e7f6a1b2c",
+        "1801397099250000001",
+        FINGERPRINT,
+    ] {
+        assert_eq!(kept("key", id), id);
+    }
+    // People look a tenant up by its id, however random that is.
+    assert_eq!(kept("tenant", "org_9Qz7Lm2Xw4Rt6Yv8Kp3Hd5"), "org_9Qz7Lm2Xw4Rt6Yv8Kp3Hd5");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 3_000, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_generated_key_is_never_kept(secret in "([a-z]{2,4}[_-]){0,2}([A-Za-z0-9]{24,40}|[a-z0-9]{24,40}|[a-f0-9]{32}|[A-Za-z0-9_-]{40})") {
+        prop_assert_eq!(kept("key", &secret), json!(fingerprint(&secret)));
+    }
 }
 
 #[test]

@@ -141,13 +141,15 @@ impl Server {
         let mut connection = self.options.connect().await?;
         self.require_own_session(&mut connection).await?;
         sqlx::migrate!("../../migrations").run(&mut connection).await?;
-        Ok(Store {
+        let store = Store {
             pool: self.pool(&[]),
             reads: self.pool(SETTINGS_FOR_READS),
             posts: self.pool(SETTINGS_FOR_POSTS),
             inlets: Arc::new(Cache::new(MOST_INLETS)),
             scopes: Shared::default(),
-        })
+        };
+        store.fingerprint_stored_secrets().await?;
+        Ok(store)
     }
 
     fn with_database(&self, name: &str) -> Self {

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use chrono::NaiveDateTime;
 use chrono_tz::Tz;
+use headroom_engine::secrets::key_as_kept;
 use headroom_engine::{Basis, Cause, DAY, HitRef, Kind, Micros, Per, Period, Time, parse_length};
 use ipnet::IpNet;
 
@@ -24,7 +25,14 @@ macro_rules! filter {
         }
 
         impl Filter {
-            /// Other parameters are ignored.
+            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
+
+            /// Without the parameters whose names are not kept.
+            pub fn only(&self, is_kept: impl Fn(&str) -> bool) -> Self {
+                Self { $($name: is_kept(stringify!($name)).then(|| self.$name.to_owned()).flatten(),)* }
+            }
+
+            /// Other names are passed over, since a page's address has parameters of its own.
             fn set(&mut self, name: &str, value: &str) -> Result<()> {
                 match name {
                     $(stringify!($name) => self.$name = Some(parse(name, value)?),)*
@@ -54,6 +62,8 @@ filter! {
     journey: String,
     idempotency_key: String,
     limit: String,
+    /// A route's name in the policy.
+    route: String,
     source: String,
     /// The address, tenant or key that a limit counted.
     subject: String,
@@ -88,6 +98,37 @@ filter! {
 }
 
 impl Filter {
+    /// The parameters that set a period.
+    pub const PERIOD: &[&str] = &["from", "to", "last", "tz"];
+
+    /// The parameters that narrow the list with this name, besides its period.
+    pub fn conditions_of(list: &str) -> &'static [&'static str] {
+        match list {
+            "hits" => &[
+                "tenant",
+                "claimed",
+                "key",
+                "ip",
+                "id",
+                "journey",
+                "idempotency_key",
+                "limit",
+                "route",
+                "subject",
+                "scope",
+                "kind",
+                "group",
+                "basis",
+                "cause",
+                "hit",
+            ],
+            "episodes" => &["tenant", "key", "ip", "limit", "subject", "scope", "cause"],
+            "tenants" => &["q"],
+            "addresses" => &["ip"],
+            _ => &[],
+        }
+    }
+
     pub fn from_query(query: &str) -> Result<Self> {
         let mut pairs: Vec<(String, String)> =
             serde_urlencoded::from_str(query).map_err(|error| Error::Invalid(error.to_string()))?;
@@ -98,6 +139,7 @@ impl Filter {
         for (name, value) in pairs.iter().filter(|(_, value)| !value.trim().is_empty()) {
             match name.as_str() {
                 "from" | "to" | "at" => filter.set(name, &with_offset(value, filter.zone()))?,
+                "key" => filter.set(name, &key_as_kept(value.trim()))?,
                 _ => filter.set(name, value.trim())?,
             }
         }

@@ -24,12 +24,12 @@ pub use access::{
     TenantDesk, UnusedLink, Validity,
 };
 pub use analysis::{MemoryArchive, Pass, Recent, Turn};
-pub use blocks::{Batch, Block};
+pub use blocks::{Batch, Block, DecodedChunk};
 pub use database::{Server, Store};
 pub use error::{Error, Result};
 pub use filter::{Filter, Group, Last, Network, local_time, required};
 pub use policies::Applied;
-pub use sources::Inlet;
+pub use sources::{Inlet, SourceWarning, is_in_the_future};
 
 use headroom_engine::Time;
 

@@ -3,14 +3,33 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use headroom_engine::{MILLISECOND, SECOND, Time};
+use headroom_engine::{MILLISECOND, MINUTE, Micros, SECOND, Time};
 use headroom_formats::{KeyTable, Source, Tally};
+use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
 
 use crate::access::Deed;
 use crate::{Action, Admin, Error, Result, Scope, Store, now, policies};
 
 pub(crate) const REJECTION_DAYS: i32 = 7;
+/// How far a sender's clock may be ahead of ours before that is worth a warning.
+pub(crate) const CLOCK_TOLERANCE: Micros = MINUTE;
+
+pub fn is_in_the_future(time: Time) -> bool {
+    time > now() + CLOCK_TOLERANCE
+}
+
+/// Something doubtful about a source's events, although they were read without an error.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum SourceWarning {
+    /// Some of its events are dated in the future, whatever the period. `until` is the minute of the latest.
+    FutureEvents { events: i64, until: Time },
+    /// Its latest events are for several hosts, these among them, and its file does not say which are the API's.
+    SeveralHosts { hosts: Vec<String> },
+    /// Its sender says that it had to drop events, most recently at `last_loss`.
+    LostEvents { events: i64, last_loss: Time },
+}
 
 /// A source that takes posts. It is kept, since parsing it and its key table takes longer than a post.
 #[derive(Debug)]
@@ -57,17 +76,37 @@ impl Store {
         Ok(())
     }
 
+    /// Adds to the count of events that the sender says it dropped. A week without a loss starts the count again.
+    pub async fn note_lost_events(&self, inlet: &Inlet, events: u32) -> Result<()> {
+        sqlx::query!(
+            "UPDATE sources
+             SET lost_events = $3 + CASE WHEN last_loss > current_date - $4::int THEN lost_events ELSE 0 END, last_loss = now()
+             WHERE api = $1 AND name = $2",
+            inlet.api,
+            inlet.source.name,
+            i64::from(events),
+            REJECTION_DAYS,
+        )
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+
+    /// Notes the lines that were rejected, and those that were accepted without a field.
     pub async fn note_rejections(&self, api: &str, source: &str, tally: &Tally) -> Result<()> {
-        for (reason, lines, _) in tally.by_reason() {
+        let rejected = tally.rejected_lines().map(|(reason, lines)| (reason, lines, false));
+        let unread = tally.unread_fields().map(|(reason, lines)| (reason, lines, true));
+        for (reason, lines, is_field_only) in Vec::from_iter(rejected.chain(unread)) {
             sqlx::query!(
-                "INSERT INTO rejections VALUES ($1, $2, current_date, $3, $4, now(), $5)
-                 ON CONFLICT (api, source, day, reason)
+                "INSERT INTO rejections VALUES ($1, $2, current_date, $3, $4, now(), $5, $6)
+                 ON CONFLICT (api, source, day, reason, is_field_only)
                  DO UPDATE SET lines = rejections.lines + $4, last_seen = now(), samples = $5",
                 api,
                 source,
                 reason.to_string(),
-                lines.cast_signed(),
-                &Vec::from_iter(tally.samples(reason).iter().map(|sample| sample.text.clone())),
+                lines.count.cast_signed(),
+                &Vec::from_iter(lines.samples.iter().map(|sample| sample.text.clone())),
+                is_field_only,
             )
             .execute(&self.pool)
             .await?;

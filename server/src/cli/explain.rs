@@ -25,13 +25,20 @@ impl Explain {
     pub async fn run(self) -> Result<()> {
         let policy = Arc::new(policy::load(&self.policy)?);
         let (sender, blocks) = mpsc::channel();
-        block_in_place(|| self.input.read_blocks(|blocks| Ok(sender.send(blocks)?)))?;
-        let findings = MemoryArchive::new(blocks.try_iter().flatten().collect()).analyse(policy.clone()).await?;
+        block_in_place(|| self.input.read_blocks(|chunk| Ok(sender.send(chunk.blocks)?)))?;
+        let mut findings = MemoryArchive::new(blocks.try_iter().flatten().collect()).analyse(policy.clone()).await?;
         if !self.json {
             return Ok(io::stdout().write_all(summary::of(&policy, &findings)?.as_bytes())?);
         }
+        if let Some(warning) = summary::fit_warning(&findings) {
+            eprintln!("{warning}");
+        }
+        let Some(last_minute) = findings.last().map(|last| last.minute) else { return Ok(()) };
         let mut output = JsonLines::stdout();
-        findings.iter().flat_map(|found| &found.linked.hits).for_each(|hit| output.write(hit));
+        for hit in findings.iter_mut().flat_map(|found| &mut found.linked.hits) {
+            hit.mark_open_from(last_minute.first_with_open_journeys());
+            output.write(hit);
+        }
         Ok(output.flush()?)
     }
 }

@@ -12,7 +12,7 @@ use super::input::{Input, progress_bar};
 use super::source;
 
 /// Chunks that may be decoded ahead of the database.
-const READ_AHEAD: usize = 16;
+const READ_AHEAD: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Import {
@@ -41,10 +41,11 @@ impl Import {
         let (sender, mut receiver) = mpsc::channel(READ_AHEAD);
         let (result_sender, read) = tokio::sync::oneshot::channel();
         // Not a runtime thread: an interrupt must not have to wait for standard input to end.
-        std::thread::spawn(move || result_sender.send(input.read_blocks(|blocks| Ok(sender.blocking_send(blocks)?))));
-        let mut chunks = Vec::new();
+        std::thread::spawn(move || result_sender.send(input.read_blocks(|chunk| Ok(sender.blocking_send(chunk)?))));
+        let (mut chunks, mut replaced) = (Vec::new(), 0);
         while receiver.recv_many(&mut chunks, READ_AHEAD).await > 0 {
-            store.append(&api, &Vec::from_iter(chunks.drain(..).flatten())).await?;
+            replaced += store.import(&api, &chunks).await?;
+            chunks.clear();
         }
         // What was read before a file broke off is still worth analysing.
         let read = read.await?;
@@ -54,6 +55,10 @@ impl Import {
 
         let events = Voice::default().number(tally.accepted as i64);
         println!("Read and analysed {events} events for {api} in {:.1} s.", started.elapsed().as_secs_f64());
+        if replaced > 0 {
+            let replaced = Voice::default().number(replaced.cast_signed());
+            println!("They replace {replaced} events that an earlier import read from the same lines.");
+        }
         Ok(())
     }
 }

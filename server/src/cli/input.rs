@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use headroom_formats::{Chunk, Chunks, Ignored, Reason, SAMPLE_BYTES, Source, Tally, inflated, likely_format};
-use headroom_store::{Batch, Block};
+use headroom_store::{DecodedChunk, is_in_the_future};
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 use rayon::iter::{ParallelBridge, ParallelIterator};
@@ -42,11 +42,11 @@ impl Input {
     }
 
     /// Gives every event to `take` as blocks, from several threads.
-    pub fn read_blocks(&self, take: impl Fn(Vec<Block>) -> Result<()> + Sync) -> Result<Tally> {
+    pub fn read_blocks(&self, take: impl Fn(DecodedChunk) -> Result<()> + Sync) -> Result<Tally> {
         let encode = |chunk: Chunk| {
-            let mut batch = Batch::default();
-            let tally = chunk.decode(|event| batch.add(event));
-            take(batch.encode()?).map(|()| tally)
+            let decoded = DecodedChunk::new(chunk)?;
+            let tally = decoded.tally.clone();
+            take(decoded).map(|()| tally)
         };
         self.each_file(&progress_bar("Reading", "{bytes}/{total_bytes}"), |chunks| {
             chunks
@@ -85,7 +85,22 @@ impl Input {
             bail!("no event could be read as `{}`; {advice}", self.format.name);
         }
         advice.inspect(|advice| eprintln!("{advice}"));
+        self.warn(&all);
         Ok(all)
+    }
+
+    /// Says what is doubtful about events that were read without an error.
+    fn warn(&self, tally: &Tally) {
+        if let Some(newest) = tally.newest.filter(|newest| is_in_the_future(*newest)) {
+            eprintln!("warning: events are dated in the future, up to {newest}; check the log's clock and time zone");
+        }
+        if tally.hosts.are_several() && !self.format.names_its_hosts() {
+            eprintln!(
+                "warning: requests to several hosts are counted together, among them {}; \
+                 if they do not share their limits, list the API's under `hosts` in a source file",
+                tally.hosts.names().join(", ")
+            );
+        }
     }
 
     /// Names a better format for a file that this one mostly failed to read.

@@ -52,26 +52,30 @@ fn summary(policy: &Policy, plan: &planner::Plan) -> Result<String, fmt::Error> 
     let (voice, forecast) = (Voice::default(), &plan.forecast);
     let mut text = format!("{}\n\n", voice.plan_answer(plan));
     let (mean, p95) = (voice.pct(forecast.failed_users_pct.mean), voice.pct(forecast.failed_users_pct.p95));
-    writeln!(text, "Failing       {mean} on average and {p95} at p95, over {} runs", forecast.runs)?;
+    let margin = voice.margin(forecast.margin_pct);
+    writeln!(text, "Failing       {mean} {margin} on average and {p95} at p95, over {} runs", forecast.runs)?;
     if let Some(first) = &forecast.first_break {
         let (after, share) = (voice.length(first.after_seconds * SECOND), voice.pct(first.runs_pct));
         writeln!(text, "Breaks first  {}, after {after}; a limit breaks in {share} of runs", first.limit)?;
     }
     writeln!(text, "Safe rate     {}", voice.safe_pace(plan))?;
 
-    let outcome =
-        |pct, fits, what: String| format!("{:>7}  {what}{}", voice.pct(pct), if fits { " (fits)" } else { "" });
+    let outcome = |pct, margin_pct, fits, what: String| {
+        format!("{:>7} {:<5}  {what}{}", voice.pct(pct), voice.margin(margin_pct), if fits { " (fits)" } else { "" })
+    };
     let required =
         plan.required.iter().map(|Required { limit, max, current_max }| format!("  {limit}: {current_max} → {max}"));
     let failures = forecast.failures.iter().map(|Failure { limit, route, users_pct }| {
-        outcome(*users_pct, false, format!("at {route}, refused by {limit}"))
+        format!("{:>7}  at {route}, refused by {limit}", voice.pct(*users_pct))
     });
-    let remedies =
-        plan.remedies.iter().map(|remedy| outcome(remedy.failed_users_pct, remedy.fits, voice.remedy(policy, remedy)));
+    let remedies = plan
+        .remedies
+        .iter()
+        .map(|remedy| outcome(remedy.failed_users_pct, remedy.margin_pct, remedy.fits, voice.remedy(policy, remedy)));
     let addresses = plan
         .by_shared_ips
         .iter()
-        .map(|case| outcome(case.failed_users_pct, case.fits, format!("with {}", case.shared_ips)));
+        .map(|case| outcome(case.failed_users_pct, case.margin_pct, case.fits, format!("with {}", case.shared_ips)));
     let peaks =
         forecast.limits.iter().map(|limit| format!("  {}: {:.0} of {}", limit.limit, limit.peak(), limit.capacity));
     let ceilings = plan.ceilings.iter().map(|Ceiling { flow, requests, users_per_ip, users_per_tenant }| {

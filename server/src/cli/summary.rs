@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
 use headroom_app::text::Voice;
-use headroom_engine::{Drift, Episode, Findings, Policy};
+use headroom_engine::{Drift, Episode, Figures, Findings, Hit, Kind, Policy, PoorFit, Usage};
 use itertools::Itertools;
 
 const EPISODES_SHOWN: usize = 20;
@@ -12,12 +12,47 @@ const TENANTS_SHOWN: usize = 10;
 
 pub fn of(policy: &Policy, findings: &[Findings]) -> Result<String, fmt::Error> {
     let mut summary = Summary { text: String::new(), voice: Voice::default(), policy, findings };
+    summary.heading()?;
+    summary.fit()?;
     summary.totals()?;
-    summary.drift()?;
     summary.episodes()?;
     summary.tenants()?;
-    // Names come from the log, and must not be able to drive the terminal.
-    Ok(summary.text.replace(|next: char| next.is_control() && next != '\n', "\u{fffd}"))
+    Ok(printable(&summary.text))
+}
+
+/// The ways in which the log contradicts its policy, if it does.
+pub fn fit_warning(findings: &[Findings]) -> Option<String> {
+    let voice = Voice::default();
+    let drift = Drift::join(findings.iter().flat_map(|found| found.drift.clone()).collect());
+    let hits = findings.iter().flat_map(|found| &found.linked.hits);
+    let refused = hits.filter(|hit| hit.kind == Kind::RateLimited).map(|hit| hit.weight).sum();
+    let poor_fit = PoorFit::of(findings.iter().flat_map(|found| &found.misfits), refused);
+
+    let mut misfits = voice.misfits(poor_fit.as_ref(), &drift);
+    misfits.iter_mut().take(drift.len()).for_each(|misfit| misfit.insert_str(0, "Drift: "));
+    (!misfits.is_empty()).then(|| printable(&format!("{}\n  {}", voice.misfit_heading(), misfits.join("\n  "))))
+}
+
+/// Names come from the log, and must not be able to drive the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|next: char| next.is_control() && next != '\n', "\u{fffd}")
+}
+
+/// The limit behind a hit or, failing that, what else is known of it.
+fn refuser(hit: &Hit) -> String {
+    match (&hit.limit, hit.scope, hit.cause) {
+        (Some(limit), Some(scope), _) => format!("{limit} (per {scope})"),
+        (Some(limit), None, _) => limit.clone(),
+        (None, _, Some(cause)) => cause.to_string(),
+        (None, _, None) => hit.kind.to_string(),
+    }
+}
+
+fn grounds(hit: &Hit) -> String {
+    match (&hit.limit, hit.cause) {
+        (None, Some(cause)) => Voice::default().cause_evidence(None, Some(cause), &Figures::default()),
+        _ => hit.basis.to_string(),
+    }
 }
 
 struct Summary<'a> {
@@ -28,39 +63,32 @@ struct Summary<'a> {
 }
 
 impl Summary<'_> {
-    fn totals(&mut self) -> fmt::Result {
+    fn heading(&mut self) -> fmt::Result {
         let Self { text, voice, policy, findings } = self;
         let (Some(first), Some(last)) = (findings.first(), findings.last()) else { return Ok(()) };
         let events = voice.number(findings.iter().map(|found| found.volume.events).sum());
-        let hits = findings.iter().flat_map(|found| &found.linked.hits);
         let (from, to) = (voice.minute(first.minute.start()), voice.minute(last.minute.start()));
         writeln!(text, "{}: {events} events from {from} to {to} UTC", policy.api)?;
         if findings.iter().any(|found| found.volume.partial_minutes > 0) {
             writeln!(text, "Some minutes show only refusals or a sample, so some counters cannot be replayed.")?;
         }
-
-        writeln!(text, "\nHits: {}", voice.number(hits.clone().map(|hit| hit.weight).sum()))?;
-        let counts = hits
-            .map(|hit| ((hit.kind, hit.limit.as_deref(), hit.scope, hit.basis), hit.weight))
-            .into_grouping_map()
-            .sum();
-        for ((kind, limit, scope, basis), hits) in
-            counts.into_iter().sorted_by_key(|&(alike, hits)| (Reverse(hits), alike))
-        {
-            let what = match (limit, scope) {
-                (Some(limit), Some(scope)) => format!("{limit} (per {scope})"),
-                (limit, _) => limit.map_or_else(|| kind.to_string(), String::from),
-            };
-            writeln!(text, "{:>10}  {what:<32} {basis}", voice.number(hits))?;
-        }
         Ok(())
     }
 
-    fn drift(&mut self) -> fmt::Result {
-        let all = Drift::join(self.findings.iter().flat_map(|found| found.drift.clone()).collect());
-        for (rank, drift) in all.iter().enumerate() {
-            let heading = if rank == 0 { "\nDrift\n" } else { "" };
-            writeln!(self.text, "{heading}  {}", self.voice.drift(drift))?;
+    fn fit(&mut self) -> fmt::Result {
+        fit_warning(self.findings).iter().try_for_each(|warning| writeln!(self.text, "\n{warning}"))
+    }
+
+    fn totals(&mut self) -> fmt::Result {
+        let Self { text, voice, findings, .. } = self;
+        if findings.is_empty() {
+            return Ok(());
+        }
+        let hits = findings.iter().flat_map(|found| &found.linked.hits);
+        writeln!(text, "\nHits: {}", voice.number(hits.clone().map(|hit| hit.weight).sum()))?;
+        let counts = hits.map(|hit| ((refuser(hit), grounds(hit)), hit.weight)).into_grouping_map().sum();
+        for ((what, basis), hits) in counts.into_iter().sorted_by_key(|(alike, hits)| (Reverse(*hits), alike.clone())) {
+            writeln!(text, "{:>10}  {what:<32} {basis}", voice.number(hits))?;
         }
         Ok(())
     }
@@ -85,6 +113,9 @@ impl Summary<'_> {
                 voice.number(*hits)
             )?;
             writeln!(text, "      {}", voice.cause_evidence(episode.limit_in(policy), *cause, figures))?;
+            for &factor in factors {
+                writeln!(text, "      {}", voice.factor_evidence(factor, figures))?;
+            }
             if tenants.iter().any(|tenant| tenant != subject) {
                 writeln!(text, "      Tenants: {}", tenants.iter().take(TENANTS_SHOWN).join(", "))?;
             }
@@ -92,21 +123,22 @@ impl Summary<'_> {
         Ok(())
     }
 
+    /// Keys that have no tenant are listed as if each were one.
     fn tenants(&mut self) -> fmt::Result {
         let Self { text, policy, findings, .. } = self;
-        let usage = findings.iter().flat_map(|found| &found.usage);
-        let peaks = usage.filter_map(|usage| {
-            Some((usage, policy.limit(&usage.limit)?.for_caller(Some(&usage.tenant), usage.key.as_deref()).capacity))
+        let peaks = findings.iter().flat_map(|found| &found.usage).filter_map(|usage| {
+            let (tenant, key) = (usage.tenant.as_deref(), usage.key.as_deref());
+            let max = policy.limit(&usage.limit)?.for_caller(tenant, key).capacity;
+            Some((tenant.or(key)?, usage, max))
         });
-        let highest = peaks.sorted_by_key(|(usage, max)| (Reverse(100 * usage.peak / max), &usage.tenant));
-        for (rank, (usage, max)) in highest.unique_by(|(usage, _)| &usage.tenant).take(TENANTS_SHOWN).enumerate() {
-            let heading = if rank == 0 { "\nTenants closest to a limit\n" } else { "" };
-            let pct = 100 * usage.peak / max;
-            writeln!(
-                text,
-                "{heading}{pct:>9}%  {:<32} {} peaked at {} of {max}",
-                usage.tenant, usage.limit, usage.peak
-            )?;
+        let highest = peaks.sorted_by_key(|&(caller, usage, max)| (Reverse(100 * usage.peak / max), caller));
+        let shown = highest.unique_by(|&(caller, ..)| caller).take(TENANTS_SHOWN).collect_vec();
+        if !shown.is_empty() {
+            let has_tenants = shown.iter().any(|(_, usage, _)| usage.tenant.is_some());
+            writeln!(text, "\n{} closest to a limit", if has_tenants { "Tenants" } else { "Keys" })?;
+        }
+        for (caller, Usage { limit, peak, .. }, max) in shown {
+            writeln!(text, "{:>9}%  {caller:<32} {limit} peaked at {peak} of {max}", 100 * peak / max)?;
         }
         Ok(())
     }

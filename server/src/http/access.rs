@@ -110,6 +110,7 @@ const TABLE: &[(Audience, &[&str])] = &[
             "GET /api/v1/{api}/addresses.csv",
             "GET /api/v1/{api}/address",
             "GET /api/v1/{api}/journeys/{journey}",
+            "GET /api/v1/{api}/keys/{key}/usage",
             "GET /api/v1/{api}/idempotency-keys/{idempotency_key}",
             "POST /api/v1/{api}/plan",
             "GET /api/v1/{api}/tenants/{tenant}/habits",

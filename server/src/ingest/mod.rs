@@ -20,6 +20,9 @@ use crate::http::{Problem, Server};
 use committer::Committer;
 use decoding::{Decoded, decode};
 
+/// In this header a sender says how many events it has dropped since its last post.
+const LOST_EVENTS: &str = "headroom-lost-events";
+
 pub struct Ingest {
     store: Store,
     lanes: Mutex<HashMap<String, Lane>>,
@@ -85,6 +88,7 @@ impl Ingest {
         let source = sender.source().unwrap_or(if signal.is_some() { "otlp" } else { "native" });
         let inlet = self.store.inlet(&api, source, sender).await?;
         let Lane { budget, committer } = self.lane(&api);
+        let lost_events = request.headers().get(LOST_EVENTS).and_then(|count| count.to_str().ok()?.parse().ok());
         let (received, reader) = (budget.receive(request).await?, inlet.clone());
         let (is_slight, decoding) = (received.is_slight(), move || decode(received, &reader.source, signal));
         let decoded = if is_slight { decoding() } else { spawn_blocking(decoding).await.map_err(Problem::internal)? };
@@ -92,6 +96,9 @@ impl Ingest {
         // Notes come first: once the events are committed, no failure may make the sender repeat them.
         self.store.note_rejections(&api, source, &tally).await?;
         self.store.note_post(&inlet, tally.newest).await?;
+        if let Some(events @ 1..) = lost_events {
+            self.store.note_lost_events(&inlet, events).await?;
+        }
 
         let receipt = Receipt::of(&tally);
         // A sender's test of its destination, or a batch of subrequests, is understood and holds no event.

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod drift_alerts;
+mod erasure;
 mod links;
 mod markup;
 mod retention;

@@ -26,7 +26,11 @@ pub async fn brief(ApiVisit { reader, .. }: ApiVisit) -> Result<Content> {
     };
     let back = view! { <a class="button" href=Links::current().launch(listed.own.id, "")>{t!("brief-back")}</a> };
     let (Some(plan), Some(diff)) = (&case.plan, &brief.policy_diff) else {
-        let answer = t!(if listed.fits.is_some() { "brief-unneeded" } else { "launch-outdated" });
+        let answer = match &case.plan {
+            Some(plan) if plan.forecast.fits => t!("brief-unneeded"),
+            Some(plan) => voice.plan_answer(plan),
+            None => voice.not_planned(listed.not_planned.as_ref()),
+        };
         return Ok(content(answer, ().into_any()).with_action(back));
     };
 

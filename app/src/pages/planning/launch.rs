@@ -24,11 +24,11 @@ pub async fn launch(ApiVisit { reader, .. }: ApiVisit) -> Result<Content> {
     let LaunchCase { listed, plan, actual, policy } = LaunchCase::open(&reader, launch_in_path()?).await?;
     let (voice, own) = (Voice::current(), &listed.own);
     let answer = match (&plan, &actual) {
-        (None, _) => t!("launch-outdated"),
+        (None, _) => voice.not_planned(listed.not_planned.as_ref()),
         (_, Some(actual)) => actual_answer(actual),
         (Some(plan), None) => voice.plan_answer(plan),
     };
-    let is_unapplied = own.state == State::Deployed && listed.fits == Some(false);
+    let is_unapplied = listed.deployed_at.is_some() && listed.fits == Some(false);
     let parts = plan.as_ref().map(|plan| {
         PlanParts { policy: &policy, plan, stored: Some(own.id) }.all(Some(own.starts_at), actual.as_ref())
     });
@@ -57,16 +57,17 @@ fn standing(launch: &ListedLaunch) -> AnyView {
             "launch-due",
             (own.state == State::DeployNeeded && !own.is_over()).then(|| voice.minute(launch.deploy_by)),
         ),
-        fact("state-deployed", launch.deployed_at.map(|time| voice.minute(time))),
+        fact("launch-overlaps", (!launch.overlaps.is_empty()).then(|| voice.names(&launch.overlaps))),
+        fact("launch-marked-deployed", launch.deployed_at.map(|time| voice.minute(time))),
         fact("input-note", Some(own.note.clone()).filter(|note| !note.is_empty())),
     ];
     let button = |action, id| {
         view! { <PostForm action class="inline"><button class="button">{t!(id)}</button></PostForm> }.into_any()
     };
     let review = match own.state {
+        _ if launch.deployed_at.is_some() => Some(button("review", "launch-undeploy")),
         State::Announced => launch.fits.map(|_| button("review", "launch-review")),
-        State::Deployed => Some(button("review", "launch-undeploy")),
-        State::Fits | State::DeployNeeded => Some(button("deployed", "launch-deploy")),
+        _ => Some(button("deployed", "launch-deploy")),
     };
     let brief = view! { <a class="button" class:is-primary=!own.is_over() href=links.launch(own.id, "/brief")>{t!("brief-open")}</a> };
     let adjust = view! { <a class="button" href=links.planner(None, Some(own.id))>{t!("launch-adjust")}</a> };
@@ -85,7 +86,9 @@ fn actual_answer(actual: &Actual) -> String {
     let sum = |part: fn(&ActualLimit) -> i64| actual.limits.iter().map(part).sum::<i64>();
     let id = if actual.is_over { "actual-over" } else { "actual-so-far" };
     let refusals = t!(id, refused = sum(|limit| limit.refused), forecast = sum(|limit| limit.forecast_refused));
-    chain!([refusals], (actual.lost_journeys > 0).then(|| t!("actual-lost", journeys = actual.lost_journeys))).join(" ")
+    let journeys = [("actual-lost", actual.lost_journeys), ("actual-undecided", actual.undecided_journeys)];
+    let journeys = journeys.into_iter().filter(|&(_, count)| count > 0).map(|(id, count)| t!(id, journeys = count));
+    chain!([refusals], journeys).join(" ")
 }
 
 fn comparison(actual: &Actual) -> AnyView {

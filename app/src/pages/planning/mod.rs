@@ -31,6 +31,7 @@ fn may_change_launches() -> bool {
 fn state_of(launch: &ListedLaunch) -> AnyView {
     let state = launch.own.state;
     let text = match state {
+        State::DeployNeeded if launch.deployed_at.is_some() => t!("state-still-fails"),
         State::DeployNeeded if launch.own.is_over() => t!("state-not-deployed"),
         State::DeployNeeded => t!("state-deploy-by", date = Voice::current().day(launch.deploy_by)),
         _ => t!(format!("state-{state}")),

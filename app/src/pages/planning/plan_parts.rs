@@ -52,7 +52,12 @@ impl PlanParts<'_> {
         } else {
             t!("stat-safe-none")
         };
-        let runs = t!("stat-failing-p95", p95 = voice.pct(failed.p95), runs = forecast.runs);
+        let runs = t!(
+            "stat-failing-p95",
+            margin = voice.margin(forecast.margin_pct),
+            p95 = voice.pct(failed.p95),
+            runs = forecast.runs
+        );
         view! {
             <div class="panel stats figures">
                 <Stat label=t!("column-failing") value=voice.pct(failed.mean) detail=runs />
@@ -86,7 +91,7 @@ impl PlanParts<'_> {
             self.variation(
                 Voice::current().remedy(self.policy, remedy),
                 &remedy.launch,
-                remedy.failed_users_pct,
+                [remedy.failed_users_pct, remedy.margin_pct],
                 remedy.fits,
             )
         });
@@ -94,11 +99,13 @@ impl PlanParts<'_> {
     }
 
     pub fn addresses(self) -> Option<AnyView> {
-        let rows = self.plan.by_shared_ips.iter().map(|&AddressCase { shared_ips, failed_users_pct, fits }| {
-            let id = if shared_ips == self.plan.launch.addresses() { "addresses-assumed" } else { "addresses-count" };
-            let launch = Launch { shared_ips: Some(shared_ips), ..self.plan.launch.clone() };
-            self.variation(t!(id, addresses = shared_ips), &launch, failed_users_pct, fits)
-        });
+        let rows =
+            self.plan.by_shared_ips.iter().map(|&AddressCase { shared_ips, failed_users_pct, margin_pct, fits }| {
+                let id =
+                    if shared_ips == self.plan.launch.addresses() { "addresses-assumed" } else { "addresses-count" };
+                let launch = Launch { shared_ips: Some(shared_ips), ..self.plan.launch.clone() };
+                self.variation(t!(id, addresses = shared_ips), &launch, [failed_users_pct, margin_pct], fits)
+            });
         table("plan-addresses", ADDRESS_COLUMNS, rows.collect())
     }
 
@@ -161,12 +168,12 @@ impl PlanParts<'_> {
     }
 
     /// A row that opens the planner on another launch.
-    fn variation(self, words: String, launch: &Launch, failed_pct: f64, fits: bool) -> AnyView {
+    fn variation(self, words: String, launch: &Launch, [failed_pct, margin_pct]: [f64; 2], fits: bool) -> AnyView {
         let href = Links::current().planner(Some(&Inputs::of(self.policy, launch)), self.stored);
         view! {
             <tr class="row">
                 <td class="prose"><a class="row-link" href=href>{words}</a></td>
-                <td class="number">{Voice::current().pct(failed_pct)}</td>
+                <td class="number">{Voice::current().pct(failed_pct)} " " <span class="muted">{Voice::current().margin(margin_pct)}</span></td>
                 <td>{fit_badge(fits)}</td>
             </tr>
         }

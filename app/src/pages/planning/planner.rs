@@ -10,7 +10,8 @@ use super::plan_parts::{PlanParts, fit_badge};
 use crate::components::{Content, Field, NoteField, Panel, hidden_fields, launch_fields, outcome};
 use crate::islands::{Sliders, VERDICT_ONLY};
 use crate::links::Links;
-use crate::planning::{Inputs, ListedLaunch, forecast, plan};
+use crate::planning::{Inputs, ListedLaunch, forecast, plan, with_overlaps};
+use crate::support::zone_label;
 use crate::text::Voice;
 use crate::visit::{ApiVisit, Visit};
 
@@ -35,22 +36,25 @@ pub async fn planner(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
         inputs = habits.map_or(inputs, |habits| Inputs::of(policy, &launch.with_habits(&habits)));
     }
 
-    let (answer, verdict, result) = match inputs.launch(policy) {
-        Ok(launch) if visit.parameter(VERDICT_ONLY).is_some() => {
-            let forecast = forecast(policy, &launch).await?;
-            (voice.forecast_answer(&launch, &forecast), verdict(&forecast), ().into_any())
-        }
-        Ok(launch) => {
-            let plan = plan(policy, &launch).await?;
+    let launch = match (inputs.launch(policy), id) {
+        (Ok(launch), Some(id)) => Ok(with_overlaps(&reader, &reader.launch(id).await?, launch).await?),
+        (launch, _) => launch,
+    };
+    let shown = match launch {
+        Ok(launch) if visit.parameter(VERDICT_ONLY).is_some() => forecast(policy, &launch)
+            .await?
+            .map(|forecast| (voice.forecast_answer(&launch, &forecast), verdict(&forecast), ().into_any())),
+        Ok(launch) => plan(policy, &launch).await?.map(|plan| {
             let parts = PlanParts { policy, plan: &plan, stored: id }.all(None, None);
             let saving = may_change_launches().then(|| save_form(&inputs, stored.as_ref()));
             (voice.plan_answer(&plan), verdict(&plan.forecast), view! { {parts} {saving} }.into_any())
-        }
-        Err(mistake) => {
-            let alert = view! { <p class="alert is-error">{voice.mistake(&mistake)}</p> };
-            (t!("planner-mistaken"), voice.mistake(&mistake).into_any(), alert.into_any())
-        }
+        }),
+        Err(mistake) => Err(mistake),
     };
+    let (answer, verdict, result) = shown.unwrap_or_else(|mistake| {
+        let alert = view! { <p class="alert is-error">{voice.mistake(&mistake)}</p> };
+        (t!("planner-mistaken"), voice.mistake(&mistake).into_any(), alert.into_any())
+    });
     let kept = [
         ("launch", id.map(|id| id.to_string())),
         ("jitter", Some(inputs.get("jitter").into())),
@@ -70,7 +74,7 @@ pub async fn planner(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
             {launch_fields(policy, &inputs, false)}
         </form>
     };
-    let body = view! { {outcome()} <div class="workbench">{form.into_any()} <div id="plan" class="stack">{result}</div></div> <Sliders /> };
+    let body = view! { {outcome()} <div class="workbench">{form.into_any()} <div id="plan" class="stack">{result}</div></div> <Sliders failed=t!("planner-failed") failed_briefly=t!("planner-failed-briefly") /> };
     Ok(match stored {
         Some(stored) => Content::new(stored.own.name, answer, body).of_kind(t!("section-planner")),
         None => Content::new(t!("section-planner"), answer, body),
@@ -102,7 +106,7 @@ fn save_form(inputs: &Inputs, stored: Option<&ListedLaunch>) -> AnyView {
         (Links::current().planner(Some(inputs), own.map(|own| own.id)), inputs.get("tenant").to_owned());
     let title = t!(if stored.is_some() { "save-changes" } else { "save-launch" });
     view! {
-        <Panel title=title.clone() note=t!("save-launch-note", zone = voice.zone.name())>
+        <Panel title=title.clone() note=t!("save-launch-note", zone = zone_label(voice.zone))>
             <form class="fields columns" method="post" action=action>
                 <Field name="name" label=t!("input-name") value=name />
                 <Field name="tenant" label=t!("input-tenant") value=tenant />

@@ -8,6 +8,7 @@ use super::PortalVisit;
 use super::networks::share_bar;
 use crate::components::{AdviceList, Content, Facts, Panel, fact, refuser_label};
 use crate::portal::OwnHitCase;
+use crate::support::zone_label;
 use crate::text::Voice;
 
 pub async fn hit(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Content> {
@@ -40,7 +41,10 @@ fn facts(hit: &OwnHit) -> AnyView {
         view! { <span class="code">{network.to_string()}</span> " " <span class="muted">{whose}</span> }
     });
     let facts = vec![
-        fact("column-time", Some(format!("{} {}", voice.date(hit.ts), voice.instant(hit.ts)))),
+        fact(
+            "column-time",
+            Some(format!("{} {} {}", voice.date(hit.ts), voice.instant(hit.ts), zone_label(voice.zone))),
+        ),
         fact("column-refused-by", Some(refuser_label(hit.kind, hit.limit.as_deref(), hit.scope, hit.basis))),
         fact("fact-free-again", hit.reset_at.map(|reset| voice.clock(reset))),
         fact("advertised", hit.retry_after.map(|seconds| format!("{} s", voice.number(seconds)))),

@@ -6,10 +6,11 @@ use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 
 use super::PortalVisit;
+use super::notices::one_key;
 use crate::components::{AdviceList, Content, Coverage, HitsChart, Pager, Panel, Table, refuser_label, weight_badge};
 use crate::links::Links;
 use crate::pages::list_filter::list_filter;
-use crate::portal::{Fixes, spending};
+use crate::portal::{Fixes, HitSplit, Refusal};
 use crate::text::Voice;
 
 const PAGE_SIZE: u16 = 25;
@@ -23,35 +24,35 @@ const COLUMNS: &[(&str, &str)] = &[
 ];
 
 pub async fn hits(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Content> {
+    let reader = reader.of_key(filter.key.as_deref());
     let (voice, period, buckets) = (Voice::current(), filter.period(), Buckets::over(filter.period()));
     let paged = Filter { page_size: Some(PAGE_SIZE), ..filter.clone() };
-    let (fixes, page, hits, seen) = tokio::try_join!(
+    let (fixes, page, totals, hits, seen) = tokio::try_join!(
         Fixes::of(&reader, period, voice),
         reader.hits(&paged),
+        reader.hit_totals(period, Some(reader.id())),
         reader.hits_over_time(buckets, Some(reader.id())),
         reader.coverage(buckets),
     )?;
     let policy = reader.policy_during(period).clone();
-    let (all, refusals) = hits.iter().fold((0, 0), |(all, refusals), bucket| {
-        (all + bucket.hits, refusals + if bucket.kind == Kind::RateLimited { bucket.hits } else { 0 })
-    });
-    let answer = [
-        Some(t!("own-hits-answer", hits = refusals, when = voice.when(&filter))),
-        (all > refusals).then(|| t!("own-summary-idempotency", hits = all - refusals)),
-        (fixes.duplicates_prevented > 0).then(|| t!("own-duplicates", count = fixes.duplicates_prevented)),
-    ];
-    let answer = Vec::from_iter(answer.into_iter().flatten()).join(" ");
+    let split = HitSplit::of(&totals);
+    let mut answer = vec![t!("own-hits-answer", hits = split.all_429s(), when = voice.when(&filter))];
+    answer.extend(split.sentences(voice));
+    answer.extend((fixes.duplicates_prevented > 0).then(|| t!("own-duplicates", count = fixes.duplicates_prevented)));
+    let answer = answer.join(" ");
     let before_auth = policy.limits.iter().any(|limit| limit.per == Per::Ip && limit.before_auth);
     let caveat = before_auth.then(|| view! { <p class="note">{t!("own-hits-caveat")}</p> });
-    if all == 0 {
-        return Ok(Content::new(t!("portal-section-hits"), answer, caveat).live());
+    let one_key = one_key("hits", &filter);
+    if totals.is_empty() {
+        return Ok(Content::new(t!("portal-section-hits"), answer, view! { {one_key} {caveat} }).live());
     }
 
     let fields: &[_] = if policy.idempotency.is_some() { &["limit", "kind"] } else { &["limit"] };
-    let form = list_filter(&filter, &policy, fields, &["tenant"]);
+    let form = list_filter(&filter, &policy, fields, &["tenant", "key"]);
     let (export, table) = (Links::current().csv("hits", &filter), own_hit_table(&page.items));
     let coverage = Coverage::of(&reader, buckets, seen);
     let body = view! {
+        {one_key}
         <div class="pair">
             <Panel title=t!("fixes-title")><AdviceList advice=fixes.advice are_peers=true /></Panel>
             <Panel title=t!("own-hits-over-time") note=t!("drag-to-zoom")>
@@ -72,7 +73,7 @@ pub(super) fn own_hit_table(hits: &[OwnHit]) -> AnyView {
     let (voice, links) = (Voice::current(), Links::current());
     let rows = hits.iter().map(|hit| {
         let cause = match (hit.kind, hit.differs.as_deref()) {
-            (Kind::RateLimited, _) => Some(voice.whose_doing(spending(hit))),
+            (Kind::RateLimited, _) => Some(Refusal::from(hit).title(voice)),
             (_, Some(parts @ [_, ..])) => Some(t!("differs-in", parts = voice.differences(parts))),
             _ => None,
         };

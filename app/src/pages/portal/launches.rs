@@ -1,6 +1,6 @@
 //! How do I warn of a launch, and what has come of the ones that I announced?
 
-use headroom_engine::{DAY, HOUR};
+use headroom_engine::{DAY, HOUR, Policy};
 use headroom_store::{Result, now};
 use leptos::prelude::*;
 
@@ -8,7 +8,7 @@ use super::PortalVisit;
 use crate::components::{
     Content, Empty, Field, NoteField, Panel, PostForm, Table, ZoneField, count, launch_fields, outcome, state_badge,
 };
-use crate::planning::{Inputs, OwnLaunch};
+use crate::planning::{Inputs, OwnLaunch, State};
 use crate::text::Voice;
 use crate::visit::Visit;
 
@@ -18,11 +18,17 @@ pub async fn launches(PortalVisit { reader, .. }: PortalVisit) -> Result<Content
     let (visit, voice, policy) = (Visit::current(), Voice::current(), reader.policy_at(now()));
     let launches = OwnLaunch::all(&reader).await?;
     let answer = match launches.first().filter(|next| !next.is_over()) {
-        Some(next) => t!(format!("own-launch-{}", next.state), name = &next.name, start = voice.minute(next.starts_at)),
+        Some(next) => standing(next, reader.policy_at(next.starts_at)),
         None => t!("own-launches-none"),
     };
     let rows = Vec::from_iter(launches.iter().map(|launch| {
-        let state = state_badge(launch.state, t!(format!("state-{}", launch.state)));
+        // Whether there will be a deploy is not settled, so a tenant is told only the outcome.
+        let label = if launch.state == State::DeployNeeded {
+            t!("does-not-fit")
+        } else {
+            t!(format!("state-{}", launch.state))
+        };
+        let state = state_badge(launch.state, label);
         view! {
             <tr>
                 <td class="prose">{launch.name.clone()} <div class="note">{voice.period(launch.period())}</div></td>
@@ -57,4 +63,15 @@ pub async fn launches(PortalVisit { reader, .. }: PortalVisit) -> Result<Content
     };
     let body = view! { {outcome()} {list} <Panel title=t!("announce-title") note=t!("announce-note")>{form}</Panel> };
     Ok(Content::new(t!("section-launches"), answer, body).timeless())
+}
+
+/// It says what the Limits page does: whether limits can be raised for one account, and which are in effect today.
+fn standing(launch: &OwnLaunch, policy: &Policy) -> String {
+    let (voice, name) = (Voice::current(), &launch.name);
+    let state = t!(format!("own-launch-{}", launch.state), name = name, start = voice.minute(launch.starts_at));
+    let remedy = (launch.state == State::DeployNeeded)
+        .then(|| t!(if policy.fixed { "own-launch-limits-fixed" } else { "own-launch-limits-adjustable" }));
+    let limits_from = launch.limits_from.filter(|_| launch.state != State::Announced);
+    let coming = limits_from.map(|from| t!("own-launch-limits-from", date = voice.minute(from)));
+    Vec::from_iter([state].into_iter().chain(coming).chain(remedy)).join(" ")
 }

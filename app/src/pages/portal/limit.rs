@@ -1,15 +1,15 @@
 //! One limit on the usage page: now, over the period, by weekday and hour, and where it is heading.
 
-use headroom_engine::{Algorithm, MILLISECOND, Policy, SECOND, Trend};
+use headroom_engine::{Algorithm, MILLISECOND, Per, Policy, SECOND, Trend};
 use headroom_store::read::{CurrentWindow, KeyUsage, Measures};
 use headroom_store::{Filter, now};
 use itertools::Itertools;
 use leptos::prelude::*;
 
-use crate::components::{Coverage, Empty, HeatMap, Meter, PeakChart, Stat, Table, count, limit_label};
+use crate::components::{Coverage, Empty, HeatMap, Meter, Panel, PeakChart, Stat, Table, count, limit_label};
 use crate::links::Links;
 use crate::pages::tenant_usage::unlike_keys;
-use crate::portal::{History, LimitOutlook};
+use crate::portal::{AddressLimit, History, LimitOutlook};
 use crate::text::Voice;
 
 const MOST_KEYS: usize = 20;
@@ -22,15 +22,45 @@ const KEY_COLUMNS: &[(&str, &str)] = &[
     ("column-refused", "number"),
 ];
 
+const ADDRESS_LIMIT_COLUMNS: &[(&str, &str)] =
+    &[("column-limit", ""), ("column-allows", ""), ("column-routes", "wide"), ("column-refused", "number")];
+
+/// The limits that count by address. They apply whatever the period holds, so they are always shown.
+pub(super) fn address_limits_panel(limits: &[AddressLimit], policy: &Policy) -> Option<AnyView> {
+    let voice = Voice::current();
+    let rows = Vec::from_iter(limits.iter().filter_map(|&AddressLimit { ref limit, refused, .. }| {
+        let limit = policy.limit(limit)?;
+        let row = view! {
+            <tr>
+                <td>{limit_label(&limit.name, Per::Ip)}</td>
+                <td class="prose">{t!("allowance-per", allowance = voice.allowance(limit), per = "ip")}</td>
+                <td class="wide prose code">{policy.routes_of(limit).join(", ")}</td>
+                {count(refused, "number")}
+            </tr>
+        };
+        Some(row.into_any())
+    }));
+    let more = (Links::current().to("networks", Filter::default()), t!("own-see-networks"));
+    (!rows.is_empty()).then(|| {
+        view! {
+            <Panel title=t!("own-address-limits") note=t!("own-address-limits-note") more>
+                <Table columns=ADDRESS_LIMIT_COLUMNS rows empty=String::new() />
+            </Panel>
+        }
+        .into_any()
+    })
+}
+
 pub(super) fn limit_panel(
     outlook: LimitOutlook,
     coverage: &Coverage,
     policy: &Policy,
     tenant: &str,
-    key: Option<&str>,
+    lists_keys: bool,
 ) -> AnyView {
-    let (voice, room) = (Voice::current(), outlook.room());
-    let (stats, keys) = (stats(&outlook), (!outlook.usage.keys.is_empty()).then(|| keys(&outlook, key)));
+    let (voice, max) = (Voice::current(), outlook.usage.max);
+    let stats = stats(&outlook);
+    let keys = (lists_keys && !outlook.usage.keys.is_empty()).then(|| keys(&outlook));
     let LimitOutlook { usage, capped_by, peaks, history, .. } = outlook;
     let terms = policy.limit(&usage.limit).map(|limit| {
         let limit = limit.for_caller(Some(tenant), usage.peak_key.as_deref());
@@ -44,11 +74,11 @@ pub(super) fn limit_panel(
         <div class="halves">
             <div>
                 <h4>{t!("own-peaks")}</h4>
-                <PeakChart coverage=coverage.clone() peaks limit=usage.limit.clone() scope=usage.scope max=room />
+                <PeakChart coverage=coverage.clone() peaks limit=usage.limit.clone() scope=usage.scope max />
             </div>
             <div>
                 <h4>{t!("week-title")} " " <span class="note">{span}</span></h4>
-                <HeatMap week=history.week max=history.max scope=usage.scope limit=usage.limit.clone() />
+                <HeatMap week=history.week max scope=usage.scope limit=usage.limit.clone() />
             </div>
         </div>
     };
@@ -56,7 +86,7 @@ pub(super) fn limit_panel(
         <section class="panel">
             <header>
                 <div><h3>{limit_label(&usage.limit, usage.scope)} " " {cap}</h3> <p class="note">{terms}</p></div>
-                <Meter peak=usage.total.peak max=room />
+                <Meter peak=usage.total.peak max />
             </header>
             {stats}
             {charts.into_any()}
@@ -68,18 +98,22 @@ pub(super) fn limit_panel(
 }
 
 fn stats(outlook: &LimitOutlook) -> AnyView {
-    let (voice, room) = (Voice::current(), outlook.room());
+    let (voice, max) = (Voice::current(), outlook.usage.max);
     let Measures { requests, refused, peak, blocked_ms, .. } = outlook.usage.total;
     let before = |part: fn(Measures) -> i64| match &outlook.previous {
         Some(previous) => t!("previous", count = part(previous.total)),
         None => t!("previous-none"),
     };
     let blocked = (refused > 0).then(|| t!("blocked-for", length = voice.length(blocked_ms * MILLISECOND)));
+    let headroom = match &outlook.capped_by {
+        Some(cap) => t!("headroom-capped", cap = cap.max),
+        None => t!("headroom-share", share = voice.share(outlook.headroom, max)),
+    };
     view! {
         <div class="stats is-even">
             {current(outlook)}
-            <Stat label=t!("column-peak") value=voice.number(peak) note=t!("of-max", max = room) detail=before(|total| total.peak) />
-            <Stat label=t!("column-headroom") value=voice.number(outlook.headroom) detail=t!("headroom-share", share = voice.share(outlook.headroom, room)) />
+            <Stat label=t!("column-peak") value=voice.number(peak) note=t!("of-max", max = max) detail=before(|total| total.peak) />
+            <Stat label=t!("column-headroom") value=voice.number(outlook.headroom) detail=headroom />
             <Stat label=t!("column-requests") value=voice.number(requests) detail=before(|total| total.requests) />
             <Stat label=t!("column-refused") value=voice.number(refused) note=blocked.unwrap_or_default() detail=before(|total| total.refused) />
         </div>
@@ -88,10 +122,11 @@ fn stats(outlook: &LimitOutlook) -> AnyView {
 }
 
 fn current(outlook: &LimitOutlook) -> AnyView {
-    let Some(CurrentWindow { requests, key, is_brief, resets_at, .. }) = &outlook.current else {
+    let Some(CurrentWindow { requests, key, is_brief, resets_at, keys }) = &outlook.current else {
         return view! { <Stat label=t!("current-window") value="–".into() detail=t!("current-unknown") /> }.into_any();
     };
-    let (value, note) = (Voice::current().number(*requests), t!("of-max", max = outlook.room_for(key)));
+    let max = keys.iter().find(|part| part.key == *key).map_or(outlook.usage.max, |part| part.max);
+    let (value, note) = (Voice::current().number(*requests), t!("of-max", max = max));
     let Some(reset) = *resets_at else {
         let detail = match outlook.usage.algorithm {
             _ if *is_brief => t!("current-busiest"),
@@ -121,9 +156,9 @@ fn trend(History { trend, max, .. }: &History) -> String {
     }
 }
 
-fn keys(outlook @ LimitOutlook { usage, current, previous, .. }: &LimitOutlook, chosen: Option<&str>) -> AnyView {
+fn keys(outlook @ LimitOutlook { usage, current, previous, .. }: &LimitOutlook) -> AnyView {
     let links = Links::current();
-    let rows = usage.keys.iter().take(MOST_KEYS).map(|KeyUsage { key, measures, .. }| {
+    let rows = usage.keys.iter().take(MOST_KEYS).map(|part @ KeyUsage { key, max, measures }| {
         let peak_in = |keys: Option<&Vec<KeyUsage>>, class| {
             let same =
                 keys.map(|keys| keys.iter().find(|other| other.key == *key).map_or(0, |same| same.measures.peak));
@@ -134,13 +169,12 @@ fn keys(outlook @ LimitOutlook { usage, current, previous, .. }: &LimitOutlook, 
             Some(key) => view! { <a class="row-link code" href=href>{key.clone()}</a> }.into_any(),
             None => t!("not-logged").into_any(),
         };
-        let max = outlook.room_for(key);
         view! {
-            <tr class:row=key.is_some() class:is-marked=chosen.is_some() && key.as_deref() == chosen>
+            <tr class:row=key.is_some()>
                 <td class="name">{name}</td>
                 {peak_in(current.as_ref().map(|window| &window.keys), "number")}
-                <td><Meter peak=measures.peak max /></td>
-                {count((max - measures.peak).max(0), "number wide")}
+                <td><Meter peak=measures.peak max=*max /></td>
+                {count(outlook.peak_of(part).headroom(), "number wide")}
                 {peak_in(previous.as_ref().map(|usage| &usage.keys), "number roomy")}
                 {count(measures.refused, "number")}
             </tr>
@@ -149,6 +183,6 @@ fn keys(outlook @ LimitOutlook { usage, current, previous, .. }: &LimitOutlook, 
     });
     let cut = (usage.keys.len() > MOST_KEYS)
         .then(|| view! { <Empty text=t!("keys-cut", shown = MOST_KEYS, keys = usage.keys.len()) /> });
-    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} {unlike_keys(usage, chosen)} }
+    view! { <Table columns=KEY_COLUMNS rows=rows.collect() empty=String::new() /> {cut} {unlike_keys(usage)} }
         .into_any()
 }

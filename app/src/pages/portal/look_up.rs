@@ -3,6 +3,7 @@
 //! A miss looks the same whether the id is a neighbour's or nobody's, and does not repeat it.
 
 use headroom_engine::Per;
+use headroom_store::read::Page;
 use headroom_store::{Filter, Result, now};
 use leptos::prelude::*;
 
@@ -16,14 +17,14 @@ use crate::visit::{Visit, redirect};
 pub async fn look_up(PortalVisit { reader, .. }: PortalVisit) -> Result<Content> {
     let visit = Visit::current();
     let linked = visit.filter()?.id;
-    let hits = match visit.pasted().or(linked.as_deref()).and_then(request_id_in) {
-        None => Vec::new(),
-        id => reader.hits(&Filter { id, ..Filter::default() }).await?.items,
+    let Page { items: hits, next } = match visit.pasted().or(linked.as_deref()).and_then(request_id_in) {
+        None => Page { items: Vec::new(), next: None },
+        id => reader.hits(&Filter { id, ..Filter::default() }).await?,
     };
     let (answer, body) = match &hits[..] {
         [only] => (String::new(), redirect(&Links::current().hit(only.reference))),
         [_, ..] => (
-            t!("look-up-several", hits = hits.len()),
+            t!(if next.is_some() { "look-up-many" } else { "look-up-several" }, hits = hits.len()),
             view! { <div class="panel">{own_hit_table(&hits)}</div> }.into_any(),
         ),
         [] => {

@@ -1,5 +1,6 @@
 //! Where were my users refused because of the network that they were on?
 
+use headroom_engine::Per;
 use headroom_store::Result;
 use headroom_store::read::RefusedNetwork;
 use leptos::prelude::*;
@@ -7,7 +8,7 @@ use leptos::prelude::*;
 use super::PortalVisit;
 use crate::components::{AdviceList, Content, Empty, Panel, Table, count};
 use crate::links::Links;
-use crate::portal::Fixes;
+use crate::portal::{Fixes, HitSplit, Refusal};
 use crate::text::Voice;
 
 const MOST_SHOWN: usize = 50;
@@ -28,30 +29,44 @@ const SERVER_COLUMNS: &[(&str, &str)] = &[
 ];
 
 pub async fn networks(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Content> {
-    let (voice, policy) = (Voice::current(), reader.policy_during(filter.period()));
-    let networks = reader.refused_networks(filter.period()).await?;
-    let advice = Fixes::for_networks(&networks, policy, voice);
+    let (voice, period) = (Voice::current(), filter.period());
+    let (networks, at_addresses, totals) = tokio::try_join!(
+        reader.refused_networks(period),
+        reader.address_refusals(period),
+        reader.hit_totals(period, Some(reader.id())),
+    )?;
+    let policy = reader.policy_during(period);
+    let advice = Fixes::for_addresses(&totals, &at_addresses, policy, voice);
     let (servers, shared): (Vec<_>, Vec<_>) = networks.iter().partition(|network| network.is_own_server);
+
     let refused = |networks: &[&RefusedNetwork]| networks.iter().map(|network| network.refused).sum::<i64>();
-    let (when, at_servers) = (voice.when(&filter), refused(&servers));
-    let answer = match policy.address_limit().map(|id| &policy.limits[id]) {
-        None => t!("networks-no-limit"),
-        Some(limit) => [
-            Some(t!("networks-answer", hits = refused(&shared), networks = shared.len(), when = when)),
-            (at_servers > 0).then(|| t!("networks-answer-servers", hits = at_servers)),
-            Some(t!("networks-answer-limit", allowance = voice.allowance(limit))),
-        ]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" "),
-    };
+    let split = HitSplit::of(&totals);
+    let limits = policy.limits.iter().filter(|limit| limit.per == Per::Ip);
+    let allowances = Vec::from_iter(limits.map(|limit| voice.allowance(limit)));
+    let mut answer = Vec::new();
+    if !allowances.is_empty() || split.by_address > 0 {
+        answer.push(t!("networks-answer", hits = split.by_address, when = voice.when(&filter)));
+    }
+    if !shared.is_empty() {
+        answer.push(t!("networks-answer-shared", hits = refused(&shared), networks = shared.len()));
+    }
+    if !servers.is_empty() {
+        answer.push(t!("networks-answer-servers", hits = refused(&servers)));
+    }
+    answer.push(match allowances[..] {
+        [] => t!("networks-no-limit"),
+        _ => t!("networks-answer-limit", allowance = voice.list(&allowances, "and")),
+    });
+    // An IP limit may have refused these too.
+    if split.unknown > 0 {
+        answer.push(t!("own-summary-unknown", hits = split.unknown));
+    }
 
     let export = (Links::current().csv("networks", &filter), t!("export"));
     let panel = |id: &str, columns, networks: Vec<&RefusedNetwork>| {
         let rows = networks.iter().take(MOST_SHOWN).map(|network| row(network)).collect();
-        let cut =
-            (networks.len() > MOST_SHOWN).then(|| view! { <Empty text=t!("networks-cut", shown = MOST_SHOWN) /> });
+        let cut = (networks.len() > MOST_SHOWN)
+            .then(|| view! { <Empty text=t!("networks-cut", shown = MOST_SHOWN, all = networks.len()) /> });
         let (title, note, more) = (t!(id), t!(format!("{id}-note")), export.clone());
         (!networks.is_empty())
             .then(|| view! { <Panel title note more><Table columns rows empty=String::new() /> {cut}</Panel> })
@@ -62,7 +77,7 @@ pub async fn networks(PortalVisit { reader, filter, .. }: PortalVisit) -> Result
         {(!advice.is_empty()).then(|| view! { <Panel title=t!("fixes-title")><AdviceList advice are_peers=true /></Panel> })}
         <p class="note">{t!("own-hits-caveat")}</p>
     };
-    Ok(Content::new(t!("portal-section-networks"), answer, body).live())
+    Ok(Content::new(t!("portal-section-networks"), answer.join(" "), body).live())
 }
 
 fn row(refused: &RefusedNetwork) -> AnyView {
@@ -77,7 +92,7 @@ fn row(refused: &RefusedNetwork) -> AnyView {
             {count(refused.refused, "number")}
             {(!is_own_server).then(|| count(users, "number wide"))}
             <td class="prose">{share_bar(own_requests, other_requests)}</td>
-            <td class=if is_own_server { "wide" } else { "roomy" }>{voice.whose_doing(refused.into())}</td>
+            <td class=if is_own_server { "wide" } else { "roomy" }>{Refusal::from(refused).title(voice)}</td>
             <td class="roomy time muted">{voice.second(last_hit)}</td>
         </tr>
     }

@@ -4,9 +4,9 @@ mod one;
 mod senders;
 mod trial;
 
-use headroom_engine::{Lack, MILLISECOND, SECOND, Time};
+use headroom_engine::{Lack, MILLISECOND, MINUTE, SECOND, Time};
 use headroom_store::read::SourceHealth;
-use headroom_store::{Filter, Result, now};
+use headroom_store::{Filter, Result, SourceWarning, is_in_the_future, now};
 use itertools::{Itertools, chain};
 use leptos::prelude::*;
 
@@ -55,7 +55,8 @@ pub async fn sources(ApiVisit { reader, filter, period, .. }: ApiVisit) -> Resul
         }
     });
     let rows = sources.iter().map(row).collect();
-    let body = view! { {outcome()} <div class="panel"><Table columns=COLUMNS rows empty=String::new() /></div> {trial} {apply} };
+    let warnings = sources.iter().map(warnings).collect_view();
+    let body = view! { {outcome()} {warnings} <div class="panel"><Table columns=COLUMNS rows empty=String::new() /></div> {trial} {apply} };
     Ok(Content::new(t!("section-sources"), answer, body))
 }
 
@@ -81,6 +82,20 @@ fn row(source: &SourceHealth) -> AnyView {
     .into_any()
 }
 
+fn warnings(source: &SourceHealth) -> AnyView {
+    let name = source.name.as_str();
+    let sentences = source.warnings.iter().map(|warning| match warning {
+        SourceWarning::FutureEvents { events, until } => {
+            t!("source-future-events", source = name, events = *events, until = Voice::current().minute(*until))
+        }
+        SourceWarning::LostEvents { events, last_loss } => {
+            t!("source-lost-events", source = name, events = *events, time = Voice::current().minute(*last_loss))
+        }
+        SourceWarning::SeveralHosts { hosts } => t!("source-several-hosts", source = name, hosts = hosts.join(", ")),
+    });
+    sentences.map(|sentence| view! { <p class="alert">{sentence}</p> }).collect_view().into_any()
+}
+
 /// Its format, and what it can be trusted for.
 fn terms(SourceHealth { format, identity, coverage, .. }: &SourceHealth) -> String {
     format!("{format} · {} · {}", t!(format!("coverage-{coverage}")), t!(format!("identity-{identity}")))
@@ -92,7 +107,13 @@ fn last_post(source: &SourceHealth) -> String {
 }
 
 fn lag(source: &SourceHealth) -> String {
-    source.lag_ms.map_or_else(|| "–".into(), |lag| Voice::current().length(lag.max(0) * MILLISECOND))
+    match source.lag_ms.map(|lag| lag * MILLISECOND) {
+        None => "–".into(),
+        Some(lag) if is_in_the_future(now() - lag) => {
+            t!("lag-ahead", length = Voice::current().length(-lag / MINUTE * MINUTE))
+        }
+        Some(lag) => Voice::current().length(lag.max(0)),
+    }
 }
 
 fn unmatched(source: &SourceHealth) -> String {

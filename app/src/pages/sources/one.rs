@@ -5,7 +5,7 @@ use headroom_store::{Error, Filter, Result, required};
 use itertools::{Itertools, chain};
 use leptos::prelude::*;
 
-use super::{lag, last_post, senders, terms, unmatched};
+use super::{lag, last_post, senders, terms, unmatched, warnings};
 use crate::components::{Content, Coverage, Panel, Stat, Table, UploadForm, VolumeChart, count, outcome};
 use crate::links::Links;
 use crate::pages::getting_started::steps;
@@ -48,11 +48,22 @@ pub async fn source(ApiVisit { installation, reader, filter, period, .. }: ApiVi
         )
     });
     let (stats, kind, keys) = (stats(&health), terms(&health), t!("key-table-note", keys = health.keys));
+    let warnings = warnings(&health);
+    let sampled_spans =
+        source.assumes_sampled_spans().then(|| view! { <p class="alert">{t!("source-sampled-spans")}</p> });
+    let unread_fields = (!health.unread_fields.is_empty()).then(|| {
+        let rows = health.unread_fields.into_iter().map(rejection_row).collect();
+        view! {
+            <Panel title=t!("source-unread-fields") note=t!("source-unread-fields-note")>
+                <Table columns=REJECTION_COLUMNS rows empty=String::new() />
+            </Panel>
+        }
+    });
     let lacks = health.lacks.into_iter().map(lack_row).collect();
     let rejections = health.rejections.into_iter().map(rejection_row).collect();
     let senders = steps(senders::steps(&installation.url, reader.api(), &source));
     let body = view! {
-        {outcome()}
+        {outcome()} {warnings} {sampled_spans}
         <Panel title=t!("events-over-time")>{stats} <VolumeChart coverage=Coverage::new(&reader, buckets, &seen) volume /></Panel>
         <div class="pair">
             <Panel title=t!("source-lacks") note=t!("source-lacks-note")>
@@ -62,6 +73,7 @@ pub async fn source(ApiVisit { installation, reader, filter, period, .. }: ApiVi
                 <Table columns=REJECTION_COLUMNS rows=rejections empty=t!("no-rejections") />
             </Panel>
         </div>
+        {unread_fields}
         <div class="subheading"><h2>{t!("source-sender")}</h2></div>
         {senders}
         <div class="pair">

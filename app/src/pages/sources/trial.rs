@@ -61,9 +61,13 @@ fn result(reader: &StaffReader, source: &Source, lines: &str) -> AnyView {
             reason = reason.to_string()
         )
     });
+    let unread = tally.unread_fields().map(|(reason, lines)| {
+        let numbers = lines.numbers.iter().take(MOST_SHOWN).join(", ");
+        t!("trial-unread-field", count = lines.count, lines = numbers, reason = reason.to_string())
+    });
     let ignored =
         tally.ignored_by_reason().map(|(why, count)| t!("trial-ignored", count = count, why = why.to_string()));
-    let skipped = Vec::from_iter(rejected.chain(ignored).map(|text| view! { <li>{text}</li> }));
+    let skipped = Vec::from_iter(chain!(rejected, unread, ignored).map(|text| view! { <li>{text}</li> }));
     let table = (!rows.is_empty()).then(|| view! { <Table columns=COLUMNS rows empty=String::new() /> });
     view! {
         <div class="advice trial" role="status" tabindex="-1" autofocus><h3>{answer}</h3> {(!skipped.is_empty()).then(|| view! { <ul>{skipped}</ul> })}</div>

@@ -20,7 +20,7 @@ pub struct Trouble {
     #[serde(flatten)]
     pub evidence: Evidence,
     pub limit: Option<String>,
-    /// A tenant, an episode's subject, or a source.
+    /// A tenant, an API key that has none, an episode's subject, or a source.
     pub subject: Option<String>,
     pub since: Time,
     pub last_seen: Time,

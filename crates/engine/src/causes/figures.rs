@@ -2,12 +2,14 @@
 
 use std::cell::OnceCell;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use super::callers::{Callers, end_users};
+use super::retries::{Attempt, Retries};
 use crate::usage::Running;
 use crate::verdict::{Candidate, Judgement};
-use crate::{Event, Gate, Micros, Period, Request, Role, SECOND, Time};
+use crate::{Counts, Gate, Limit, LimitId, Micros, Per, Period, Request, Role, SECOND};
 
 /// A journey that started more recently than this may simply not have reached its next step.
 const TIME_TO_FIRST_STEP: Micros = 10 * SECOND;
@@ -25,11 +27,12 @@ pub struct Figures {
     /// Requests that passed this limit.
     pub admitted: i64,
     pub refused: i64,
+    /// 401s that speak of an API key.
     pub auth_failures: i64,
     pub status_reads: i64,
     /// Journeys with `step` requests.
     pub users: i64,
-    /// Distinct pairs of address and user agent.
+    /// At an address: end users, or else tenants, keys and user agents. Elsewhere: addresses and user agents.
     pub callers: i64,
     /// The requests of the caller that made the most.
     pub busiest_caller: i64,
@@ -42,6 +45,18 @@ pub struct Figures {
     pub unused_starts: i64,
     /// The most admitted in one window's length centred on an edge of this window.
     pub across_edge: i64,
+    /// The requests among which `callers` were told apart. At an address they are the admitted ones, if there
+    /// are any, because a refusal before authentication may name nobody.
+    pub attributed: i64,
+    /// Admitted `OPTIONS` requests.
+    pub preflights: i64,
+}
+
+impl Figures {
+    /// Whether several callers spent the window, and none of them most of it.
+    pub const fn has_several_callers(&self) -> bool {
+        self.callers > 1 && 2 * self.busiest_caller <= self.attributed
+    }
 }
 
 /// Takes the figures of windows around one minute.
@@ -63,47 +78,75 @@ impl<'j, 'a> Census<'j, 'a> {
         let judged_starts = Period { from: around.minute.start(), to: around.period().to - TIME_TO_FIRST_STEP };
         let earlier = (limit.is_carried() && window.from < around.period().from)
             .then(|| Running::before(self.judgement.counters.get(id, refused), limit).gauge.count(limit, refused.ts));
-        let mut figures = Figures { max: limit.capacity, earlier: earlier.unwrap_or(0), ..Figures::default() };
-        let mut users = HashSet::default();
-        let mut callers = HashMap::<_, i64>::default();
-        let mut failures = HashSet::default();
 
-        for judged in self.judgement.reaching(id, refused, window) {
-            let request = judged.request;
-            let (gate, weight) = (judged.gate(id, limit), request.weight());
-            figures.requests += weight;
-            figures.admitted += weight * i64::from(gate == Gate::Passed);
-            figures.refused += weight * i64::from(gate == Gate::Refused);
-            figures.auth_failures += i64::from(request.failed_authentication());
-            *callers.entry((request.ip, request.user_agent())).or_default() += weight;
-            match (request.role(), request.journey) {
-                (Some(Role::Status), _) => figures.status_reads += weight,
-                (Some(Role::Step), Some(journey)) => drop(users.insert(journey)),
-                (Some(Role::Start), Some(journey)) if request.is_success() && judged_starts.contains(request.ts) => {
-                    figures.starts += 1;
-                    figures.unused_starts += i64::from(!self.journeys_under_way().contains(journey));
-                }
-                _ => {}
-            }
-            let is_repeat = (400..500).contains(&request.status) && !failures.insert(repeatable(request));
-            figures.early_retries += i64::from(is_repeat && gate == Gate::Refused);
-            figures.futile_retries += i64::from(is_repeat && is_futile(request.status));
-        }
-        let admitted_around = |edge: Time| {
-            let span = Period::starting(edge - limit.window / 2, limit.window);
-            let reaching = self.judgement.reaching(id, refused, span);
-            reaching
-                .filter(|judged| judged.gate(id, limit) == Gate::Passed && limit.is_spent_by(judged.request))
-                .count()
+        let attempts = Vec::from_iter(self.judgement.reaching(id, refused, window).map(|judged| Attempt {
+            request: judged.request,
+            was_refused: judged.gate(id, limit) == Gate::Refused,
+            reset_at: judged.reset(id),
+        }));
+        let requests = Vec::from_iter(attempts.iter().map(|attempt| attempt.request));
+        let admitted = Vec::from_iter(self.admitted(id, refused, window));
+        let attributed = if limit.per == Per::Ip && !admitted.is_empty() { &admitted } else { &requests };
+        let callers = if limit.per == Per::Ip { Callers::at_address(attributed) } else { Callers::of_key(attributed) };
+        let retries = Retries::among(&attempts);
+
+        let is_judged_start = |request: &Request| {
+            request.role() == Some(Role::Start) && request.is_success() && judged_starts.contains(request.ts)
         };
-        let edges = [window.from, window.to].into_iter().filter(|_| limit.algorithm.has_edges());
+        let starts = requests.iter().filter(|request| is_judged_start(request)).filter_map(|request| request.journey);
+        let unused_starts = starts.clone().filter(|journey| !self.journeys_under_way().contains(journey));
+
         Figures {
-            users: users.len() as i64,
-            callers: callers.len() as i64,
-            busiest_caller: callers.into_values().max().unwrap_or(0),
-            across_edge: edges.map(admitted_around).max().unwrap_or(0) as i64,
-            ..figures
+            max: limit.capacity,
+            earlier: earlier.unwrap_or(0),
+            requests: total(&requests, |_| true),
+            admitted: total(&admitted, |_| true),
+            refused: attempts
+                .iter()
+                .filter(|attempt| attempt.was_refused)
+                .map(|attempt| attempt.request.weight())
+                .sum(),
+            auth_failures: total(&requests, |request| self.has_bad_key(limit, request)),
+            status_reads: total(&requests, |request| request.role() == Some(Role::Status)),
+            users: end_users(&requests).len() as i64,
+            callers: callers.count,
+            busiest_caller: callers.busiest,
+            early_retries: retries.early,
+            futile_retries: retries.futile,
+            starts: starts.count() as i64,
+            unused_starts: unused_starts.count() as i64,
+            across_edge: self.across_edge(id, refused, window),
+            attributed: total(attributed, |_| true),
+            preflights: total(&admitted, |request| request.event().method == Some("OPTIONS")),
         }
+    }
+
+    /// The requests that passed the counter which `refused` met.
+    fn admitted(&self, id: LimitId, refused: &Request<'a>, period: Period) -> impl Iterator<Item = &'a Request<'a>> {
+        let limit = self.judgement.limit_met(id, refused);
+        let reaching = self.judgement.reaching(id, refused, period);
+        reaching.filter(move |judged| judged.gate(id, limit) == Gate::Passed).map(|judged| judged.request)
+    }
+
+    /// A step that only an address's limits count carries its journey's token, so its 401 says nothing of a key.
+    fn has_bad_key(&self, limit: &Limit, request: &Request) -> bool {
+        let limits = &self.judgement.around.policy.limits;
+        let carries_key =
+            || request.role() != Some(Role::Step) || request.limits().iter().any(|&id| limits[id].per != Per::Ip);
+        request.failed_authentication() && (limit.counts == Counts::AuthFailures || carries_key())
+    }
+
+    fn across_edge(&self, id: LimitId, refused: &Request<'a>, window: Period) -> i64 {
+        let limit = self.judgement.limit_met(id, refused);
+        let spent_in =
+            |period| self.admitted(id, refused, period).filter(|request| limit.is_spent_by(request)).count() as i64;
+        let edges = [window.from, window.to].into_iter().filter(|_| limit.algorithm.has_edges());
+        // More than one window's worth on a side is no burst across the edge: the limit is not what the policy says.
+        let legal_edges = edges.filter(|&edge| {
+            let sides = [edge - limit.window, edge].map(|from| Period::starting(from, limit.window));
+            sides.into_iter().all(|side| spent_in(side) <= limit.max + limit.max / 4)
+        });
+        legal_edges.map(|edge| spent_in(Period::starting(edge - limit.window / 2, limit.window))).max().unwrap_or(0)
     }
 
     fn journeys_under_way(&self) -> &HashSet<&'a str> {
@@ -120,13 +163,7 @@ impl<'j, 'a> Census<'j, 'a> {
     }
 }
 
-/// What a request shares with its retry that fails in the same way.
-fn repeatable<'a>(request: &Request<'a>) -> impl Eq + std::hash::Hash + use<'a> {
-    let Event { ip, user_agent, tenant, method, path, idempotency_key, body_hash, status, .. } = request.event();
-    ((ip, user_agent, tenant), (method, path, request.journey, idempotency_key, body_hash), status)
-}
-
-/// A timeout, a call still in progress and a rate limit pass with time; no other 4xx does.
-const fn is_futile(status: u16) -> bool {
-    !matches!(status, 408 | 409 | 425 | 429 | 499)
+/// How many of the requests are `wanted`, counting those that a flood folded into them.
+fn total(requests: &[&Request], is_wanted: impl Fn(&Request) -> bool) -> i64 {
+    requests.iter().filter(|request| is_wanted(request)).map(|request| request.weight()).sum()
 }

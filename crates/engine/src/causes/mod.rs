@@ -1,8 +1,9 @@
 //! Why a window filled, and what made it worse.
 
+mod callers;
 mod figures;
-
-use std::net::IpAddr;
+mod proxies;
+mod retries;
 
 pub(crate) use figures::Census;
 pub use figures::Figures;
@@ -14,50 +15,64 @@ use crate::{Counts, Limit, Per, Policy};
 const HABIT: i64 = 3;
 /// Fewer journeys than this say nothing about how many are abandoned.
 const ENOUGH_STARTS: i64 = 10;
+/// Fewer requests than this say nothing about the rest of a long window.
+const ENOUGH_REQUESTS: i64 = 10;
 
 word! {
-    /// Why one limit's window filled for one subject.
-    pub enum Cause as "cause" { AuthLockout, BadKey, Polling, SharedIp, SharedKey, Volume }
+    /// Why a request was refused.
+    pub enum Cause as "cause" {
+        AuthLockout,
+        BadKey,
+        Polling,
+        SharedIp,
+        SharedKey,
+        Volume,
+        /// The gateway passed on a 429 from the service behind it. No limit of the policy is involved.
+        Upstream,
+        /// Nearly every caller was refused at once, whatever it had sent. No limit of the policy is involved.
+        LimiterOutage,
+    }
 }
 
 word! {
     /// Something that made a window worse.
-    pub enum Factor as "factor" { EarlyRetries, FutileRetries, SpeculativeInit, BoundaryBurst, ProxyAddress }
+    pub enum Factor as "factor" {
+        EarlyRetries,
+        FutileRetries,
+        SpeculativeInit,
+        BoundaryBurst,
+        ProxyAddress,
+        Preflights,
+    }
 }
 
-/// The first cause that fits, or none if the feed does not show what spent the window.
+/// Why a window filled: the first cause that fits, or none if the feed does not show what spent it.
 pub(crate) fn cause(limit: &Limit, subject: Subject, figures: &Figures, is_complete: bool) -> Option<Cause> {
     let mostly = |part: i64, whole: i64| 2 * part > whole;
     let named_scope = (subject != Subject::Unknown).then_some(limit.per);
+    let is_workers_address = matches!(subject, Subject::Network(network) if proxies::is_shared_by_workers(network));
     Some(match named_scope {
         _ if limit.counts == Counts::AuthFailures => Cause::AuthLockout,
         _ if figures.admitted == 0 && !(is_complete && limit.is_carried()) => return None,
+        _ if figures.earlier > figures.requests && figures.requests < ENOUGH_REQUESTS => Cause::Volume,
         Some(Per::Ip) if mostly(figures.auth_failures, figures.admitted) => Cause::BadKey,
         _ if mostly(figures.status_reads, figures.requests) => Cause::Polling,
-        Some(Per::Ip) if figures.users > 1 => Cause::SharedIp,
-        Some(Per::Key) if !mostly(figures.busiest_caller, figures.requests) => Cause::SharedKey,
+        Some(Per::Ip) if figures.has_several_callers() || is_workers_address => Cause::SharedIp,
+        Some(Per::Key) if figures.has_several_callers() => Cause::SharedKey,
         _ => Cause::Volume,
     })
 }
 
 pub(crate) fn factors(policy: &Policy, subject: Subject, figures: &Figures) -> Vec<Factor> {
     let is_habit = |repeats: i64, of: i64| repeats >= HABIT && 10 * repeats >= of;
-    let is_proxy = matches!(subject, Subject::Network(network)
-        if is_private(network.addr()) || policy.proxies.iter().any(|proxy| proxy.contains(&network)));
+    let is_proxy = matches!(subject, Subject::Network(network) if proxies::is_proxy(policy, network));
     let signs = [
         (Factor::EarlyRetries, is_habit(figures.early_retries, figures.refused)),
         (Factor::FutileRetries, is_habit(figures.futile_retries, figures.admitted)),
         (Factor::SpeculativeInit, figures.starts >= ENOUGH_STARTS && 2 * figures.unused_starts > figures.starts),
         (Factor::BoundaryBurst, 4 * figures.across_edge >= 7 * figures.max),
         (Factor::ProxyAddress, is_proxy),
+        (Factor::Preflights, figures.preflights >= HABIT && 5 * figures.preflights >= figures.admitted),
     ];
     signs.into_iter().filter_map(|(factor, is_present)| is_present.then_some(factor)).collect()
-}
-
-/// Carrier-grade NAT's 100.64.0.0/10 is left out: it stands for end users, not for a proxy.
-fn is_private(ip: IpAddr) -> bool {
-    match ip {
-        IpAddr::V4(ip) => ip.is_private() || ip.is_loopback() || ip.is_link_local(),
-        IpAddr::V6(ip) => ip.is_unique_local() || ip.is_loopback() || ip.is_unicast_link_local(),
-    }
 }

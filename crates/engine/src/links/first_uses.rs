@@ -18,6 +18,7 @@ pub(super) struct FirstUse {
     pub path: String,
     pub body_hash: Option<String>,
     pub duration: Micros,
+    pub status: u16,
 }
 
 /// The calls that ran under some keys in one stretch of traffic, by key and owner. It outlasts the traffic, so a key
@@ -30,6 +31,8 @@ pub struct FirstUses(HashMap<String, HashMap<String, Uses>>);
 struct Uses {
     successes: Vec<FirstUse>,
     failures: Vec<FirstUse>,
+    /// Those of the failures whose answer the API may have kept.
+    kept_failures: Vec<FirstUse>,
 }
 
 impl FirstUses {
@@ -49,12 +52,17 @@ impl FirstUses {
         if fresh.is_empty() {
             return;
         }
-        for request in requests.into_iter().filter(|request| ran(rules, request)) {
+        for request in requests.into_iter().filter(|request| rules.ran(request)) {
             let by_owner = request.idempotency_key().and_then(|key| fresh.get_mut(key));
             if let Some(by_owner) = by_owner.filter(|_| rules.key_of(request).is_some()) {
                 let uses = by_owner.entry(rules.owner_of(request).into()).or_default();
-                if request.is_success() { &mut uses.successes } else { &mut uses.failures }
-                    .push(FirstUse::new(request));
+                let call = FirstUse::new(request);
+                if request.is_success() {
+                    uses.successes.push(call);
+                } else {
+                    uses.kept_failures.extend(rules.may_keep(call.status).then(|| call.clone()));
+                    uses.failures.push(call);
+                }
             }
         }
         self.0.extend(fresh);
@@ -63,13 +71,19 @@ impl FirstUses {
     /// The call that a request at `ts` met: a kept success, or a failure that was still running.
     /// The times as logged are tried before any error in them is allowed for.
     pub(super) fn met(&self, key: &str, owner: &str, ts: Time, kept: Micros) -> Option<&FirstUse> {
-        let Uses { successes, failures } = self.0.get(key)?.get(owner)?;
+        let Uses { successes, failures, .. } = self.0.get(key)?.get(owner)?;
         [0, STAMP_ERROR].into_iter().find_map(|error| {
             let success = successes.get(successes.partition_point(|call| call.ts < ts - kept));
             let started = &failures[..failures.partition_point(|call| call.ts <= ts + error)];
             let running = || started.iter().rev().take(RECENT_USES).find(|call| ts < call.ts + call.duration + error);
             success.filter(|call| call.ts <= ts + error).or_else(running)
         })
+    }
+
+    /// The earliest failure whose answer may still have been kept at `ts`.
+    pub(super) fn kept_failure(&self, key: &str, owner: &str, ts: Time, kept: Micros) -> Option<&FirstUse> {
+        let failures = &self.0.get(key)?.get(owner)?.kept_failures;
+        failures.get(failures.partition_point(|call| call.ts < ts - kept)).filter(|call| call.ts <= ts)
     }
 }
 
@@ -83,12 +97,7 @@ impl FirstUse {
             path: event.path.into(),
             body_hash: event.body_hash.map(String::from),
             duration: event.duration_ms.map_or(0, |ms| Micros::from(ms) * MILLISECOND),
+            status: event.status,
         }
     }
-}
-
-/// Whether the API ran the call, so that it held its key at least for a while.
-fn ran(rules: &Idempotency, request: &Request) -> bool {
-    let collided = [&rules.conflict, &rules.in_progress].iter().any(|answer| answer.status == request.status);
-    !(collided || request.is_rate_limited() || request.failed_authentication() || request.is_replay)
 }

@@ -17,6 +17,13 @@ pub const JOURNEY_REACH_MINUTES: i64 = 60;
 
 pub type JourneyIndexes = BTreeMap<Minute, Arc<JourneyIndex>>;
 
+impl Minute {
+    /// The first minute whose journeys may yet finish, if the log has got as far as this one.
+    pub const fn first_with_open_journeys(self) -> Self {
+        self.plus(-JOURNEY_REACH_MINUTES)
+    }
+}
+
 /// As bytes, which are stored at a fixed width and need no padding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct JourneyHash([u8; 8]);
@@ -201,17 +208,21 @@ impl Stories {
         let find = |sought| self.by_journey.binary_search_by_key(&sought, |(journey, _)| *journey).ok();
         let position = hit.journey.as_deref().map(JourneyHash::of).and_then(find);
         let Story { tie, finished } = position.map_or(Story::default(), |at| self.by_journey[at].1.borrowed());
+        let would_show_finish = is_feed_complete && !self.has_unnamed_finish && hit.journey.is_some();
         hit.journey_outcome = hit.journey_outcome.map(|_| match finished {
             true => JourneyOutcome::Recovered,
-            false if is_feed_complete && !self.has_unnamed_finish => JourneyOutcome::Lost,
+            false if would_show_finish => JourneyOutcome::Lost,
             false => JourneyOutcome::Unknown,
         });
-        let (tied, hurt) = match tie {
-            Tie::One(tenant) => (Some(tenant), Some(tenant)),
-            Tie::None => (None, hit.claimed_tenant.as_deref()),
-            Tie::Conflicting => (None, None),
+
+        let tied = if let Tie::One(tenant) = tie { Some(tenant) } else { None };
+        let hurt = match (hit.scope, hit.claimed_tenant.as_deref()) {
+            (Some(Per::Ip), claimed) if tie == Tie::None => claimed,
+            // Whatever refused a request that names nobody, it hurt the tenant of its journey.
+            (Some(Per::Ip), _) | (_, None) => tied,
+            (_, Some(_)) => None,
         };
-        hit.affected_tenant = hurt.filter(|_| hit.scope == Some(Per::Ip)).map(String::from);
+        hit.affected_tenant = hurt.map(String::from);
         hit.journey_tenant = tied.map(String::from);
     }
 }

@@ -11,7 +11,7 @@ use crate::{Policy, Request};
 pub(crate) struct Mention {
     key: [u8; 4],
     owner: u8,
-    /// Whether the API kept the answer, so that later uses meet it.
+    /// Whether the API may have kept the answer, so that later uses meet it.
     is_kept: bool,
 }
 
@@ -36,7 +36,7 @@ impl KeyIndex {
     pub(crate) fn of(policy: &Policy, requests: &[Request]) -> Self {
         let Some(rules) = &policy.idempotency else { return Self::default() };
         let mut mentions = Vec::from_iter(requests.iter().filter_map(|request| {
-            let is_kept = request.is_success() && !request.is_replay;
+            let is_kept = rules.may_keep(request.status) && rules.ran(request);
             Some(Mention::new(rules.owner_of(request), request.idempotency_key()?, is_kept))
         }));
         mentions.sort_unstable_by_key(|mention| (u32::from_be_bytes(mention.key), mention.owner, mention.is_kept));
@@ -46,6 +46,11 @@ impl KeyIndex {
 
     pub fn may_mention(&self, key: &str) -> bool {
         self.mentions.binary_search_by_key(&key_hash(key), |mention| mention.key).is_ok()
+    }
+
+    /// The same for one owner of the key: an API key or a tenant, as the policy scopes them.
+    pub fn may_mention_use_by(&self, owner: &str, key: &str) -> bool {
+        [false, true].into_iter().any(|is_kept| self.contains(&Mention::new(owner, key, is_kept)))
     }
 
     /// Whether it no longer has a kept answer that `old` had.

@@ -47,6 +47,8 @@ pub enum KeyStep {
     FirstUse,
     /// It ran and failed, which leaves the key free.
     Failed,
+    /// It ran and failed, or was given up on, and the API may have kept an answer under the key.
+    FailedAndHeld,
     /// It ran and succeeded after a failure, or after the kept answer expired.
     Reused,
     Replayed,
@@ -76,9 +78,9 @@ impl KeyStep {
                     Some(_) => Self::Reused,
                     None => Self::FirstUse,
                 },
-                _ => {
+                (_, status) => {
                     kept_until.entry(owner).or_insert(line.ts);
-                    Self::Failed
+                    if rules.is_some_and(|rules| rules.may_keep(status)) { Self::FailedAndHeld } else { Self::Failed }
                 }
             }
         }))

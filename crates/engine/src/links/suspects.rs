@@ -19,7 +19,10 @@ pub struct Suspect {
     /// Set if a first use is worth looking for.
     key: Option<String>,
     kept: Micros,
+    /// A success, or a call that was still running.
     first_use: Option<FirstUse>,
+    /// The earliest failure that may have been kept. A success shows that it was not, so it is the second choice.
+    kept_failure: Option<FirstUse>,
 }
 
 /// The minute's suspects, each with the first use of its key if that is close by.
@@ -49,6 +52,7 @@ impl Suspect {
             owner: rules.owner_of(request).into(),
             kept: rules.kept,
             first_use: None,
+            kept_failure: None,
         })
     }
 
@@ -71,8 +75,14 @@ impl Suspect {
 
     /// Takes the first use of its key among `uses`, if there is one.
     pub fn find_first_use(&mut self, uses: &FirstUses) {
-        if let Some(first) = self.key().and_then(|key| uses.met(key, &self.owner, self.hit.ts, self.kept)) {
+        let Some(key) = &self.key else { return };
+        if let Some(first) = uses.met(key, &self.owner, self.hit.ts, self.kept) {
             self.first_use = Some(first.clone());
+        }
+        if let Some(failure) = uses.kept_failure(key, &self.owner, self.hit.ts, self.kept)
+            && self.kept_failure.as_ref().is_none_or(|known| failure.ts < known.ts)
+        {
+            self.kept_failure = Some(failure.clone());
         }
     }
 
@@ -86,8 +96,9 @@ impl Suspect {
 
     /// Nothing, if it was a business conflict: no error code, and no earlier use of its key.
     pub(crate) fn into_hit(self) -> Option<Hit> {
-        let Self { hit, kinds, first_use, .. } = self;
-        let Some(first) = first_use else {
+        let Self { hit, kinds, first_use, kept_failure, .. } = self;
+        let has_ended_in_failure = first_use.is_none();
+        let Some(first) = first_use.or(kept_failure) else {
             return (hit.basis == Basis::Reported || hit.kind == Kind::IdempotencyUnsupported).then_some(hit);
         };
         let differ = |a: &Option<String>, b: &Option<String>| Some(a.as_ref()? != b.as_ref()?);
@@ -99,6 +110,10 @@ impl Suspect {
         ];
         let mut differs =
             Vec::from_iter(parts.iter().filter(|(_, differs)| *differs == Some(true)).map(|(part, _)| *part));
+        // The same call after a failure gets that failure again, or runs again. Only an error code can say otherwise.
+        if has_ended_in_failure && hit.basis != Basis::Reported && differs.is_empty() {
+            return None;
+        }
         // An unchanged call is replayed once the first has ended, so it can only have met it running.
         let was_running = body_differs.is_some() || hit.ts <= first.ts + first.duration + STAMP_ERROR;
         let likeliest =
@@ -108,7 +123,8 @@ impl Suspect {
             differs.push(Difference::Body);
         }
         let differs = (kind == Kind::IdempotencyConflict).then_some(differs);
-        Some(Hit { kind, differs, original_id: first.id, original_ts: Some(first.ts), ..hit })
+        let original_status = Some(first.status.into());
+        Some(Hit { kind, differs, original_id: first.id, original_ts: Some(first.ts), original_status, ..hit })
     }
 }
 

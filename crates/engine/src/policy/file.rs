@@ -1,16 +1,21 @@
 //! Reads a policy from TOML, naming the line of every mistake.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use ipnet::IpNet;
+use itertools::Itertools;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::advice::{OwnAdvice, Remedies};
 use super::limit_table::LimitTable;
 use super::routes::Router;
 use super::{Answer, Cap, Flow, Idempotency, Limit, Policy, Role, Route, Step};
+use crate::secrets::key_as_kept;
 use crate::{DAY, MINUTE, Micros, Per, parse_length};
 
 const MAX_FLOW_STEPS: usize = 10_000;
@@ -49,6 +54,8 @@ struct PolicyFile {
     #[serde(default)]
     proxies: Vec<IpNet>,
     #[serde(default)]
+    advice: BTreeMap<Text, Remedies>,
+    #[serde(default)]
     translations: BTreeMap<String, BTreeMap<String, String>>,
 }
 
@@ -59,6 +66,7 @@ struct IdempotencyTable {
     methods: Vec<String>,
     per: Spanned<Per>,
     kept: Text,
+    keeps_errors: Option<bool>,
     max_key_length: usize,
     conflict: Answer,
     in_progress: Answer,
@@ -98,7 +106,19 @@ impl FromStr for Policy {
 }
 
 impl PolicyFile {
+    /// A policy's text is stored and shown, so a secret that an override names becomes its fingerprint, in comments too.
+    fn without_secrets(&self, text: &str) -> String {
+        let keys = self.limits.iter().flat_map(LimitTable::overridden_keys);
+        // One secret may be the start of another.
+        let longest_first = keys.sorted_by_key(|key| Reverse(key.len()));
+        longest_first.fold(text.to_owned(), |text, key| match key_as_kept(key) {
+            Cow::Borrowed(_) => text,
+            Cow::Owned(fingerprint) => text.replace(key, &fingerprint),
+        })
+    }
+
     fn check(self, text: &str) -> Checked<Policy> {
+        let text = self.without_secrets(text);
         let mut declared = Vec::from_iter(self.routes);
         declared.sort_by_key(|(name, _)| name.span().start);
         let mut routes: Vec<Route> = declared.iter().map(|(name, rule)| route(name, rule)).collect::<Checked<_>>()?;
@@ -137,8 +157,9 @@ impl PolicyFile {
             caps: self.caps,
             assumptions: self.assumptions,
             proxies: self.proxies,
+            advice: OwnAdvice::check(self.advice)?,
             translations: self.translations,
-            text: text.into(),
+            text,
             router,
         })
     }
@@ -156,6 +177,7 @@ impl IdempotencyTable {
             methods: self.methods.iter().map(|method| method.to_ascii_uppercase()).collect(),
             per: self.per.into_inner(),
             kept: length(&self.kept, MINUTE..=7 * DAY, "from 1m to 7d")?,
+            keeps_errors: self.keeps_errors.unwrap_or(true),
             max_key_length: self.max_key_length,
             conflict: self.conflict,
             in_progress: self.in_progress,

@@ -9,8 +9,10 @@ pub struct Idempotency {
     pub methods: Vec<String>,
     /// Whose keys they are: two owners may use one key without meeting.
     pub per: Per,
-    /// How long a successful answer is kept.
+    /// How long an answer is kept.
     pub kept: Micros,
+    /// Whether an error is kept like a success. If not, it frees the key.
+    pub keeps_errors: bool,
     pub max_key_length: usize,
     pub conflict: Answer,
     pub in_progress: Answer,
@@ -38,6 +40,25 @@ impl Idempotency {
         let error = event.error?;
         let names_it = |answer: &Answer| answer.error.eq_ignore_ascii_case(error);
         self.answers().find(|(_, answer)| names_it(answer)).map(|(kind, _)| kind)
+    }
+
+    /// Whether the API ran the call, so that it held its key at least for a while.
+    pub(crate) fn ran(&self, request: &Request) -> bool {
+        let has_collision_status =
+            [&self.conflict, &self.in_progress].iter().any(|answer| answer.status == request.status);
+        // Another error code shows that the status means something else.
+        let collided = has_collision_status && {
+            let event = request.event();
+            event.error.is_none() || self.reported_kind(&event).is_some()
+        };
+        !(collided || request.is_rate_limited() || request.failed_authentication() || request.is_replay)
+    }
+
+    /// Whether a call that ran, and was logged with this status, may have left its answer under its key.
+    pub(crate) const fn may_keep(&self, status: u16) -> bool {
+        // After these the caller or the gateway had stopped waiting, and the call may have gone on to succeed.
+        let has_unknown_outcome = matches!(status, 0 | 499 | 502 | 504 | 524);
+        matches!(status, 200..300) || has_unknown_outcome || self.keeps_errors
     }
 
     /// The request's idempotency key, if the API would act on it.

@@ -112,6 +112,11 @@ impl Limit {
         self.algorithm != Algorithm::Fixed || self.window > MINUTE
     }
 
+    /// A feed may lose a few events, so a counter this close to the limit may have been full.
+    pub(crate) const fn nearly_full(&self) -> i64 {
+        self.capacity - self.capacity / 10
+    }
+
     /// What its `max` comes to in another length of time.
     pub(crate) fn pace_over(&self, length: Micros) -> i64 {
         (i128::from(length) * i128::from(self.max) / i128::from(self.window)) as i64

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::file::{Checked, Text, length, mistake, name, within};
+use crate::secrets::{is_fingerprint, key_as_kept};
 use crate::{Algorithm, Counts, DAY, Limit, Micros, Per, SECOND};
 
 const MOST: i64 = 1_000_000_000;
@@ -57,12 +58,19 @@ impl LimitTable {
                 _ => Err("an override names either a `tenant` or a `key`"),
             }
             .map_err(|problem| mistake(table, problem))?;
+            let name = if per == Per::Key { key_as_kept(name).into_owned() } else { name.clone() };
             let overridden = self.allowing(max, burst.as_ref())?;
-            if limit.overrides.entry(per).or_default().insert(name.clone(), overridden).is_some() {
+            let earlier = limit.overrides.entry(per).or_default().insert(name.clone(), overridden);
+            // A stored policy may name one key both by its secret and by its fingerprint. The later override holds.
+            if earlier.is_some() && !is_fingerprint(&name) {
                 return Err(mistake(table, format!("`{name}` has an override already")));
             }
         }
         Ok(limit)
+    }
+
+    pub fn overridden_keys(&self) -> impl Iterator<Item = &str> {
+        self.overrides.iter().filter_map(|table| table.get_ref().key.as_deref())
     }
 
     pub fn max_for(&self, tenant: Option<&str>) -> &Spanned<i64> {

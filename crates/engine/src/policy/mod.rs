@@ -1,5 +1,6 @@
 //! An API's routes, ordered limits, idempotency rules and flows.
 
+mod advice;
 mod binding;
 mod edit;
 mod file;
@@ -16,6 +17,7 @@ use std::collections::BTreeMap;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
+pub use advice::OwnAdvice;
 pub use binding::Binding;
 pub(crate) use binding::MANY_ADDRESSES;
 pub use edit::Setting;
@@ -49,6 +51,7 @@ pub struct Policy {
     /// What the policy's author had to guess about the API.
     pub assumptions: Vec<String>,
     pub proxies: Vec<IpNet>,
+    pub advice: OwnAdvice,
     /// The TOML that this was parsed from.
     pub text: String,
     /// For each language, the policy's own words in it.

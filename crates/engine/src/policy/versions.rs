@@ -32,10 +32,10 @@ impl Versions {
         kept.max().map_or(0, |kept| kept / MINUTE + 1)
     }
 
-    /// For how many minutes a request counts under the carried limit that remembers longest, if any version has one.
-    pub fn carry_reach_minutes(&self) -> Option<i64> {
+    /// For how many minutes a request counts under the carried limit that remembers longest in any version.
+    pub fn carry_reach_minutes(&self) -> i64 {
         let carried = self.all().flat_map(|policy| &policy.limits).filter(|limit| limit.is_carried());
-        carried.map(Limit::memory).max().map(|memory| memory / MINUTE + 1)
+        carried.map(Limit::memory).max().map_or(0, |memory| memory / MINUTE + 1)
     }
 
     /// The minutes at which a later version took effect, in order.

@@ -37,6 +37,8 @@ pub(super) struct Refusal<'a> {
     pub position: usize,
     /// The limit that its event names.
     pub reported: Option<&'a str>,
+    /// Whether the gateway passed it on from the service behind it.
+    pub is_from_upstream: bool,
     /// Its `Retry-After`.
     wait: Option<Micros>,
     pub gates: Vec<CounterId>,
@@ -65,9 +67,10 @@ impl<'a> Counters<'a> {
             this.has_sample |= request.origin.coverage == Coverage::Sampled && !request.limits().is_empty();
             if request.is_rate_limited() {
                 let gates = request.limits().iter().map(|&id| this.open(id, request)).collect();
-                let Event { limit: reported, retry_after, .. } = request.event();
+                let Event { limit: reported, retry_after, upstream_status, .. } = request.event();
+                let is_from_upstream = upstream_status == Some(Event::RATE_LIMITED);
                 let wait = retry_after.map(|seconds| Micros::from(seconds) * SECOND);
-                this.refusals.push(Refusal { request, position, reported, wait, gates });
+                this.refusals.push(Refusal { request, position, reported, is_from_upstream, wait, gates });
             }
         }
         if this.refusals.iter().any(|refusal| refusal.request.origin.identity == Identity::Authenticated) {
@@ -198,11 +201,6 @@ impl Counter<'_> {
         self.standing.map_or_else(|| Gauge::new(self.limit), |standing| standing.allowed.clone())
     }
 
-    /// A feed may lose a few events, so a counter this close to its limit may have been full.
-    pub const fn nearly_full(&self) -> i64 {
-        self.limit.capacity - self.limit.capacity / 10
-    }
-
     /// Whether this counter was about full at `ts`, and a wait from then counts down to its reset.
     fn is_awaited(&self, ts: Time, wait: Option<Micros>, clock: Clock) -> bool {
         let window = self.limit.window_at(ts);
@@ -210,7 +208,7 @@ impl Counter<'_> {
         let error = wait.map(|wait| ts + wait - window.to);
         !self.is_carried
             && error.is_some_and(|error| error.abs() <= SECOND + clock.tolerance())
-            && count(&self.spent, so_far) >= self.nearly_full()
+            && count(&self.spent, so_far) >= self.limit.nearly_full()
     }
 
     /// Whether a wait from `ts` ends before this counter can have reset.

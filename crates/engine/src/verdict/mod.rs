@@ -8,17 +8,21 @@
 mod clock;
 mod counters;
 mod fit;
+mod history;
 mod identity;
+mod outage;
 mod replay;
 mod trail;
 mod trails;
 
 use serde::Serialize;
 
-use crate::{Algorithm, Around, Limit, LimitId, Micros, Period, Policy, Request, Time};
+use crate::{Algorithm, Around, Cause, Counts, Limit, LimitId, Micros, Period, Policy, Request, Time};
 use clock::Clock;
 use counters::CounterId;
 pub(crate) use counters::{Counter, Counters, count};
+pub(crate) use history::FeedHistory;
+pub use outage::Outage;
 pub(crate) use trail::Evidence;
 
 word! {
@@ -28,11 +32,11 @@ word! {
         Reported,
         /// The first limit in order whose replayed counter was full.
         Counted,
-        /// No counter proves it, but nothing else is possible.
+        /// No counter proves it, but one limit alone is possible, and nothing in the log speaks against it.
         Deduced,
-        /// Several limits fit, and the feed cannot separate them.
+        /// Several limits fit and the feed cannot separate them, or the feed began too late to show any counter.
         Ambiguous,
-        /// The feed is complete and no limit was near full.
+        /// No limit of the policy refused it: the feed is complete and none was near full, or the cause lies elsewhere.
         Unexplained,
     }
 }
@@ -42,6 +46,10 @@ pub(crate) struct Verdict {
     pub basis: Basis,
     /// One limit, unless the basis is ambiguous or unexplained.
     pub candidates: Vec<Candidate>,
+    /// Whether a complete feed shows the request far from every limit.
+    pub lacks_evidence: bool,
+    /// Set when something other than the policy's limits refused it.
+    pub cause: Option<Cause>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,18 +86,41 @@ impl Candidate {
 }
 
 impl Verdict {
+    const UNEXPLAINED: Self =
+        Self { basis: Basis::Unexplained, candidates: Vec::new(), lacks_evidence: true, cause: None };
+
+    /// Nothing, if there is no candidate.
+    fn among(candidates: Vec<Candidate>, basis_if_alone: Basis) -> Option<Self> {
+        let basis = match candidates.len() {
+            0 => return None,
+            1 => basis_if_alone,
+            _ => Basis::Ambiguous,
+        };
+        Some(Self { basis, candidates, lacks_evidence: false, cause: None })
+    }
+
+    const fn caused_by(cause: Cause) -> Self {
+        Self { basis: Basis::Unexplained, candidates: Vec::new(), lacks_evidence: false, cause: Some(cause) }
+    }
+
     pub fn refuser(&self) -> Option<Candidate> {
         match self.candidates[..] {
-            [only] => Some(only),
+            [only] if self.basis != Basis::Ambiguous => Some(only),
             _ => None,
         }
     }
 
+    /// Whether the request passed every limit, and the service behind them refused it.
+    pub fn is_upstream(&self) -> bool {
+        self.cause == Some(Cause::Upstream)
+    }
+
     fn gate(&self, id: LimitId) -> Gate {
         match self.candidates[..] {
+            [] if self.is_upstream() => Gate::Passed,
             [] => Gate::Unknown,
             [first, ..] if id < first.limit => Gate::Passed,
-            [only] if id == only.limit => Gate::Refused,
+            [only] if id == only.limit && self.basis != Basis::Ambiguous => Gate::Refused,
             [first, ..] if id == first.limit => Gate::Undecided,
             [.., last] if id <= last.limit => Gate::Unknown,
             _ => Gate::NeverReached,
@@ -131,6 +162,12 @@ impl Judged<'_> {
         self.verdict.as_ref()?.refuser().filter(|refuser| refuser.limit == id)?.reset_at
     }
 
+    /// Whether the request added to the count of a limit that it reached.
+    pub fn spends(&self, limit: &Limit) -> bool {
+        let is_upstream = || self.verdict.as_ref().is_some_and(|verdict| verdict.is_upstream());
+        limit.is_spent_by(self.request) || (limit.counts == Counts::Allowed && is_upstream())
+    }
+
     /// What became of the request at one of its route's limits.
     pub fn gate(&self, id: LimitId, limit: &Limit) -> Gate {
         match &self.verdict {
@@ -152,6 +189,9 @@ pub(crate) struct Judgement<'a> {
     /// Whether the feed is incomplete by its own account.
     pub is_declared_partial: bool,
     pub clock: Clock,
+    pub outages: Vec<Outage>,
+    /// For each limit, how many of the minute's requests it allowed although it was full.
+    pub overruns: Vec<usize>,
     evidence: Vec<(CounterId, Evidence)>,
 }
 
@@ -161,12 +201,24 @@ impl<'a> Judgement<'a> {
         let clock = Clock::of(&around);
         let counters = Counters::gather(around, clock);
         let replay = fit::best(&counters, clock);
-        let (clock, is_complete, evidence) = (replay.clock, replay.is_complete, replay.trails.into_evidence());
+        let (clock, is_complete) = (replay.clock, replay.is_complete);
+        let overruns = replay.trails.overruns_by_limit();
+        let evidence = replay.trails.into_evidence();
         for (refusal, verdict) in counters.refusals.iter().zip(replay.verdicts) {
             all[refusal.position].verdict = Some(Box::new(verdict));
         }
+        let may_have_outage = is_complete && !counters.refusals.is_empty();
+        let outages = if may_have_outage { outage::find(&around, &all) } else { Vec::new() };
+        for refusal in &counters.refusals {
+            if outages.iter().any(|outage| outage.period.contains(refusal.request.ts))
+                && let Some(verdict) = &mut all[refusal.position].verdict
+                && verdict.lacks_evidence
+            {
+                **verdict = Verdict::caused_by(Cause::LimiterOutage);
+            }
+        }
         let is_declared_partial = !is_complete && around.is_declared_partial();
-        Self { around, all, counters, is_complete, is_declared_partial, clock, evidence }
+        Self { around, all, counters, is_complete, is_declared_partial, clock, outages, overruns, evidence }
     }
 
     /// Whether the minute had requests that the feed does not show.

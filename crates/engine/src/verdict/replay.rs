@@ -6,7 +6,7 @@ use super::clock::Clock;
 use super::counters::{CounterId, Counters, Refusal, count};
 use super::trails::Trails;
 use super::{Basis, Candidate, Verdict};
-use crate::{Counts, Micros, Period, Time};
+use crate::{Cause, Counts, Micros, Period, Time};
 
 /// What the log shows of one counter when one 429 came to it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +31,9 @@ pub(super) struct Replay<'a> {
     pub is_complete: bool,
     /// No window that began before this is known to have room.
     seen_from: Time,
-    /// For each counter, when it was spent by 429s that a later limit refused.
+    /// Whether a 429 from upstream has met a full counter, which shows that the policy's limiter is the service's.
+    is_limiter_upstream: bool,
+    /// For each counter, when it was spent by 429s that a later limit, or the service, refused.
     passed: Vec<Vec<Time>>,
     pub trails: Trails<'a>,
     pub verdicts: Vec<Verdict>,
@@ -46,6 +48,7 @@ impl<'a> Replay<'a> {
             clock,
             is_complete,
             seen_from: if clock.is_wary { evidence.around.first_request() } else { Time::default() },
+            is_limiter_upstream: false,
             passed: vec![Vec::new(); evidence.counters.len()],
             trails: Trails::new(evidence, clock, is_complete),
             verdicts: Vec::with_capacity(evidence.refusals.len()),
@@ -79,6 +82,8 @@ impl<'a> Replay<'a> {
         for (position, (refusal, verdict)) in instant.iter().zip(first_look).enumerate() {
             // The passes just recorded may have filled the counter that refused the rest.
             let verdict = verdict.or_else(|| self.judge(refusal, &HashMap::default()));
+            let is_counted = verdict.as_ref().is_some_and(|verdict| verdict.basis == Basis::Counted);
+            self.is_limiter_upstream |= refusal.is_from_upstream && is_counted;
             let is_unproved =
                 verdict.as_ref().is_none_or(|verdict| !self.is_complete && verdict.basis == Basis::Ambiguous);
             if refusal.request.ts.minute() == self.evidence.around.minute {
@@ -87,7 +92,7 @@ impl<'a> Replay<'a> {
             }
             let verdict = verdict.unwrap_or_else(|| {
                 lenient.push(position);
-                self.judge_leniently(refusal)
+                self.held_to_evidence(refusal, self.judge_leniently(refusal))
             });
             self.verdicts.push(verdict);
         }
@@ -117,7 +122,11 @@ impl<'a> Replay<'a> {
         let candidate = |limit| self.candidate(limit, request.ts, 0);
         if let Some(name) = refusal.reported {
             let candidates = self.evidence.around.policy.limit_id(name).map(candidate).into_iter().collect();
-            return Some(Verdict { basis: Basis::Reported, candidates });
+            return Some(Verdict { basis: Basis::Reported, candidates, lacks_evidence: false, cause: None });
+        }
+        let met_full_counter = || gates.iter().any(|&gate| self.fill(gate, request.ts) == Fill::Full);
+        if refusal.is_from_upstream && !self.is_limiter_upstream && !met_full_counter() {
+            return Some(Verdict::caused_by(Cause::Upstream));
         }
         let (mut candidates, mut basis) = (Vec::new(), Basis::Deduced);
         let mut contested = Vec::new();
@@ -140,7 +149,44 @@ impl<'a> Replay<'a> {
                 break;
             }
         }
-        verdict(basis, candidates)
+        // With no counter proved full, a limit is the only possible one only if the others' room is beyond doubt.
+        if basis == Basis::Deduced && !candidates.is_empty() {
+            let is_in_doubt = |gate| self.trails.get(gate).is_some_and(|trail| trail.is_full_if_unaligned(request.ts));
+            let doubted = gates.iter().filter(|&&gate| is_in_doubt(gate));
+            candidates.extend(doubted.map(|&gate| candidate(self.evidence.counters[gate].id)));
+            candidates.sort_by_key(|candidate| candidate.limit);
+            candidates.dedup_by_key(|candidate| candidate.limit);
+        }
+        Verdict::among(candidates, basis).map(|verdict| self.held_to_evidence(refusal, verdict))
+    }
+
+    /// Names no limit if a complete feed shows the request far below every candidate. Those stay candidates,
+    /// because requests from before the log began may have filled them.
+    fn held_to_evidence(&self, refusal: &Refusal, verdict: Verdict) -> Verdict {
+        let is_candidate = |&&gate: &&CounterId| {
+            verdict.candidates.iter().any(|candidate| candidate.limit == self.evidence.counters[gate].id)
+        };
+        let mut candidates = refusal.gates.iter().filter(is_candidate);
+        if candidates.any(|&gate| !self.is_far_below(gate, refusal.request.ts)) {
+            verdict
+        } else if refusal.is_from_upstream {
+            Verdict::caused_by(Cause::Upstream)
+        } else if verdict.candidates.is_empty() {
+            Verdict::UNEXPLAINED
+        } else {
+            Verdict { basis: Basis::Ambiguous, lacks_evidence: true, ..verdict }
+        }
+    }
+
+    /// Whether a complete feed shows the counter at under half of its limit.
+    fn is_far_below(&self, gate: CounterId, ts: Time) -> bool {
+        let limit = self.evidence.counters[gate].limit;
+        let latest_window = Period::starting(ts - limit.window, limit.window).widened(self.clock.tolerance());
+        let is_under_half = match self.trails.get(gate) {
+            Some(trail) => trail.is_under_half(ts),
+            None => 2 * self.spent_by(gate, latest_window, ts) < limit.max,
+        };
+        self.is_complete && is_under_half
     }
 
     /// For a 429 that found no counter full: allows first for jitter, then for a clock that is off
@@ -158,14 +204,13 @@ impl<'a> Replay<'a> {
                     let fits = basis == Basis::Deduced && trail.is_nearly_full(ts);
                     return fits.then(|| self.candidate(counter.id, ts, 0));
                 }
-                let enough = if basis == Basis::Counted { counter.limit.max } else { counter.nearly_full() };
+                let enough = if basis == Basis::Counted { counter.limit.max } else { counter.limit.nearly_full() };
                 let mut readings = shifts.iter().map(|&shift| self.candidate(counter.id, ts, shift));
                 readings.find(|reading| self.spent_by(gate, reading.logged_window().widened(jitter), ts) >= enough)
             });
-            verdict(basis, candidates.collect())
+            Verdict::among(candidates.collect(), basis)
         });
-        let unexplained = Verdict { basis: Basis::Unexplained, candidates: Vec::new() };
-        found.or_else(|| self.judge_by_the_unseen(refusal)).unwrap_or(unexplained)
+        found.or_else(|| self.judge_by_the_unseen(refusal)).unwrap_or(Verdict::UNEXPLAINED)
     }
 
     fn judge_by_the_unseen(&self, Refusal { request, gates, .. }: &Refusal) -> Option<Verdict> {
@@ -176,17 +221,19 @@ impl<'a> Replay<'a> {
             |gate| around.is_starting() && self.logged_window(gate, request.ts).from < around.first_request();
         let doubted = gates.iter().filter(|gate| is_doubted(gate).unwrap_or_else(|| began_unseen(**gate)));
         let candidates = doubted.map(|&gate| self.candidate(self.evidence.counters[gate].id, request.ts, 0));
-        verdict(Basis::Deduced, candidates.collect())
+        Verdict::among(candidates.collect(), Basis::Deduced)
     }
 
     fn record_passes(&mut self, refusal: &Refusal, verdict: &Verdict) {
-        let Some(last) = verdict.candidates.last().filter(|_| verdict.basis != Basis::Reported) else { return };
+        let last_candidate = verdict.candidates.last().filter(|_| verdict.basis != Basis::Reported);
         for &gate in &refusal.gates {
-            let is_earlier = self.evidence.counters[gate].id < last.limit;
-            if is_earlier
-                && self.counts_attempts(gate)
-                && let Fill::Room(room) = self.fill(gate, refusal.request.ts)
-            {
+            let counter = &self.evidence.counters[gate];
+            let may_have_spent_it = match counter.limit.counts {
+                Counts::Attempts => verdict.is_upstream() || last_candidate.is_some_and(|last| counter.id < last.limit),
+                Counts::Allowed => verdict.is_upstream(),
+                Counts::AuthFailures => false,
+            };
+            if may_have_spent_it && let Fill::Room(room) = self.fill(gate, refusal.request.ts) {
                 self.passed[gate]
                     .extend(std::iter::repeat_n(refusal.request.ts, refusal.request.weight().min(room) as usize));
             }
@@ -199,7 +246,10 @@ impl<'a> Replay<'a> {
             return self.trails.fill(gate, ts);
         }
         let window = self.logged_window(gate, ts);
-        let before = |end| count(&counter.spent, Period { to: end, ..window });
+        let before = |end| {
+            let so_far = Period { to: end, ..window };
+            count(&counter.spent, so_far) + count(&self.passed[gate], so_far)
+        };
         // A request that passed an `attempts` limit holds one of its `max` places, so the others
         // can add up to `max` only if it did not pass, whatever order they were logged in.
         let spent = if self.counts_attempts(gate) { self.spent_by(gate, window, ts) } else { before(ts + 1) };
@@ -244,13 +294,5 @@ impl<'a> Replay<'a> {
 
     fn counts_attempts(&self, gate: CounterId) -> bool {
         self.evidence.counters[gate].limit.counts == Counts::Attempts
-    }
-}
-
-fn verdict(basis_if_alone: Basis, candidates: Vec<Candidate>) -> Option<Verdict> {
-    match candidates.len() {
-        0 => None,
-        1 => Some(Verdict { basis: basis_if_alone, candidates }),
-        _ => Some(Verdict { basis: Basis::Ambiguous, candidates }),
     }
 }

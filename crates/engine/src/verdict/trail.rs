@@ -17,6 +17,9 @@ const SPELL_WINDOWS: i64 = 3;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Evidence {
     pub gauge: Gauge,
+    /// The same count from logged requests alone, kept while `gauge` also holds what was inferred from 429s.
+    /// Without it, each 429 that is laid on the limit would be the grounds for the next.
+    logged_only: Option<Box<Gauge>>,
     /// The first and last time, in the latest spell of them, that it let a request pass although it was full.
     pub overruns: Option<(Micros, Micros)>,
     /// The latest known blind spot that the gauge allows for.
@@ -44,16 +47,33 @@ impl Evidence {
         if self.blind_spot + 3 * limit.memory() < now.micros() {
             self.blind_spot = 0;
         }
-        self.gauge.settle(limit, now, steps) + usize::from(self.overruns.is_some())
+        let entries = self.gauge.settle(limit, now, steps);
+        let logged_entries = self.logged_only.as_mut().map_or(0, |logged| logged.settle(limit, now, steps));
+        self.logged_only.take_if(|logged| entries == 0 || **logged == self.gauge);
+        entries.max(logged_entries) + usize::from(self.overruns.is_some())
+    }
+
+    /// Counts a request that is in the log.
+    fn spend(&mut self, limit: &Limit, at: Stamp, spend: Spend) {
+        self.gauge.spend(limit, at, spend);
+        if let Some(logged) = &mut self.logged_only {
+            logged.spend(limit, at, spend);
+        }
+    }
+
+    /// The gauge, to be told something that no logged request shows.
+    fn infer(&mut self) -> &mut Gauge {
+        self.logged_only.get_or_insert_with(|| Box::new(self.gauge.clone()));
+        &mut self.gauge
     }
 }
 
 impl<'a> Trail<'a> {
     pub fn new(counter: &'a Counter<'a>, clock: Clock, minute: Minute, blind_spots: BlindSpots) -> Self {
-        let fresh = || Evidence { gauge: Gauge::new(counter.limit), overruns: None, blind_spot: 0 };
+        let fresh = || Evidence { gauge: Gauge::new(counter.limit), logged_only: None, overruns: None, blind_spot: 0 };
         let mut evidence = counter.standing.map_or_else(fresh, |standing| standing.evidence.clone());
         if let Some(until) = blind_spots.known.filter(|&until| until > evidence.blind_spot) {
-            evidence.gauge.allow_for_unseen(counter.limit, clock.stamp(counter.limit, Time::from_micros(until)));
+            evidence.infer().allow_for_unseen(counter.limit, clock.stamp(counter.limit, Time::from_micros(until)));
             evidence.blind_spot = until;
         }
         Self { counter, clock, minute, blind_spots, evidence, followed: 0, counted_refusals: Vec::new(), misfits: 0 }
@@ -71,7 +91,7 @@ impl<'a> Trail<'a> {
                 self.misfits += usize::from(ts.minute() == self.minute);
             }
             let stamp = self.stamp(ts);
-            self.evidence.gauge.spend(limit, stamp, Spend::Passed { overtaken });
+            self.evidence.spend(limit, stamp, Spend::Passed { overtaken });
             self.followed += 1;
         }
     }
@@ -90,6 +110,8 @@ impl<'a> Trail<'a> {
             Fill::Unseen
         } else if most + pending < limit.capacity && is_complete {
             Fill::AMPLE
+        } else if is_complete && self.is_under_half(ts) {
+            if self.may_be_spent_unseen(ts) { Fill::Unseen } else { Fill::AMPLE }
         } else if self.counter.is_pooled() || least + count(spent, self.just_after(ts)) < limit.capacity {
             Fill::Unseen
         } else if is_overrun || least - count(maybe_later, self.just_before(ts)) < limit.capacity {
@@ -99,14 +121,39 @@ impl<'a> Trail<'a> {
         }
     }
 
-    /// Whether a few lost events would explain its being full.
+    /// Whether a few lost events, or windows that begin at other times, would explain its being full.
     pub fn is_nearly_full(&self, ts: Time) -> bool {
         let Counter { limit, spent, .. } = self.counter;
         // Wherever a window began, these are all the passes that it can hold.
         let recent = count(spent, Period { from: ts - limit.window, to: ts + 1 });
         let misplaced = if limit.algorithm == Algorithm::FixedFromFirst { recent } else { 0 };
-        let enough = self.counter.nearly_full().min(limit.capacity - 1).max(1);
-        self.level(ts).most.max(misplaced) >= enough && !self.admits_later(ts)
+        let enough = limit.nearly_full().min(limit.capacity - 1).max(1);
+        let may_be_full = self.level(ts).most.max(misplaced) >= enough || self.is_full_if_unaligned(ts);
+        may_be_full && !self.admits_later(ts) && !self.is_under_half(ts)
+    }
+
+    /// Whether a sliding counter would be full if its windows did not follow the clock, as HAProxy's do not.
+    pub fn is_full_if_unaligned(&self, ts: Time) -> bool {
+        let Counter { limit, spent, .. } = self.counter;
+        let latest_window = Period { from: ts - limit.window - self.clock.tolerance(), to: ts + 1 };
+        let recent = || count(spent, latest_window) + count(&self.counted_refusals, latest_window);
+        limit.algorithm == Algorithm::SlidingCounter && recent() >= limit.capacity
+    }
+
+    /// Whether the requests in the log come to less than half of what the limit takes.
+    pub fn is_under_half(&self, ts: Time) -> bool {
+        let Counter { limit, spent, .. } = self.counter;
+        let logged = self.evidence.logged_only.as_deref().unwrap_or(&self.evidence.gauge);
+        let level = logged.level(limit, self.stamp(ts)).most + self.pending(ts);
+        // A few lost events misplace a window that opens with a request, and refill a bucket for good.
+        // Their latest passes still show whether they were being pressed.
+        let latest_passes = match limit.algorithm {
+            Algorithm::FixedFromFirst | Algorithm::TokenBucket => {
+                count(spent, Period::starting(ts + 1 - limit.memory(), limit.memory()))
+            }
+            _ => 0,
+        };
+        2 * level.max(latest_passes) < limit.capacity
     }
 
     pub fn may_be_spent_unseen(&self, ts: Time) -> bool {
@@ -116,7 +163,7 @@ impl<'a> Trail<'a> {
     /// Takes a 429 that no counter was seen to be full for, and that this one may have refused.
     pub fn allow_for_unseen(&mut self, ts: Time) {
         let stamp = self.stamp(ts);
-        self.evidence.gauge.allow_for_unseen(self.counter.limit, stamp);
+        self.evidence.infer().allow_for_unseen(self.counter.limit, stamp);
     }
 
     /// Takes a 429 with what its verdict says happened here. Only if `goes_further` can it have passed.
@@ -124,7 +171,7 @@ impl<'a> Trail<'a> {
         let (limit, stamp) = (self.counter.limit, self.stamp(ts));
         if gate == Gate::Refused && is_complete && !self.counter.is_pooled() {
             let pending = self.pending(ts);
-            self.evidence.gauge.note_refusal(limit, stamp, pending);
+            self.evidence.infer().note_refusal(limit, stamp, pending);
         }
         let spend = match gate {
             _ if limit.counts != Counts::Attempts => return,
@@ -134,8 +181,17 @@ impl<'a> Trail<'a> {
             Gate::Refused | Gate::Undecided | Gate::Unknown => Spend::Possible,
             Gate::NeverReached => return,
         };
-        self.evidence.gauge.spend(limit, stamp, spend);
+        self.evidence.spend(limit, stamp, spend);
         self.counted_refusals.extend((spend == Spend::Reached).then_some(ts));
+    }
+
+    /// Takes a 429 that passed this limit, and came from the service behind it.
+    pub fn follow_upstream_refusal(&mut self, ts: Time) {
+        let (limit, stamp) = (self.counter.limit, self.stamp(ts));
+        if limit.counts != Counts::AuthFailures {
+            self.evidence.spend(limit, stamp, Spend::Reached);
+            self.counted_refusals.push(ts);
+        }
     }
 
     pub fn reset(&self, ts: Time) -> Option<Time> {
@@ -145,7 +201,7 @@ impl<'a> Trail<'a> {
         }
         // Just after an edge, it is the window before that was full.
         let early = Time::from_micros(self.stamp(ts).earliest);
-        let is_in_new_window = self.evidence.gauge.count(limit, ts) >= self.counter.nearly_full();
+        let is_in_new_window = self.evidence.gauge.count(limit, ts) >= limit.nearly_full();
         self.evidence.gauge.reset(limit, if is_in_new_window { ts } else { early })
     }
 

@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::Verdict;
 use super::clock::Clock;
 use super::counters::{CounterId, Counters, Refusal};
 use super::replay::Fill;
 use super::trail::{Evidence, Trail};
+use super::{Gate, Verdict};
 use crate::Time;
 use crate::carry::BlindSpots;
 
@@ -59,14 +59,17 @@ impl<'a> Trails<'a> {
     /// Counts the 429s as their verdicts say, and gives the verdicts their reset times.
     pub fn follow(&mut self, instant: &[Refusal], verdicts: &mut [Verdict]) {
         for (Refusal { request, gates, .. }, verdict) in instant.iter().zip(verdicts) {
-            let Some(last) = verdict.candidates.last().map(|last| last.limit) else { continue };
             for gate in gates {
                 let Some(trail) = self.met.get_mut(gate) else { continue };
                 let counter = &self.counters.counters[*gate];
-                let outcome = verdict.gate(counter.id);
-                trail.follow_refusal(request.ts, outcome, counter.id < last, self.is_complete);
+                if verdict.is_upstream() {
+                    trail.follow_upstream_refusal(request.ts);
+                } else if let Some(last) = verdict.candidates.last() {
+                    let outcome = if verdict.lacks_evidence { Gate::Unknown } else { verdict.gate(counter.id) };
+                    trail.follow_refusal(request.ts, outcome, counter.id < last.limit, self.is_complete);
+                }
                 if let Some(candidate) = verdict.candidates.iter_mut().find(|one| one.limit == counter.id) {
-                    candidate.reset(counter.limit, trail.reset(request.ts));
+                    candidate.reset(counter.limit, trail.reset(request.ts).filter(|_| !verdict.lacks_evidence));
                 }
             }
         }
@@ -78,6 +81,15 @@ impl<'a> Trails<'a> {
         self.met.values_mut().for_each(|trail| trail.follow_passes(end));
         self.at_minutes_end = self.met.iter().map(|(&gate, trail)| (gate, trail.evidence.clone())).collect();
         self.met.values().map(|trail| trail.misfits).sum()
+    }
+
+    /// For each limit, how many of the minute's passes its counters had no room for.
+    pub fn overruns_by_limit(&self) -> Vec<usize> {
+        let mut overruns = vec![0; self.counters.around.policy.limits.len()];
+        for (&gate, trail) in &self.met {
+            overruns[self.counters.counters[gate].id] += trail.misfits;
+        }
+        overruns
     }
 
     /// Where every carried counter stood at the end of the minute.

@@ -4,6 +4,7 @@
 //! that was in effect. Where the two agree, the log's own answer stands. So a clock that jitters or a
 //! feed with holes is reported as that, and never as an effect of the change.
 
+mod nudges;
 mod report;
 mod timing;
 
@@ -18,8 +19,10 @@ pub use report::{LimitShift, Move, Report, Shift, TenantShift};
 
 use crate::subject::Subject;
 use crate::{
-    Cause, JOURNEY_REACH_MINUTES, JourneyIndex, Limit, Limiter, MINUTE, Minute, Period, Policy, Request, Time, Versions,
+    Cause, JOURNEY_REACH_MINUTES, JourneyIndex, Limit, Limiter, MINUTE, Micros, Minute, Period, Policy, Request,
+    SECOND, Time, Versions,
 };
+use nudges::Nudges;
 use report::{Fate, Ledger};
 use timing::Timing;
 
@@ -89,8 +92,10 @@ impl WhatIf {
         }
         let is_routed_alike = real.routes == changed.routes;
         let (mut outcomes, mut unreproduced, mut unchecked) = (HashMap::<_, i64>::default(), 0, 0);
-        for (request, hit) in in_likely_order(&real, requests, hits) {
-            let fates = self.answer([&real, &changed], is_routed_alike, request, hit);
+        let has_whole_seconds = requests.iter().all(|request| request.ts.floor(SECOND) == request.ts);
+        for (request, hit, within_second) in in_likely_order(&real, requests, hits) {
+            let within_second = has_whole_seconds.then_some(within_second);
+            let fates = self.answer([&real, &changed], is_routed_alike, request, hit, within_second);
             let (before, after) = (fates.logged, fates.after());
             unreproduced += i64::from(!fates.is_reproduced());
             if (before, after) != (Fate::Allowed, Fate::Allowed) {
@@ -114,6 +119,9 @@ impl WhatIf {
             self.ledger.report.events += requests.iter().map(|request| request.weight()).sum::<i64>();
             self.ledger.report.unreproduced += unreproduced;
             self.ledger.report.unchecked += unchecked;
+            let depends_on_spacing = changed.limits.iter().any(|limit| !limit.algorithm.has_edges());
+            let has_ties = requests.windows(2).any(|pair| pair[0].ts == pair[1].ts);
+            self.ledger.report.is_spaced_evenly |= has_whole_seconds && has_ties && depends_on_spacing;
         }
     }
 
@@ -136,22 +144,25 @@ impl WhatIf {
         is_routed_alike: bool,
         logged: &Request<'a>,
         hit: Option<&'a StoredHit>,
+        within_second: Option<Micros>,
     ) -> Fates<'a> {
         let request = &mut unrefused(logged, hit);
         request.ts = self.timing.of(logged.ts);
-        let control = fate(&mut self.control, real, request);
+        let as_logged = if logged.is_rate_limited() {
+            Fate::Refused(hit.and_then(|hit| hit.limit.as_deref()))
+        } else {
+            Fate::Allowed
+        };
+        let nudges = Nudges::fit(&self.control, real, request, as_logged, within_second);
+        let control = fate(&mut self.control, real, request, |limit| nudges.of(limit, real));
         if !is_routed_alike {
             (request.route, _) = changed.find_route(&logged.event());
         }
         let is_unnamed = |limit: &Limit| !limit.is_spared(request) && limit.subject(request) == Subject::Unknown;
         Fates {
-            logged: if logged.is_rate_limited() {
-                Fate::Refused(hit.and_then(|hit| hit.limit.as_deref()))
-            } else {
-                Fate::Allowed
-            },
+            logged: as_logged,
             control,
-            changed: fate(&mut self.limiter, changed, request),
+            changed: fate(&mut self.limiter, changed, request, |limit| nudges.of(limit, real)),
             is_unchecked: logged.is_rate_limited()
                 && request.limits().iter().any(|&id| is_unnamed(&changed.limits[id])),
         }
@@ -168,8 +179,13 @@ impl<'a> Fates<'a> {
     }
 }
 
-fn fate<'a>(limiter: &mut Limiter, policy: &'a Policy, request: &Request) -> Fate<'a> {
-    match limiter.pass(policy, request, |_, _| ()) {
+fn fate<'a>(
+    limiter: &mut Limiter,
+    policy: &'a Policy,
+    request: &Request,
+    nudge: impl Fn(&Limit) -> Micros,
+) -> Fate<'a> {
+    match limiter.pass_nudged(policy, request, |id| nudge(&policy.limits[id]), |_, _| ()) {
         Ok(()) => Fate::Allowed,
         Err(limit) => Fate::Refused(Some(&policy.limits[limit].name)),
     }
@@ -188,11 +204,12 @@ fn unrefused<'a>(logged: &Request<'a>, hit: Option<&'a StoredHit>) -> Request<'a
 
 /// A counter is filled by the requests that got past it. So among those of one timestamp the
 /// allowed came first, then the 401s that lead to a lockout, and then the refused, by how far they got.
+/// Each comes with its place in a second over which those of its timestamp are spaced evenly.
 fn in_likely_order<'a, 'b>(
     policy: &Policy,
     requests: &'b [Request<'a>],
     hits: &'b [StoredHit],
-) -> impl Iterator<Item = (&'b Request<'a>, Option<&'b StoredHit>)> {
+) -> impl Iterator<Item = (&'b Request<'a>, Option<&'b StoredHit>, Micros)> {
     requests.chunk_by(|a, b| a.ts == b.ts).flat_map(move |instant| {
         let mut refused = Vec::from_iter(instant.iter().filter(|request| request.is_rate_limited()).map(|request| {
             let sought = (request.ts, request.event().fingerprint());
@@ -206,6 +223,8 @@ fn in_likely_order<'a, 'b>(
         let refused = refused.into_iter().flat_map(|each| repeat_n(each, each.0.weight() as usize));
         let allowed = instant.iter().filter(|request| !request.is_rate_limited() && !request.failed_authentication());
         let unauthenticated = instant.iter().filter(|request| request.failed_authentication());
-        allowed.chain(unauthenticated).map(|request| (request, None)).chain(refused)
+        let in_order = allowed.chain(unauthenticated).map(|request| (request, None)).chain(refused);
+        let count: i64 = instant.iter().map(|request| request.weight()).sum();
+        in_order.zip(0..).map(move |((request, hit), place)| (request, hit, SECOND * place / count))
     })
 }

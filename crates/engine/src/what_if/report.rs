@@ -67,6 +67,9 @@ pub struct Report {
     pub unreproduced: i64,
     /// Vanished hits that would go on to a limit whose subject the log does not name.
     pub unchecked: i64,
+    /// Whether the log has only whole seconds, so that a bucket or a sliding window met each second's requests evenly spaced.
+    #[serde(default)]
+    pub is_spaced_evenly: bool,
     pub limits: Vec<LimitShift>,
     pub moves: Vec<Move>,
     /// Those with hits before or after, the most changed first.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use headroom_engine::{Coverage, DAY, Drift, Event, MILLISECOND, Origin, Per, SECOND, Time};
+use headroom_engine::{Coverage, DAY, Drift, Event, MILLISECOND, Origin, Per, PoorFit, SECOND, Time};
 use itertools::Itertools;
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -13,14 +13,16 @@ use crate::scenario::Scenario;
 const SEEDS: Range<u64> = 0..60;
 
 /// The percentages of all scenarios' 429s that get the right limit and that get a wrong one. No
-/// scenario may be taken for drift.
+/// scenario may be taken for drift, and at most one for a poor fit.
 fn score(name: &str, see: impl Fn(Line, &mut Xoshiro256PlusPlus) -> Option<Event<'static>>) -> (f64, f64) {
-    let (mut right, mut wrong, mut all) = (0, 0, 0);
+    let (mut right, mut wrong, mut all, mut poor_fits) = (0, 0, 0, 0);
     for seed in SEEDS {
         let Scenario { policy, log, mut rng } = Scenario::new(seed);
         let log = log.seen(|line| see(line, &mut rng));
         let found = log.findings(&policy);
         assert_eq!(Drift::join(found.iter().flat_map(|found| found.drift.clone()).collect()), [], "seed {seed}");
+        let poor_fit = PoorFit::of(found.iter().flat_map(|found| &found.misfits), log.hits(&found).len() as i64);
+        poor_fits += i32::from(poor_fit.is_some());
         for (hit, truth) in log.hits(&found) {
             let is_right = hit.limit.as_ref().map(|limit| *limit == policy.limits[truth.limit].name);
             right += i32::from(is_right == Some(true));
@@ -28,6 +30,7 @@ fn score(name: &str, see: impl Fn(Line, &mut Xoshiro256PlusPlus) -> Option<Event
             all += 1;
         }
     }
+    assert!(poor_fits <= 1, "{poor_fits} true policies are said not to fit");
     let pct = |count| 100.0 * f64::from(count) / f64::from(all);
     println!("{name}: {:.2}% right and {:.2}% wrong, of {all}", pct(right), pct(wrong));
     (pct(right), pct(wrong))

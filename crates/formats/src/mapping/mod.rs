@@ -5,6 +5,9 @@ mod condition;
 mod fields;
 mod selector;
 
+use std::borrow::Cow;
+
+use headroom_engine::secrets::{is_plainly_secret, key_as_kept};
 use headroom_engine::{Coverage, Event, Micros, Origin};
 use strum::EnumCount;
 
@@ -15,7 +18,6 @@ pub(crate) use selector::{Selector, SelectorTable};
 
 use crate::record::{Names, Record};
 use crate::scalar::{Scalar, invalid};
-use crate::secrets::looks_secret;
 use crate::{Ignored, Reason, fingerprint};
 use fields::{clipped_name, clipped_text, upper_case};
 
@@ -121,7 +123,11 @@ impl Mapping {
             };
         }
         let clipped = |text| Ok(clipped_name(text));
-        let guarded = |text| if looks_secret(text) { &*arena.alloc_str(&fingerprint(text)) } else { text };
+        let kept_tenant = |text| if is_plainly_secret(text) { &*arena.alloc_str(&fingerprint(text)) } else { text };
+        let kept_key = |text| match key_as_kept(text) {
+            Cow::Borrowed(id) => id,
+            Cow::Owned(fingerprint) => &*arena.alloc_str(&fingerprint),
+        };
 
         let took = read!(DurationMs, |value, selector| self.duration(value, selector, record));
         let micros = took.map_or(0, |(_, micros)| micros);
@@ -134,6 +140,7 @@ impl Mapping {
             None => return Err(Reason::Missing("status")),
         };
         event.status = if self.refusal.shows(status, record) { Event::RATE_LIMITED } else { status };
+        event.refusal_status = Some(status).filter(|&status| status != event.status && status != Event::NO_STATUS);
         event.upstream_status = read!(UpstreamStatus, |value| fields::upstream_status(value));
         event.origin = self.origin;
         event.id = text!(Id, |text| fields::name(Field::Id, text));
@@ -142,8 +149,8 @@ impl Mapping {
         event.client_ip = client_ip.filter(|_| client_ip != event.ip);
         event.host = read!(Host, |value| value.text("host", arena).map(|text| fields::host(text, arena)));
         event.method = text!(Method, |text| Ok(upper_case(text, arena)));
-        event.tenant = text!(Tenant, |text| fields::name(Field::Tenant, guarded(text)));
-        event.key = text!(Key, |text| fields::name(Field::Key, guarded(text)));
+        event.tenant = text!(Tenant, |text| fields::name(Field::Tenant, kept_tenant(text)));
+        event.key = text!(Key, |text| fields::name(Field::Key, kept_key(text)));
         event.journey = text!(Journey, clipped);
         event.error = text!(Error, clipped);
         event.retry_after = read!(RetryAfter, |value| fields::retry_after(value, event.ts));

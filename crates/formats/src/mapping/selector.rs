@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::{NonZeroI8, NonZeroU8};
 
+use headroom_engine::secrets::LONGEST_PLAIN_NAME;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
@@ -10,7 +11,7 @@ use super::{AnyOf, ConditionTable, Field, fields};
 use crate::fingerprint;
 use crate::record::{Names, Record, Slot};
 use crate::scalar::Scalar;
-use crate::secrets::{LONGEST_PLAIN_NAME, is_secret_name, squashed};
+use crate::secrets::{is_secret_name, squashed};
 
 /// As a source file spells it.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]

@@ -3,13 +3,14 @@
 use headroom_engine::{MINUTE, Policy, Role};
 use toml::de::DeTable;
 
-use super::scripts::{self, BACKGROUND_MINUTES};
-use super::{Arrivals, Launch, StartsFrom};
+use super::{Arrivals, Budget, Launch, Overlap, StartsFrom, scripts};
 
 pub const MAX_MINUTES: f64 = 7.0 * 24.0 * 60.0;
 pub const MAX_USERS: f64 = 1e6;
 /// In one run, with other traffic and every retry.
 pub const MAX_REQUESTS: f64 = 3e7;
+/// In one run. A search cuts a large launch down to a sample of its users, but plays all their neighbours each time.
+pub const MAX_NEIGHBOUR_REQUESTS: f64 = 3e6;
 pub(super) const MAX_KEYS: u32 = 1_000;
 /// Three shares of 0.33 mean thirds.
 const MIX_SLACK: f64 = 0.02;
@@ -44,6 +45,12 @@ pub enum Flaw {
         "gives more than {MAX_REQUESTS} requests with retries and other traffic, which is the most that a plan takes"
     )]
     TooManyRequests,
+    #[error(
+        "gives more than {MAX_NEIGHBOUR_REQUESTS} requests over all of `shared_ips` and `minutes`, which is the most that a plan takes"
+    )]
+    TooManyNeighbours,
+    #[error("makes the launch too large to plan on a server; `headroom plan` can take as long as it needs")]
+    TooMuchWork,
     #[error("makes the job last over a week, which is the most that a plan takes")]
     TooLong,
 }
@@ -150,19 +157,40 @@ impl Launch {
     }
 
     fn check_size(&self, policy: &Policy) -> Result<(), Mistake> {
-        let key = if self.is_job() { "job_per_second" } else { "users_per_minute" };
+        let key = self.rate_key();
+        let neighbour_requests = self.neighbour_requests() * self.minutes_played();
         first([
             (self.users() > MAX_USERS, key, Flaw::TooManyUsers),
             (self.length() as f64 > MAX_MINUTES * MINUTE as f64, key, Flaw::TooLong),
             (self.requests(policy) * f64::from(1 + self.retries) > MAX_REQUESTS, key, Flaw::TooManyRequests),
+            (neighbour_requests > MAX_NEIGHBOUR_REQUESTS, "neighbour_requests_per_minute", Flaw::TooManyNeighbours),
         ])
+    }
+
+    /// Whether it was played to the end.
+    pub(super) fn check_budget(&self, budget: &Budget) -> Result<(), Mistake> {
+        first([(budget.is_spent(), self.rate_key(), Flaw::TooMuchWork)])
+    }
+
+    const fn rate_key(&self) -> &'static str {
+        if self.is_job() { "job_per_second" } else { "users_per_minute" }
     }
 
     /// Of one run in which nothing is refused.
     pub(super) fn requests(&self, policy: &Policy) -> f64 {
-        let minutes = (self.length() / MINUTE + BACKGROUND_MINUTES.end - BACKGROUND_MINUTES.start) as f64;
-        let users = self.users() + self.baseline_users_per_minute * minutes;
-        users * (self.mean_steps(policy) + self.polls() as f64) + self.neighbour_requests() * minutes
+        let (minutes, span) = (self.minutes_played(), self.span());
+        let of_each_user = |launch: &Self| launch.mean_steps(policy) + launch.polls() as f64;
+        let overlapping = self.overlaps.iter().map(|Overlap { starts_after, launch, .. }| {
+            let share = launch.share_by(span.end - starts_after) - launch.share_by(span.start - starts_after);
+            share * launch.users() * of_each_user(launch)
+        });
+        let own_users = self.users() + self.baseline_users_per_minute * minutes;
+        own_users * of_each_user(self) + self.neighbour_requests() * minutes + overlapping.sum::<f64>()
+    }
+
+    fn minutes_played(&self) -> f64 {
+        let span = self.span();
+        ((span.end - span.start) / MINUTE) as f64
     }
 }
 

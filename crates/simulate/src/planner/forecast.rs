@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::run::{Outcome, Rehearsal};
-use super::{Launch, Mistake, TOLERATED_PCT, rounded};
+use super::trial::{Estimate, Sample};
+use super::{Budget, Launch, Mistake, TOLERATED_PCT, rounded};
 
 /// The error of the mean depends on the users of all runs together, and is about 0.3 points at worst with these.
 const USERS: f64 = 150_000.0;
@@ -26,6 +27,11 @@ pub struct Forecast {
     pub fits: bool,
     pub runs: usize,
     pub failed_users_pct: Spread,
+    /// How far its mean may be off from sampling alone, in points: two standard errors.
+    pub margin_pct: f64,
+    /// The part of that mean which a shared address's limit refused.
+    #[serde(skip)]
+    crowded_out_pct: f64,
     /// The limit that refuses the most users.
     pub binding_limit: Option<String>,
     pub first_break: Option<Break>,
@@ -79,15 +85,24 @@ pub struct LimitForecast {
 
 impl Forecast {
     pub fn of(policy: &Policy, launch: &Launch) -> Result<Self, Mistake> {
-        Ok(Self::of_checked(policy, &launch.clone().checked(policy)?))
+        Self::within(&Budget::unlimited(), policy, launch)
     }
 
-    pub(super) fn of_checked(policy: &Policy, launch: &Launch) -> Self {
+    pub fn within(budget: &Budget, policy: &Policy, launch: &Launch) -> Result<Self, Mistake> {
+        let forecast = Self::of_checked(budget, policy, &launch.clone().checked(policy)?);
+        launch.check_budget(budget).map(|()| forecast)
+    }
+
+    pub(super) fn of_checked(budget: &Budget, policy: &Policy, launch: &Launch) -> Self {
         let runs = (USERS / launch.users()).min(REQUESTS / launch.requests(policy)).ceil() as usize;
-        let (runs, rehearsal) = (runs.clamp(*RUNS.start(), *RUNS.end()), Rehearsal::new(policy, launch.clone()));
+        let (runs, rehearsal) =
+            (runs.clamp(*RUNS.start(), *RUNS.end()), Rehearsal::new(budget, policy, launch.clone()));
         let outcomes: Vec<_> = (0..runs).into_par_iter().map(|run| rehearsal.play(run)).collect();
 
         let failed = Spread::of(outcomes.iter().map(Outcome::failed_pct));
+        let mut sample = Sample::empty(policy);
+        outcomes.iter().for_each(|run| sample.add(run));
+        let Estimate { margin_pct, crowded_out_pct, .. } = sample.estimate();
         let failures = failures(policy, &outcomes);
         let by_limit = failures
             .iter()
@@ -98,12 +113,19 @@ impl Forecast {
             fits: failed.mean <= TOLERATED_PCT,
             runs,
             failed_users_pct: Spread { p95: failed.p95.min(100.0), ..failed },
+            margin_pct,
+            crowded_out_pct,
             binding_limit: binding.map(|(limit, _)| limit.clone()),
             first_break: first_break(policy, &outcomes),
             failures,
             bucket_minutes: rehearsal.bucket_width / MINUTE,
             limits: limits(&rehearsal, &outcomes),
         }
+    }
+
+    pub(super) const fn estimate(&self) -> Estimate {
+        let Self { margin_pct, crowded_out_pct, .. } = *self;
+        Estimate { pct: self.failed_users_pct.mean, margin_pct, crowded_out_pct, is_forecast: true }
     }
 
     /// The fullest limit's usual peak, as a share of what it takes.

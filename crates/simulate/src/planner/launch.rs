@@ -50,6 +50,18 @@ pub struct Launch {
     pub seed: u32,
     /// Each flow's share of users. A route's name stands for one request to it.
     pub mix: BTreeMap<String, f64>,
+    /// Other launches at the same time. They come from those that are stored, and are no key of a launch file.
+    #[serde(skip)]
+    pub overlaps: Vec<Overlap>,
+}
+
+/// Another launch. Its users spend the same limits if its tenant is the same, and otherwise share only addresses.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Overlap {
+    pub name: String,
+    /// Negative if it starts first.
+    pub starts_after: Micros,
+    pub launch: Launch,
 }
 
 #[derive(
@@ -124,6 +136,7 @@ impl Default for Launch {
             jitter: 0.5,
             seed: 0,
             mix: BTreeMap::new(),
+            overlaps: Vec::new(),
         }
     }
 }
@@ -197,6 +210,24 @@ impl Launch {
             job_size: self.job_size.map(|size| (f64::from(size) * part).ceil() as u32),
             spike_minutes: (self.arrivals == Arrivals::Spike).then(|| self.spike_delay_minutes() * part),
             ..self.clone()
+        }
+    }
+
+    /// A gap, varied by a random `draw` from 0 to 1.
+    pub(super) fn jittered(&self, gap: f64, draw: f64) -> f64 {
+        gap * (1.0 + self.jitter * (2.0 * draw - 1.0))
+    }
+
+    /// The share of the users that has arrived so long after the start, on average.
+    pub(super) fn share_by(&self, time: Micros) -> f64 {
+        let (time, length) = (time.clamp(0, self.length()) as f64, self.length() as f64);
+        match self.arrivals {
+            Arrivals::Steady => time / length,
+            Arrivals::Ramp => (time / length).powi(2),
+            Arrivals::Spike => {
+                let delay = self.spike_delay_minutes() * MINUTE as f64;
+                (-time / delay).exp_m1() / (-length / delay).exp_m1()
+            }
         }
     }
 

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::check::MAX_KEYS;
-use super::trial::{Trial, estimate};
-use super::{Arrivals, Forecast, Launch, MAX_MINUTES, TOLERATED_PCT, rounded, search};
+use super::trial::{Estimate, Trial, estimate};
+use super::{Arrivals, Budget, Forecast, Launch, MAX_MINUTES, TOLERATED_PCT, rounded, search};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
@@ -30,16 +30,25 @@ pub enum Change {
 pub struct Remedy {
     pub change: Change,
     pub failed_users_pct: f64,
+    /// How far that may be off from sampling alone, in points.
+    pub margin_pct: f64,
     pub fits: bool,
     /// The launch with this change made.
     pub launch: Launch,
 }
 
 /// Those that fit come first, the least disruptive at their head. The others follow by how much they help.
-pub(super) fn ranked(policy: &Policy, launch: &Launch, forecast: &Forecast, safe_rate: f64) -> Vec<Remedy> {
+pub(super) fn ranked(
+    budget: &Budget,
+    policy: &Policy,
+    launch: &Launch,
+    forecast: &Forecast,
+    safe_rate: f64,
+) -> Vec<Remedy> {
     let tried = |change, launch: Launch| {
-        let failed_users_pct = estimate(policy, &launch.clone().checked(policy).ok()?);
-        Some(Remedy { change, failed_users_pct, fits: failed_users_pct <= TOLERATED_PCT, launch })
+        let Estimate { pct: failed_users_pct, margin_pct, .. } =
+            estimate(budget, policy, &launch.clone().checked(policy).ok()?);
+        Some(Remedy { change, failed_users_pct, margin_pct, fits: failed_users_pct <= TOLERATED_PCT, launch })
     };
     let remedy = |&change: &Change| match change {
         Change::Webhooks => {
@@ -47,13 +56,13 @@ pub(super) fn ranked(policy: &Policy, launch: &Launch, forecast: &Forecast, safe
         }
         Change::RetryOnce if launch.retries > 0 && launch.retry_seconds.is_none() => None,
         Change::RetryOnce => tried(change, Launch { retries: 1, retry_seconds: None, ..launch.clone() }),
-        Change::MoreKeys => tried(change, with_more_keys(policy, launch, forecast)?),
+        Change::MoreKeys => tried(change, with_more_keys(budget, policy, launch, forecast)?),
         Change::LighterFlows => {
             let keeping = |part| tried(change, lighter(policy, launch, part)?);
             keeping(0.0)
                 .map(|none| if none.fits { keeping(0.5).filter(|half| half.fits).unwrap_or(none) } else { none })
         }
-        Change::Spread => tried(change, spread(policy, launch, safe_rate)?),
+        Change::Spread => tried(change, spread(budget, policy, launch, safe_rate)?),
     };
     let mut remedies: Vec<_> = <Change as strum::VariantArray>::VARIANTS.par_iter().filter_map(remedy).collect();
     let cost = |remedy: &Remedy| if remedy.fits { 0.0 } else { remedy.failed_users_pct };
@@ -61,12 +70,12 @@ pub(super) fn ranked(policy: &Policy, launch: &Launch, forecast: &Forecast, safe
     remedies
 }
 
-fn with_more_keys(policy: &Policy, launch: &Launch, forecast: &Forecast) -> Option<Launch> {
+fn with_more_keys(budget: &Budget, policy: &Policy, launch: &Launch, forecast: &Forecast) -> Option<Launch> {
     let is_per_key = |name: &str| policy.limit(name).is_some_and(|limit| limit.per == Per::Key);
     forecast.failures.iter().find(|failure| is_per_key(&failure.limit))?;
     let with = |keys: i64| Launch { keys: keys as u32, ..launch.clone() };
     let guess = f64::from(launch.keys) * 100.0 / (100.0 - forecast.failed_users_pct.mean);
-    let is_enough = |keys| Trial::new(policy, &with(keys)).judge().is_safe();
+    let is_enough = |keys| Trial::new(budget, policy, &with(keys)).judge().is_safe();
     let more = i64::from(launch.keys) + 1..=MAX_KEYS.into();
     // If another limit stands in the way, no number is enough.
     Some(with(search::least(guess.ceil() as i64, more, 1.3, is_enough).unwrap_or(2 * i64::from(launch.keys))))
@@ -87,7 +96,7 @@ fn lighter(policy: &Policy, launch: &Launch, kept: f64) -> Option<Launch> {
     (mix != launch.mix).then(|| Launch { mix, ..launch.clone() })
 }
 
-fn spread(policy: &Policy, launch: &Launch, safe_rate: f64) -> Option<Launch> {
+fn spread(budget: &Budget, policy: &Policy, launch: &Launch, safe_rate: f64) -> Option<Launch> {
     if launch.is_job() {
         let pace = (safe_rate / 60.0 * 100.0).floor() / 100.0;
         return Some(Launch { job_per_second: Some(pace), ..launch.clone() });
@@ -99,7 +108,7 @@ fn spread(policy: &Policy, launch: &Launch, safe_rate: f64) -> Option<Launch> {
         spike_minutes: None,
         ..launch.clone()
     };
-    let is_enough = |minutes| Trial::new(policy, &over(minutes)).judge().is_safe();
+    let is_enough = |minutes| Trial::new(budget, policy, &over(minutes)).judge().is_safe();
     let longer = (launch.length() / MINUTE).max(1)..=MAX_MINUTES as i64;
     search::least((launch.users() / safe_rate).ceil() as i64, longer, 1.06, is_enough).map(over)
 }

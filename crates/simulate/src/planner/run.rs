@@ -2,14 +2,17 @@
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
+use std::hash::BuildHasher;
 use std::net::Ipv4Addr;
 
-use headroom_engine::{Event, LimitId, Limiter, MINUTE, Micros, Policy, Request, SECOND, Time};
+use foldhash::quality::FixedState;
+use headroom_engine::{Event, LimitId, Limiter, MINUTE, Micros, Per, Policy, Request, SECOND, Time};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::Launch;
-use super::scripts::{BACKGROUND_MINUTES, Call, Scripts};
+use super::crowds::{Crowd, Party, Stream};
+use super::scripts::Call;
+use super::{Budget, Launch};
 
 /// A midnight, so that the launch starts as every clock window does.
 const START: Time = Time::PLAUSIBLE.from;
@@ -17,6 +20,8 @@ const MOST_BUCKETS: i64 = 90;
 /// Servers, shared addresses and users' own are numbered apart.
 const FIRST_SHARED_IP: u32 = 1 << 24;
 const FIRST_OWN_IP: u32 = 2 << 24;
+/// A run draws on the budget each time that it has played so many requests.
+const REQUESTS_A_DRAW: i64 = 4_096;
 
 /// A launch, ready to be played any number of times.
 #[derive(Debug)]
@@ -27,9 +32,10 @@ pub(super) struct Rehearsal<'a> {
     pub bucket_width: Micros,
     pub buckets: usize,
     pub keeps_levels: bool,
-    scripts: Vec<Scripts>,
+    pub budget: &'a Budget,
+    /// The launch's own is first.
+    crowds: Vec<Crowd>,
     keys: Vec<String>,
-    neighbours_per_minute: f64,
 }
 
 /// What one run came to. Users are the launch's own, without the other traffic.
@@ -41,6 +47,8 @@ pub(super) struct Outcome {
     /// Users who gave up, by limit and then route.
     pub failed: Vec<Vec<usize>>,
     pub failed_by_bucket: Vec<usize>,
+    /// Those of them whom a shared address's limit refused.
+    pub crowded_out: usize,
     pub first_refusal: Option<(Micros, LimitId)>,
     /// The highest count on any subject, by limit and then bucket.
     pub peaks: Vec<Vec<i64>>,
@@ -50,24 +58,6 @@ pub(super) struct Outcome {
     pub levels: Vec<Vec<i64>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Party {
-    Launch,
-    Baseline,
-    Neighbours,
-}
-
-/// One party's arrivals.
-struct Stream {
-    party: Party,
-    /// Apart from the rest, so that changing a limit leaves the same users coming at the same times.
-    rng: Xoshiro256PlusPlus,
-    arrived: u32,
-    /// How many would have arrived by now on average.
-    expected: f64,
-    next: Option<Micros>,
-}
-
 #[derive(Clone, Copy)]
 struct User<'a> {
     due: Micros,
@@ -75,13 +65,18 @@ struct User<'a> {
     calls: &'a [Call],
     number: u32,
     ip: u32,
-    party: Party,
+    crowd: &'a Crowd,
+    /// It decides the user's gaps, so they stay the same whatever happens to other users. Two variations of a launch
+    /// then differ only by what was varied.
+    seed: u32,
     retries: u8,
 }
 
 struct Run<'a> {
     rehearsal: &'a Rehearsal<'a>,
-    rng: Xoshiro256PlusPlus,
+    /// Requests played since the last draw on the budget.
+    unpaid: i64,
+    is_cut_short: bool,
     limiter: Limiter,
     waiting: BinaryHeap<User<'a>>,
     own_ips: u32,
@@ -89,19 +84,20 @@ struct Run<'a> {
 }
 
 impl<'a> Rehearsal<'a> {
-    pub fn new(policy: &'a Policy, launch: Launch) -> Self {
+    pub fn new(budget: &'a Budget, policy: &'a Policy, launch: Launch) -> Self {
         // The last users are still busy in the minute after they arrive.
         let minutes = (launch.length() + MINUTE - 1) / MINUTE + 1;
         let width = (minutes + MOST_BUCKETS - 1) / MOST_BUCKETS;
+        let keys = launch.overlaps.iter().map(|overlap| overlap.launch.keys).fold(launch.keys, u32::max);
         Self {
+            budget,
             policy,
             bucket_width: width * MINUTE,
             buckets: ((minutes + width - 1) / width) as usize,
             keeps_levels: false,
-            scripts: launch.scripts(policy),
+            crowds: launch.crowds(policy),
             // No policy can override a key with such a name by accident.
-            keys: (0..launch.keys).map(|key| format!("\0{key}")).collect(),
-            neighbours_per_minute: launch.neighbour_requests() / launch.mean_steps(policy),
+            keys: (0..keys).map(|key| format!("\0{key}")).collect(),
             launch,
         }
     }
@@ -115,17 +111,17 @@ impl<'a> Rehearsal<'a> {
             windows.chain([calls.iter().map(|call| call.after).sum()]).max().unwrap_or(0)
         };
         let retrying = (self.launch.retry_seconds.unwrap_or(0.0) * f64::from(self.launch.retries)) as Micros * SECOND;
-        self.scripts.iter().map(|scripts| of_script(&scripts.on_shared_address)).fold(MINUTE.max(retrying), Micros::max)
+        self.crowds[0]
+            .scripts
+            .iter()
+            .map(|scripts| of_script(&scripts.on_shared_address))
+            .fold(MINUTE.max(retrying), Micros::max)
     }
 
     pub fn play(&self, run: usize) -> Outcome {
         let mut seeds = Xoshiro256PlusPlus::seed_from_u64(u64::from(self.launch.seed) << 32 | run as u64);
-        let mut streams = [Party::Launch, Party::Baseline, Party::Neighbours].map(|party| {
-            let mut stream =
-                Stream { party, rng: Xoshiro256PlusPlus::from_rng(&mut seeds), arrived: 0, expected: 0.0, next: None };
-            stream.advance(self);
-            stream
-        });
+        let stream = |crowd| Stream::new(crowd, self.launch.span(), Xoshiro256PlusPlus::from_rng(&mut seeds));
+        let mut streams = Vec::from_iter(self.crowds.iter().map(stream));
         let limits = self.policy.limits.len();
         let outcome = Outcome {
             failed: vec![vec![0; self.policy.routes.len()]; limits],
@@ -137,89 +133,74 @@ impl<'a> Rehearsal<'a> {
         };
         let mut run = Run {
             rehearsal: self,
-            rng: seeds,
+            unpaid: 0,
+            is_cut_short: self.budget.is_spent(),
             limiter: Limiter::default(),
             waiting: BinaryHeap::new(),
             own_ips: 0,
             outcome,
         };
-        while let Some((now, stream)) =
-            streams.iter_mut().filter_map(|stream| Some((stream.next?, stream))).min_by_key(|(now, _)| *now)
+        while !run.is_cut_short
+            && let Some((now, stream)) =
+                streams.iter_mut().filter_map(|stream| Some((stream.next?, stream))).min_by_key(|(now, _)| *now)
         {
             run.until(now);
             run.arrive(now, stream);
-            stream.advance(self);
+            stream.advance();
         }
         run.until(Micros::MAX);
+        self.budget.spend(run.unpaid);
         run.outcome
     }
 }
 
-impl Stream {
-    fn advance(&mut self, Rehearsal { launch, neighbours_per_minute, .. }: &Rehearsal) {
-        let is_paced = self.party == Party::Launch && launch.is_job();
-        self.expected +=
-            if is_paced { jittered(1.0, launch, &mut self.rng) } else { -(1.0 - self.rng.random::<f64>()).ln() };
-        let at_rate = |per_minute: f64| {
-            let time = (self.expected / per_minute + BACKGROUND_MINUTES.start as f64) * MINUTE as f64;
-            (time < (launch.length() + BACKGROUND_MINUTES.end * MINUTE) as f64).then_some(time as Micros)
-        };
-        let users = launch.users();
-        self.next = match self.party {
-            Party::Launch => {
-                let so_far = if is_paced { self.arrived.into() } else { self.expected };
-                (so_far < users).then(|| launch.time_of(self.expected / users))
-            }
-            Party::Baseline => at_rate(launch.baseline_users_per_minute),
-            Party::Neighbours => at_rate(*neighbours_per_minute),
-        };
-    }
-}
-
 impl<'a> Run<'a> {
-    fn arrive(&mut self, now: Micros, Stream { party, rng, arrived, .. }: &mut Stream) {
-        let Rehearsal { launch, scripts, .. } = self.rehearsal;
-        let [flow, sharing, address]: [f64; 3] = rng.random();
+    fn arrive(&mut self, now: Micros, stream: &mut Stream<'a>) {
+        let crowd @ Crowd { party, launch, scripts, .. } = stream.crowd;
+        let ([flow, sharing, address], seed): ([f64; 3], u32) = stream.rng.random();
         let flow = scripts.iter().find(|scripts| flow < scripts.up_to_share).unwrap_or(&scripts[0]);
         let shared_ip = FIRST_SHARED_IP + (address * f64::from(launch.addresses())) as u32;
-        let (calls, ip) = match party {
-            Party::Neighbours => (&flow.neighbour, shared_ip),
-            _ if sharing < launch.shared_fraction => (&flow.on_shared_address, shared_ip),
-            _ => (&flow.on_own_address, FIRST_OWN_IP + self.own_ips),
+        let own_ip = FIRST_OWN_IP + self.own_ips;
+        let (calls, ip) = match (party, sharing < launch.shared_fraction) {
+            (Party::OtherTenant, true) => (&flow.neighbour[..], shared_ip),
+            (Party::OtherTenant, false) => (&[][..], own_ip),
+            (_, true) => (&flow.on_shared_address[..], shared_ip),
+            (_, false) => (&flow.on_own_address[..], own_ip),
         };
         if *party == Party::Launch {
             self.outcome.users += 1;
             self.outcome.levels.iter_mut().for_each(|levels| levels.push(0));
         }
-        let user = self.go_on(User { due: now, calls, number: *arrived, ip, party: *party, retries: 0 });
-        self.waiting.extend(user);
-        (*arrived, self.own_ips) = (*arrived + 1, self.own_ips + 1);
-    }
-
-    /// The user at its next call that meets a limit.
-    fn go_on(&mut self, mut user: User<'a>) -> Option<User<'a>> {
-        while let [call, rest @ ..] = user.calls {
-            user.due += jittered(call.after as f64, &self.rehearsal.launch, &mut self.rng) as Micros;
-            if !call.route.limits.is_empty() {
-                return Some(user);
-            }
-            user.calls = rest;
-        }
-        None
+        let user = User { due: now, calls, number: stream.arrived, ip, crowd, seed, retries: 0 };
+        self.waiting.extend(user.at_next_limit());
+        stream.arrived += 1;
+        self.own_ips += 1;
+        // Even a user who meets no limit takes time to play.
+        self.pay_for_request();
     }
 
     fn until(&mut self, end: Micros) {
-        while let Some(&user) = self.waiting.peek().filter(|user| user.due <= end) {
+        while let Some(&user) = self.waiting.peek().filter(|user| user.due <= end && !self.is_cut_short) {
             match self.call(user) {
                 Some(next) => *self.waiting.peek_mut().expect("the user is still on top") = next,
                 None => _ = self.waiting.pop(),
             }
+            self.pay_for_request();
+        }
+    }
+
+    fn pay_for_request(&mut self) {
+        self.unpaid += 1;
+        if self.unpaid == REQUESTS_A_DRAW {
+            self.rehearsal.budget.spend(std::mem::take(&mut self.unpaid));
+            self.is_cut_short = self.rehearsal.budget.is_spent();
         }
     }
 
     /// Gives the user back if it has more to do.
     fn call(&mut self, user: User<'a>) -> Option<User<'a>> {
-        let Rehearsal { policy, launch, keys, bucket_width, buckets, .. } = self.rehearsal;
+        let Rehearsal { policy, keys, bucket_width, buckets, .. } = self.rehearsal;
+        let Crowd { party, launch, .. } = user.crowd;
         let (call, outcome) = (&user.calls[0], &mut self.outcome);
         let event = Event {
             ts: START + user.due,
@@ -233,10 +214,8 @@ impl<'a> Run<'a> {
             ..Event::default()
         };
         let request = Request::on(&call.route, &event);
-        let (is_counted, bucket) = (
-            user.party == Party::Launch,
-            (user.due >= 0).then(|| ((user.due / bucket_width) as usize).min(buckets - 1)),
-        );
+        let (is_counted, bucket) =
+            (*party == Party::Launch, (user.due >= 0).then(|| ((user.due / bucket_width) as usize).min(buckets - 1)));
         outcome.requests += 1;
         let passed = self.limiter.pass(policy, &request, |limit, count| {
             let peak = bucket.map(|bucket| &mut outcome.peaks[limit][bucket]);
@@ -245,37 +224,50 @@ impl<'a> Run<'a> {
             peak.into_iter().chain(level).for_each(|highest| *highest = count.max(*highest));
         });
         let Err(limit) = passed else {
-            return self.go_on(User { calls: &user.calls[1..], retries: 0, ..user });
+            return User { calls: &user.calls[1..], retries: 0, ..user }.at_next_limit();
         };
-        if let Some(bucket) = bucket.filter(|_| user.party != Party::Neighbours) {
+        if let Some(bucket) = bucket.filter(|_| *party != Party::OtherTenant) {
             outcome.refused[limit][bucket] += 1;
         }
         if is_counted {
             outcome.first_refusal.get_or_insert((user.due, limit));
         }
-        if user.retries < launch.retries && user.party != Party::Neighbours {
-            let due = user.due + self.retry_wait(limit, &request);
+        if user.retries < launch.retries {
+            let due = user.due + self.retry_wait(launch, limit, &request);
             return Some(User { due, retries: user.retries + 1, ..user });
         }
         if let Some(bucket) = bucket.filter(|_| is_counted) {
             outcome.failed[limit][call.step] += 1;
             outcome.failed_by_bucket[bucket] += 1;
+            let is_on_shared_address = !call.is_from_backend && user.ip < FIRST_OWN_IP;
+            outcome.crowded_out += usize::from(is_on_shared_address && policy.limits[limit].per == Per::Ip);
         }
         None
     }
 
     /// Many APIs put a whole window in `Retry-After`, which sends the retry into the next window as late as
     /// the refusal came in this one. That is the worse case, so it is assumed for windows up to a minute.
-    fn retry_wait(&self, limit: LimitId, request: &Request) -> Micros {
-        let Rehearsal { policy, launch, .. } = self.rehearsal;
+    fn retry_wait(&self, launch: &Launch, limit: LimitId, request: &Request) -> Micros {
+        let policy = self.rehearsal.policy;
         let told =
             || (self.limiter.reset(policy, limit, request) - request.ts).max(policy.limits[limit].window.min(MINUTE));
         launch.retry_seconds.map_or_else(told, |seconds| (seconds * SECOND as f64) as Micros)
     }
 }
 
-fn jittered(gap: f64, launch: &Launch, rng: &mut Xoshiro256PlusPlus) -> f64 {
-    gap * (1.0 + launch.jitter * (2.0 * rng.random::<f64>() - 1.0))
+impl User<'_> {
+    /// The user at its next call that meets a limit.
+    fn at_next_limit(mut self) -> Option<Self> {
+        while let [call, rest @ ..] = self.calls {
+            let draw = FixedState::default().hash_one((self.seed, rest.len())) as f64 / u64::MAX as f64;
+            self.due += self.crowd.launch.jittered(call.after as f64, draw) as Micros;
+            if !call.route.limits.is_empty() {
+                return Some(self);
+            }
+            self.calls = rest;
+        }
+        None
+    }
 }
 
 impl Outcome {

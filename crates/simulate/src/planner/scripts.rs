@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 
-use headroom_engine::{Counts, Limit, LimitId, Micros, Per, Policy, Role, Route, SECOND, Step};
+use headroom_engine::{Counts, Limit, LimitId, MINUTE, Micros, Per, Policy, Role, Route, SECOND, Step};
 use itertools::{Itertools, chain};
 
 use super::{Launch, StartsFrom};
 
 /// Other traffic starts before the launch does, and goes on after its last arrival.
-pub(super) const BACKGROUND_MINUTES: Range<i64> = -2..5;
+const BACKGROUND_MINUTES: Range<i64> = -2..5;
 
 #[derive(Debug)]
 pub(super) struct Call {
@@ -51,6 +51,11 @@ impl Launch {
                 neighbour: Self::default().calls(policy, &steps, |id, _| is_ip(id)),
             }
         }))
+    }
+
+    /// The time that a run covers, from the launch's start.
+    pub(super) fn span(&self) -> Range<Micros> {
+        BACKGROUND_MINUTES.start * MINUTE..self.length() + BACKGROUND_MINUTES.end * MINUTE
     }
 
     /// Requests in a flow, over the mix.

@@ -3,7 +3,7 @@
 use headroom_engine::{MINUTE, Policy};
 
 use super::run::{Outcome, Rehearsal};
-use super::{Arrivals, Forecast, Launch, TOLERATED_PCT, rounded};
+use super::{Arrivals, Budget, Forecast, Launch, TOLERATED_PCT, rounded};
 
 /// A trial plays at least so many users before it passes, and stops once it has played the most.
 const FEWEST_USERS: usize = 10_000;
@@ -19,11 +19,14 @@ const FEWEST_WINDOWS: f64 = 12.0;
 const OVERLOAD: f64 = 1.02;
 /// Standard errors by which a pass must clear the tolerance.
 const CERTAINTY: f64 = 3.5;
+/// Fewer runs say too little about how much runs differ.
+const RUNS_FOR_SPREAD: usize = 20;
 
 /// The ratios by which to back away from a collapse, one after another.
 pub(super) const STEADYING: [f64; 4] = [1.03, 1.05, 1.1, 1.2];
 
 pub(super) struct Trial<'a> {
+    budget: &'a Budget,
     policy: &'a Policy,
     launch: Launch,
 }
@@ -31,35 +34,53 @@ pub(super) struct Trial<'a> {
 /// The sum of some runs.
 #[derive(Debug, Default)]
 pub(super) struct Sample {
-    runs: usize,
+    /// The percentage of users who failed in each.
+    runs: Vec<f64>,
     users: usize,
     pub requests: usize,
     pub failed_by_limit: Vec<usize>,
     /// Users fail in clumps, when a window fills, so a bucket's failures count as one draw.
     variance: f64,
-    summed_pct: f64,
+    /// The percentages of users whom a shared address's limit refused, added up.
+    crowded_out_pcts: f64,
     pub levels: Vec<Vec<i64>>,
 }
 
-/// The percentage of users who fail. A close call gets the whole forecast, which it would get if it were opened.
-pub(super) fn estimate(policy: &Policy, launch: &Launch) -> f64 {
-    Trial::new(policy, launch)
-        .failed_pct()
-        .unwrap_or_else(|| Forecast::of_checked(policy, launch).failed_users_pct.mean)
+/// The percentage of users who fail, as a sample shows it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Estimate {
+    pub pct: f64,
+    /// Two standard errors.
+    pub margin_pct: f64,
+    /// The part of `pct` that a shared address's limit refused.
+    pub crowded_out_pct: f64,
+    /// Whether it is the figure that the launch's own forecast gives.
+    pub is_forecast: bool,
+}
+
+/// A close call gets the whole forecast, which it would get if it were opened.
+pub(super) fn estimate(budget: &Budget, policy: &Policy, launch: &Launch) -> Estimate {
+    Trial::new(budget, policy, launch)
+        .estimate()
+        .unwrap_or_else(|| Forecast::of_checked(budget, policy, launch).estimate())
 }
 
 /// Retries can keep a limit full once it has filled, so that a rare run loses most of its users, and a trial
 /// may well see no such run. The forecast plays more of them, unless the launch is large.
-pub(super) fn may_collapse(policy: &Policy, launch: &Launch) -> bool {
+pub(super) fn may_collapse(budget: &Budget, policy: &Policy, launch: &Launch) -> bool {
     launch.retries > 0
         && launch.users() < FEWEST_USERS as f64
-        && Forecast::of_checked(policy, launch).failed_users_pct.mean > 0.7 * TOLERATED_PCT
+        && Forecast::of_checked(budget, policy, launch).failed_users_pct.mean > 0.7 * TOLERATED_PCT
 }
 
 impl<'a> Trial<'a> {
     /// Rates that change slowly beside the windows fail the same share of users when they change faster.
-    pub fn new(policy: &'a Policy, launch: &Launch) -> Self {
-        let (length, memory) = (launch.length() as f64, Rehearsal::new(policy, launch.clone()).memory() as f64);
+    pub fn new(budget: &'a Budget, policy: &'a Policy, launch: &Launch) -> Self {
+        // Cutting the launch down would move it against those that overlap it.
+        if !launch.overlaps.is_empty() {
+            return Self { budget, policy, launch: launch.clone() };
+        }
+        let (length, memory) = (launch.length() as f64, Rehearsal::new(budget, policy, launch.clone()).memory() as f64);
         let span = match launch.arrivals {
             Arrivals::Steady => length,
             // Only the top of a ramp is refused.
@@ -68,20 +89,20 @@ impl<'a> Trial<'a> {
         };
         let part = (FEWEST_USERS as f64 / launch.users()).max(FEWEST_WINDOWS * memory / span);
         let whole_minutes = (part * length / MINUTE as f64).ceil() * MINUTE as f64;
-        Self { policy, launch: launch.shortened((whole_minutes / length).min(1.0)) }
+        Self { budget, policy, launch: launch.shortened((whole_minutes / length).min(1.0)) }
     }
 
     /// An estimate of the mean, unless it is too near the tolerance to say on which side it falls.
-    fn failed_pct(self) -> Option<f64> {
+    fn estimate(self) -> Option<Estimate> {
         let is_clear = |sample: &Sample| {
             sample.pct(2.5) <= TOLERATED_PCT
                 || sample.pct(-2.5) > TOLERATED_PCT
                 || sample.pct(0.0) > 3.0 * TOLERATED_PCT
         };
-        let sample = Sample::of(&Rehearsal::new(self.policy, self.launch), |sample| {
+        let sample = Sample::of(&Rehearsal::new(self.budget, self.policy, self.launch), |sample| {
             sample.users >= FEWEST_USERS && is_clear(sample)
         });
-        is_clear(&sample).then(|| rounded(sample.summed_pct / sample.runs as f64))
+        is_clear(&sample).then(|| sample.estimate())
     }
 
     /// Plays until it is plain whether the launch fits.
@@ -101,37 +122,61 @@ impl<'a> Trial<'a> {
     }
 
     fn overloaded(self) -> Rehearsal<'a> {
-        Rehearsal::new(self.policy, self.launch.at_rate(self.launch.rate() * OVERLOAD))
+        Rehearsal::new(self.budget, self.policy, self.launch.at_rate(self.launch.rate() * OVERLOAD))
     }
 }
 
 impl Sample {
+    pub fn empty(policy: &Policy) -> Self {
+        let limits = policy.limits.len();
+        Self { failed_by_limit: vec![0; limits], levels: vec![Vec::new(); limits], ..Self::default() }
+    }
+
     fn of(rehearsal: &Rehearsal, is_enough: impl Fn(&Self) -> bool) -> Self {
-        let limits = rehearsal.policy.limits.len();
-        let mut sample = Self { failed_by_limit: vec![0; limits], levels: vec![Vec::new(); limits], ..Self::default() };
+        let mut sample = Self::empty(rehearsal.policy);
         loop {
-            sample.add(rehearsal.play(sample.runs));
+            sample.add(&rehearsal.play(sample.runs.len()));
             if is_enough(&sample)
                 || sample.users >= MOST_USERS
                 || sample.requests >= MOST_REQUESTS
-                || sample.runs >= MOST_RUNS
+                || sample.runs.len() >= MOST_RUNS
+                || rehearsal.budget.is_spent()
             {
                 return sample;
             }
         }
     }
 
-    fn add(&mut self, run: Outcome) {
-        self.runs += 1;
+    pub fn add(&mut self, run: &Outcome) {
+        self.runs.push(run.failed_pct());
         self.users += run.users;
         self.requests += run.requests;
-        self.summed_pct += run.failed_pct();
+        self.crowded_out_pcts += 100.0 * run.crowded_out as f64 / run.users.max(1) as f64;
         self.variance += run.failed_by_bucket.iter().map(|&clump| (clump as f64).powi(2)).sum::<f64>();
         self.failed_by_limit
             .iter_mut()
-            .zip(run.failed)
+            .zip(&run.failed)
             .for_each(|(sum, by_route)| *sum += by_route.iter().sum::<usize>());
-        self.levels.iter_mut().zip(run.levels).for_each(|(all, levels)| all.extend(levels));
+        self.levels.iter_mut().zip(&run.levels).for_each(|(all, levels)| all.extend(levels));
+    }
+
+    pub fn estimate(&self) -> Estimate {
+        let (runs, users) = (self.runs.len() as f64, self.users.max(1) as f64);
+        let mean = self.runs.iter().sum::<f64>() / runs;
+        let error = if self.runs.len() >= RUNS_FOR_SPREAD {
+            (self.runs.iter().map(|pct| (pct - mean).powi(2)).sum::<f64>() / (runs - 1.0) / runs).sqrt()
+        } else {
+            // Where every window fills, the failures vary only as much as the number of users does.
+            100.0 * self.variance.min(users).sqrt() / users
+        };
+        // A sample in which nobody failed does not show that nobody ever does.
+        let unseen_pct = 300.0 / users;
+        Estimate {
+            pct: rounded(mean),
+            margin_pct: (100.0 * (2.0 * error).max(unseen_pct)).ceil().min(10_000.0) / 100.0,
+            crowded_out_pct: self.crowded_out_pcts / runs,
+            is_forecast: false,
+        }
     }
 
     pub fn is_safe(&self) -> bool {

@@ -42,13 +42,11 @@ async fn peaks(reader: &StaffReader, period: Period, pct: i64) -> Result<Vec<Tro
     );
     Ok(Vec::from_iter(rows.fetch_all(reader.pool()).await?.into_iter().filter_map(|row| {
         let limit = reader.policy_at(row.start).limit(&row.limit_name)?;
-        let max = limit.for_caller(Some(&row.tenant), row.key.as_deref()).capacity;
+        let max = limit.for_caller(row.tenant.as_deref(), row.key.as_deref()).capacity;
+        let subject = row.tenant.or_else(|| row.key.clone());
         let evidence = Evidence::NearLimit { peak: row.peak, max, key: row.key };
         // An hour's or a day's budget stays spent while its tenant rests.
-        Some(
-            Trouble::new(evidence, Some(row.limit_name), Some(row.tenant), [row.start; 2])
-                .lasting_at_least(limit.window),
-        )
+        Some(Trouble::new(evidence, Some(row.limit_name), subject, [row.start; 2]).lasting_at_least(limit.window))
     })))
 }
 

@@ -39,16 +39,13 @@ impl Waves {
     ) -> Result<Self> {
         loaded.fetch(archive, minutes).await?;
         let mut minutes = minutes.iter().copied().filter(|minute| loaded.blocks.contains_key(minute)).collect_vec();
-        let mut carries = match versions.carry_reach_minutes() {
-            Some(_) => Some(archive.carries(&minutes).await?),
-            None => None,
-        };
+        let mut carries = archive.carries(&minutes).await?;
         let (versions, (sender, waves)) = (versions.clone(), mpsc::channel(WAVES_AHEAD));
         let drafting = tokio::task::spawn_blocking(move || {
             while !minutes.is_empty() {
                 let wave = minutes.drain(..wave_size(&minutes, &loaded.blocks)).collect_vec();
                 loaded.advance_to(&versions, &wave, minutes.is_empty())?;
-                if sender.blocking_send(draft(&versions, &wave, &loaded, carries.as_mut())?).is_err() {
+                if sender.blocking_send(draft(&versions, &wave, &loaded, &mut carries)?).is_err() {
                     break;
                 }
             }
@@ -76,19 +73,22 @@ fn wave_size(minutes: &[Minute], blocks: &BlocksByMinute) -> usize {
     minutes.iter().position(fills_wave).map_or(minutes.len(), |last| last + 1)
 }
 
-/// With `carries`, each minute needs earlier ones' drafts, so they take turns.
-fn draft(versions: &Versions, wave: &[Minute], loaded: &Loaded, carries: Option<&mut Carries>) -> Result<Wave> {
-    let draft = |minute: Minute, carry: &Carry| {
+/// Minutes that need no carry are drafted side by side. The others need earlier drafts, so they take turns.
+fn draft(versions: &Versions, minutes: &[Minute], loaded: &Loaded, carries: &mut Carries) -> Result<Wave> {
+    let started = minutes.par_iter().map(|&minute| {
         let three = loaded.with_neighbours(versions, minute);
-        Ok((Draft::new(around(three, carry)), three[1].merge_if_wasteful(&loaded.blocks[&minute])?))
-    };
-    let drafted: Result<Vec<_>> = match carries {
-        None => wave.par_iter().map(|&minute| draft(minute, Carry::NONE)).collect(),
-        Some(carries) => Result::from_iter(wave.iter().map(|&minute| {
-            draft(minute, carries.before(minute))
-                .inspect(|(draft, _)| draft.iter().for_each(|draft| carries.add(draft)))
-        })),
-    };
-    let (drafts, merged): (Vec<_>, Vec<_>) = drafted?.into_iter().unzip();
-    Ok(Wave { drafts: drafts.into_iter().flatten().collect(), merged: merged.into_iter().flatten().collect() })
+        let alone = around(three, Carry::NONE);
+        let draft = if alone.needs_carry() { None } else { Draft::new(alone) };
+        Ok((draft, three[1].merge_if_wasteful(&loaded.blocks[&minute])?))
+    });
+    let mut wave = Wave::default();
+    for (&minute, (draft, merged)) in minutes.iter().zip(started.collect::<Result<Vec<_>>>()?) {
+        let in_turn = || Draft::new(around(loaded.with_neighbours(versions, minute), carries.before(minute)));
+        if let Some(draft) = draft.or_else(in_turn) {
+            carries.add(&draft);
+            wave.drafts.push(draft);
+        }
+        wave.merged.extend(merged);
+    }
+    Ok(wave)
 }

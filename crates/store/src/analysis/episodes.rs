@@ -1,7 +1,7 @@
 //! Joins anew the episodes whose parts have changed.
 
 use foldhash::HashSet;
-use headroom_engine::{EPISODE_GAP, Episode, MINUTE, Minute};
+use headroom_engine::{Episode, Minute};
 use sqlx::PgConnection;
 
 use super::Reach;
@@ -30,15 +30,18 @@ pub(super) async fn replace(
     let changed = HashSet::from_iter(old.symmetric_difference(&new_parts.iter().collect()).map(|part| counter(part)));
     let has_changed = |part: &Episode| changed.contains(&counter(part));
     new_parts.retain(has_changed);
-    let outdated = Vec::from_iter(old_parts.into_iter().filter(|old| has_changed(&old.part)).map(|old| old.place));
+    let old_parts = Vec::from_iter(old_parts.into_iter().filter(|old| has_changed(&old.part)));
+    let outdated = Vec::from_iter(old_parts.iter().map(|old| old.place.clone()));
     sqlx::query!("DELETE FROM episode_parts WHERE ctid = ANY($1::text[]::tid[])", &outdated).execute(&mut *tx).await?;
 
-    // A new hit can join any episode within a gap of its minute.
-    let near = Reach::of(minutes.iter().copied(), EPISODE_GAP / MINUTE, EPISODE_GAP / MINUTE + 1);
+    // A part can join an episode that was still open at its minute, and any that began while the part was.
+    let changed_parts = old_parts.iter().map(|old| &old.part).chain(&new_parts);
+    let minutes_open = changed_parts.map(|part| part.open_until.minute().since(part.first_hit.minute()) + 1);
+    let near = Reach::of(minutes.iter().copied(), 0, minutes_open.max().unwrap_or(0));
     let mut parts = sqlx::query_scalar!(
         r#"WITH undone AS (
                DELETE FROM episodes USING unnest($2::timestamptz[], $3::timestamptz[]) AS near (first, last)
-               WHERE api = $1 AND last_hit >= first AND first_hit <= last AND limit_name || ' ' || subject = ANY($4)
+               WHERE api = $1 AND open_until >= first AND first_hit <= last AND limit_name || ' ' || subject = ANY($4)
                RETURNING limit_name, subject, first_hit, last_hit
            )
            SELECT ROW(part.*)::episodes AS "part!" FROM undone, LATERAL (

@@ -91,7 +91,8 @@ async fn run(mut tx: PgTransaction<'_>, api: &str, work: &Work, recent: &mut Rec
     while let Some(Wave { drafts, merged }) = held {
         held = waves.next().await;
         held.iter_mut().for_each(|wave| indexes.take_from(&mut wave.drafts));
-        if let Some(reach) = versions.carry_reach_minutes() {
+        if !drafts.is_empty() {
+            let reach = versions.carry_reach_minutes();
             written.pass.has_more |= carries::replace(stored.tx, api, &drafts, &work.analyses, reach).await?;
         }
         let linking = indexes.link(&mut stored, &versions, drafts).await?;

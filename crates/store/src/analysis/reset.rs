@@ -19,6 +19,7 @@ pub(crate) async fn forget_day(tx: &mut PgConnection, api: &str, day: Period) ->
               addresses AS (DELETE FROM addresses WHERE api = $1 AND grain = ANY(enum_range(NULL::grain)) AND start >= $2 AND start < $3),
               volume AS (DELETE FROM volume WHERE api = $1 AND grain = ANY(enum_range(NULL::grain)) AND start >= $2 AND start < $3),
               tallies AS (DELETE FROM tallies WHERE api = $1 AND start >= $2 AND start < $3),
+              misfits AS (DELETE FROM misfits WHERE api = $1 AND start >= $2 AND start < $3),
               drift AS (DELETE FROM drift WHERE api = $1 AND since >= $2 AND since < $3),
               links AS (DELETE FROM links WHERE api = $1 AND minute >= $2 AND minute < $3),
               episodes AS (DELETE FROM episodes WHERE api = $1 AND last_hit >= $2 AND last_hit < $3 AND first_hit >= $2),

@@ -86,9 +86,9 @@ async fn replace(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result
              new_hit_counts AS (
                  INSERT INTO hit_counts
                  SELECT $1, $2, since, sums.* FROM span, LATERAL (
-                     SELECT tenant, claimed_tenant, kind, limit_name, scope, cause, sum(hits) FROM hit_counts
+                     SELECT tenant, claimed_tenant, kind, limit_name, scope, cause, sum(hits), key FROM hit_counts
                      WHERE api = $1 AND grain = $3 AND start >= since AND start < until
-                     GROUP BY tenant, claimed_tenant, kind, limit_name, scope, cause
+                     GROUP BY tenant, claimed_tenant, kind, limit_name, scope, cause, key
                  ) sums
              ),
              new_harms AS (

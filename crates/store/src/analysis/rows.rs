@@ -29,6 +29,7 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, findings: &[Findin
     copy(tx, findings.iter().map(|found| &found.volume).collect()).await?;
     let mut tables = Tables { tx, api, old };
     tables.replace(BY_START, findings.iter().map(|found| &found.tallies).collect()).await?;
+    tables.replace(BY_START, findings.iter().map(|found| &found.misfits).collect()).await?;
     tables.replace(BY_SINCE, findings.iter().map(|found| &found.drift).collect()).await?;
     tables.replace(BY_MINUTE, findings.iter().map(|found| &found.usage).collect()).await?;
     tables.replace(BY_MINUTE, findings.iter().map(|found| &found.addresses).collect()).await?;

@@ -36,7 +36,7 @@ impl Batch {
         let encode = |((_, source), Part { since, refusals, columns })| {
             let columns = columns.finish()?;
             let (events, parquet) = (columns.num_rows() as i64, codec::encode(&columns)?);
-            Ok(Block { id: 0, since, refusals, source, events, parquet, decoded: None })
+            Ok(Block { id: 0, since, refusals, source, events, parquet, part: None, decoded: None })
         };
         self.parts.into_iter().map(encode).collect()
     }
@@ -67,6 +67,7 @@ mod tests {
             method: Some("POST"),
             path: "/caminho/é",
             status: 429,
+            refusal_status: Some(503),
             upstream_status: Some(429),
             host: Some("api.example.com"),
             client_ip: "198.51.100.9".parse().ok(),

@@ -130,6 +130,7 @@ columns! { |event, value|
     user_agent: Word = event.user_agent => event.user_agent = Some(value);
     asn: Small = event.asn => event.asn = Some(value);
     country: Word = event.country => event.country = Some(value);
+    refusal_status: Small = event.refusal_status.map(u32::from) => event.refusal_status = Some(value as u16);
     upstream_status: Small = event.upstream_status.map(u32::from) => event.upstream_status = Some(value as u16);
     host: Word = event.host => event.host = Some(value);
     client_ip: Address = event.client_ip => event.client_ip = Some(value);

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use self_cell::MutBorrow;
 
 use super::columns::Rows;
-use super::{Batch, Block, BlocksByMinute, Merged, flood};
+use super::{Batch, Block, BlocksByMinute, Merged, flood, overlap};
 use crate::Result;
 
 /// About what a block takes up before its first event.
@@ -36,6 +36,7 @@ pub(crate) struct LoadedMinute {
 impl LoadedMinute {
     pub fn new(policy: &Arc<Policy>, minute: Minute, blocks: &BlocksByMinute) -> Result<Self> {
         let (pairing, by_minute) = inputs(minute, blocks);
+        let files = overlap::files_to_compare(minute, blocks);
         let (mut rows, mut is_thinned, mut block_ids) = (Vec::new(), false, Vec::new());
         for (&read, blocks) in by_minute {
             let thinned = flood::thinned(policy, blocks)?;
@@ -46,7 +47,7 @@ impl LoadedMinute {
             block_ids.extend(blocks.iter().map(|block| block.id));
         }
         let decoded = Decoded::new((policy.clone(), rows, MutBorrow::new(Bump::new())), |(policy, rows, arena)| {
-            traffic(policy, minute, rows, pairing, arena.borrow_mut())
+            traffic(policy, minute, rows, &files, pairing, arena.borrow_mut())
         });
         Ok(Self { minute, is_thinned, block_ids, decoded })
     }
@@ -79,6 +80,10 @@ impl LoadedMinute {
     /// Rewrites `blocks` if a quarter of their bytes are overhead or repeated events. Going by
     /// share keeps the cost of merging a live minute in proportion to its size.
     pub fn merge_if_wasteful(&self, blocks: &[Block]) -> Result<Option<Merged>> {
+        // An imported block stays as it is, so that importing its file again can replace it.
+        if blocks.iter().any(|block| block.part.is_some()) {
+            return Ok(None);
+        }
         let bytes: usize = blocks.iter().map(|block| block.parquet.len()).sum();
         let events: usize = blocks.iter().map(|block| block.events as usize).sum();
         let repeated_bytes = bytes * (events - self.reports().len()) / events;
@@ -115,15 +120,17 @@ pub(crate) fn keep_decoded(blocks: &mut BlocksByMinute, minutes: RangeInclusive<
     undecoded.into_par_iter().try_for_each(|block| block.rows().map(|rows| block.decoded = Some(rows)))
 }
 
-/// `pairing` is the period whose reports may pair, if they are from several sources.
+/// `files` are the imported files that may overlap. `pairing` is the period whose reports may pair, if they are from several sources.
 pub(super) fn traffic<'a>(
     policy: &'a Policy,
     minute: Minute,
     rows: &'a [Rows],
+    files: &[u64],
     pairing: Option<Period>,
     arena: &'a Bump,
 ) -> Traffic<'a> {
     let mut requests = Rows::requests(rows, policy);
+    overlap::drop_repeats(&mut requests, minute, files);
     let Some(reach) = pairing else { return Traffic::new(policy, requests, arena) };
     requests.retain(|request| reach.contains(request.ts));
     Traffic::of_several_sources(policy, minute, requests, arena)

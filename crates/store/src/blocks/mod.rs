@@ -4,8 +4,10 @@ mod batch;
 mod codec;
 mod columns;
 mod flood;
+mod import;
 mod kinds;
 mod minute;
+mod overlap;
 pub(crate) mod sweep;
 pub(crate) mod table;
 pub(crate) mod whole;
@@ -21,6 +23,8 @@ use sqlx::{PgConnection, PgExecutor};
 
 pub use batch::Batch;
 use columns::Rows;
+pub use import::DecodedChunk;
+use import::FilePart;
 pub(crate) use minute::{LoadedMinute, around, keep_decoded};
 
 use crate::{Result, alerts};
@@ -31,10 +35,12 @@ pub struct Block {
     id: i64,
     /// The time of its earliest event. All are in this time's minute.
     since: Time,
-    source: SourceId,
+    pub(crate) source: SourceId,
     pub(crate) events: i64,
     pub(crate) refusals: i64,
     parquet: Bytes,
+    /// Set if it was imported, and not posted.
+    part: Option<FilePart>,
     /// Set for a block that will be read again.
     decoded: Option<Vec<Rows>>,
 }
@@ -94,13 +100,17 @@ async fn insert(
 ) -> Result<()> {
     let (minutes, times, events, parquet): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
         blocks.iter().map(|block| (block.minute(), block.since, block.events, &block.parquet[..])).multiunzip();
+    let of_parts = |field: fn(FilePart) -> u64| {
+        Vec::from_iter(blocks.iter().map(|block| block.part.map(|part| field(part).cast_signed())))
+    };
     sqlx::query!(
         "WITH marked AS (INSERT INTO marks SELECT $1, unnest($5::timestamptz[])),
               live AS (INSERT INTO live_minutes SELECT $1, unnest($9::timestamptz[]) ON CONFLICT DO NOTHING)
-         INSERT INTO blocks (api, minute, since, source, refusals, events, parquet, received)
-         SELECT $1, minute, since, source, refusals, events, parquet, least(received, now())
-         FROM unnest($2::timestamptz[], $6::timestamptz[], $7::bigint[], $8::bigint[], $3::bigint[], $4::bytea[], $10::timestamptz[])
-             AS given (minute, since, source, refusals, events, parquet, received)",
+         INSERT INTO blocks (api, minute, since, source, refusals, events, parquet, file, first_line, part_bytes, part_hash, received)
+         SELECT $1, minute, since, source, refusals, events, parquet, file, first_line, part_bytes, part_hash, least(received, now())
+         FROM unnest($2::timestamptz[], $6::timestamptz[], $7::bigint[], $8::bigint[], $3::bigint[], $4::bytea[], $10::timestamptz[],
+                     $11::bigint[], $12::bigint[], $13::bigint[], $14::bigint[])
+             AS given (minute, since, source, refusals, events, parquet, received, file, first_line, part_bytes, part_hash)",
         api,
         minutes as _,
         &events,
@@ -111,6 +121,10 @@ async fn insert(
         &Vec::from_iter(blocks.iter().map(|block| block.refusals)),
         live as _,
         received as _,
+        of_parts(|part| part.file) as _,
+        of_parts(|part| part.first_line) as _,
+        of_parts(|part| part.bytes as u64) as _,
+        of_parts(|part| part.hash) as _,
     )
     .execute(db)
     .await?;
@@ -132,7 +146,8 @@ pub(crate) async fn fetch_reusing(
     let mut known = HashMap::from_iter(known.into_values().flatten().map(|block| (block.id, block)));
     let with_neighbours = minutes.iter().flat_map(|minute| minute.with_neighbours()).sorted().dedup().collect_vec();
     let rows = sqlx::query!(
-        r#"SELECT id, since, source, refusals, events, CASE WHEN id = ANY($4) THEN '' ELSE parquet END AS "parquet!" FROM blocks
+        r#"SELECT id, since, source, refusals, events, file, first_line, part_bytes, part_hash,
+                  CASE WHEN id = ANY($4) THEN '' ELSE parquet END AS "parquet!" FROM blocks
          WHERE api = $1 AND minute = ANY((
              SELECT CASE WHEN min(source) = max(source) THEN $2::timestamptz[] ELSE $3 END
              FROM blocks WHERE api = $1 AND minute = ANY($3)
@@ -151,6 +166,7 @@ pub(crate) async fn fetch_reusing(
             events: row.events,
             refusals: row.refusals,
             parquet: row.parquet.into(),
+            part: FilePart::stored([row.file, row.first_line, row.part_bytes, row.part_hash]),
             decoded: None,
         })
     });

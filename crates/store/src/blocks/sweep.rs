@@ -59,11 +59,18 @@ impl Block {
         Ok(())
     }
 
+    /// With only the wanted events, or nothing if there is none.
+    pub(crate) fn filtered(&self, is_wanted: impl Fn(&Event) -> bool) -> Result<Option<Self>> {
+        let rows = self.rows()?;
+        let batch = Batch::from_iter(rows.iter().flat_map(Rows::events).filter(is_wanted));
+        Ok(batch.encode()?.pop().map(|block| Self { part: self.part, ..block }))
+    }
+
     /// `rewrite` adds each event's replacement, of the same time and source, and says whether it differs.
-    pub(crate) fn rewritten(&self, rewrite: impl Fn(&Event, &mut Batch) -> bool) -> Result<Option<Self>> {
+    pub(crate) fn rewritten(&self, mut rewrite: impl FnMut(&Event, &mut Batch) -> bool) -> Result<Option<Self>> {
         let (mut batch, mut differs) = (Batch::default(), false);
         self.for_each_event(|event| differs |= rewrite(event, &mut batch))?;
         let mut blocks = if differs { batch.encode()? } else { Vec::new() };
-        Ok(blocks.pop().map(|block| Self { id: self.id, ..block }))
+        Ok(blocks.pop().map(|block| Self { id: self.id, part: self.part, ..block }))
     }
 }

@@ -5,7 +5,7 @@ use headroom_engine::{Event, MINUTE, Minute, PAIRING_GAP, Period, Policy, Reques
 use itertools::Itertools;
 
 use super::minute::{inputs, is_near, traffic};
-use super::{Batch, Block, BlocksByMinute};
+use super::{Batch, Block, BlocksByMinute, overlap};
 use crate::{Error, Result};
 
 const EVENTS_A_SLICE: i64 = 250_000;
@@ -20,6 +20,7 @@ pub(crate) fn for_each_slice<E: From<Error>>(
 ) -> Result<(), E> {
     let (pairing, by_minute) = inputs(minute, blocks);
     let wanted = by_minute.flat_map(|(_, blocks)| blocks).filter(|block| is_near(minute, block)).cloned().collect_vec();
+    let files = overlap::files_to_compare(minute, blocks);
     let slices = 1 + wanted.iter().map(|block| block.events).sum::<i64>() / EVENTS_A_SLICE;
     for (from, to) in (0..=slices).map(|edge| minute.start() + edge * MINUTE / slices).tuple_windows() {
         let slice = Period { from, to };
@@ -27,7 +28,7 @@ pub(crate) fn for_each_slice<E: From<Error>>(
         let blocks = if slices == 1 { wanted.clone() } else { cut_to(reach, &wanted)? };
         let rows: Vec<_> = blocks.into_iter().map(|block| block.rows()).flatten_ok().try_collect()?;
         let arena = Bump::new();
-        let traffic = traffic(policy, minute, &rows, pairing.and(Some(reach)), &arena);
+        let traffic = traffic(policy, minute, &rows, &files, pairing.and(Some(reach)), &arena);
         for requests in slice.slice(traffic.requests(), |request| request.ts).chunks(EVENTS_AT_A_TIME) {
             take(&Vec::from_iter(requests.iter().map(Request::event)))?;
         }

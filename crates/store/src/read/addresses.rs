@@ -10,7 +10,6 @@ use super::{Buckets, StaffReader};
 use crate::{Network, Result};
 
 const MAX_MINUTES: i64 = 60;
-const MAX_TENANTS: i64 = 100;
 
 /// An address's traffic in the minutes when it was among the busiest.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -24,6 +23,16 @@ pub struct AddressTotal {
     /// The most end users in one minute.
     pub users: i64,
     pub asn: Option<i64>,
+}
+
+/// Figures for all the addresses of a period, however few of them a list shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct AddressCount {
+    pub addresses: i64,
+    /// Those of them that an IP limit refused.
+    pub refused: i64,
+    /// The most end users at one address in one minute.
+    pub users: i64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -52,6 +61,19 @@ impl StaffReader {
             most,
         );
         Ok(rows.fetch_all(&self.pool).await?)
+    }
+
+    pub async fn address_count(&self, period: Period, within: Option<Network>) -> Result<AddressCount> {
+        let count = sqlx::query_as!(
+            AddressCount,
+            r#"SELECT count(DISTINCT network) AS "addresses!", coalesce(max(users), 0) AS "users!",
+                      count(DISTINCT network) FILTER (WHERE refused > 0) AS "refused!"
+               FROM addresses_in($1, $2) WHERE $3::inet IS NULL OR network <<= $3"#,
+            self.api(),
+            self.spans(period) as _,
+            within.map(|network| self.as_counted(network, period)),
+        );
+        Ok(count.fetch_one(&self.pool).await?)
     }
 
     pub async fn address_traffic(&self, buckets: Buckets, network: Network) -> Result<AddressTraffic> {
@@ -93,11 +115,10 @@ impl StaffReader {
     async fn tenants_behind(&self, network: IpNet, period: Period) -> Result<Vec<String>> {
         let tenants = sqlx::query_scalar!(
             r#"SELECT tenant AS "tenant!" FROM addresses_in($1, $2), unnest(tenants) AS tenant
-               WHERE network <<= $3 GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT $4"#,
+               WHERE network <<= $3 GROUP BY 1 ORDER BY count(*) DESC, 1"#,
             self.api(),
             self.spans(period) as _,
             network,
-            MAX_TENANTS,
         );
         Ok(tenants.fetch_all(&self.pool).await?)
     }

@@ -25,8 +25,8 @@ pub struct CurrentWindow {
 }
 
 impl TenantReader {
-    /// By limit. With a `key`, those that count by key are for that key alone.
-    pub async fn current_windows(&self, key: Option<&str>) -> Result<BTreeMap<String, CurrentWindow>> {
+    /// By limit.
+    pub async fn current_windows(&self) -> Result<BTreeMap<String, CurrentWindow>> {
         let now = now();
         let (policy, this_minute) = (self.policy_at(now), self.usage(now.minute().period(), self.id()).await?);
         let carry = if policy.carries() { Carries::latest(&self.pool, self.api(), now.minute()).await? } else { None };
@@ -34,10 +34,10 @@ impl TenantReader {
         for (limit, usage) in this_minute.iter().filter_map(|usage| Some((policy.limit(&usage.limit)?, usage))) {
             let is_brief = limit.memory() < MINUTE;
             let window = if limit.is_carried() && !is_brief {
-                self.carried_window(carry.as_ref().unwrap_or(Carry::NONE), limit, key, now).await?
+                self.carried_window(carry.as_ref().unwrap_or(Carry::NONE), limit, now).await?
             } else {
                 // A count only rises within a window, so the peak since this one began is its count.
-                let LimitUsage { total, peak_key, keys, .. } = usage.narrowed(key);
+                let LimitUsage { total, peak_key, keys, .. } = usage.clone();
                 let resets_at = (!is_brief).then(|| limit.window_at(now).to);
                 CurrentWindow { requests: total.peak, key: peak_key, is_brief, resets_at, keys }
             };
@@ -47,13 +47,7 @@ impl TenantReader {
     }
 
     /// A carry mixes tenants, so it is asked only about the keys that this one has used.
-    async fn carried_window(
-        &self,
-        carry: &Carry,
-        limit: &Limit,
-        chosen: Option<&str>,
-        now: Time,
-    ) -> Result<CurrentWindow> {
+    async fn carried_window(&self, carry: &Carry, limit: &Limit, now: Time) -> Result<CurrentWindow> {
         let count = |name: Option<&str>, key: Option<&str>| {
             carry.count(limit.for_caller(Some(self.id()), key), name.unwrap_or_default(), now)
         };
@@ -66,7 +60,7 @@ impl TenantReader {
         let mut keys = usage.into_iter().find(|usage| usage.limit == limit.name).map_or(Vec::new(), |usage| usage.keys);
         keys.iter_mut().for_each(|part| part.measures.peak = count(part.key.as_deref(), part.key.as_deref()).0);
         keys.sort_by_key(|part| Reverse(part.measures.peak));
-        let key = keys.iter().filter_map(|part| part.key.clone()).find(|key| chosen.is_none_or(|chosen| chosen == key));
+        let key = keys.iter().find_map(|part| part.key.clone());
         let (requests, resets_at) = count(key.as_deref(), key.as_deref());
         Ok(CurrentWindow { requests, key, is_brief: false, resets_at, keys })
     }

@@ -3,7 +3,7 @@
 use headroom_engine::{Cause, EPISODE_GAP, Episode, HitRef, Period, Time};
 use serde::Serialize;
 
-use super::{Page, StaffReader};
+use super::{Outcomes, Page, StaffReader};
 use crate::{Error, Filter, Result};
 
 const MAX_POSSIBLE_EPISODES: i64 = 5;
@@ -21,9 +21,9 @@ pub struct CauseSpread {
 pub struct EpisodeShare {
     pub tenant: Option<String>,
     pub hits: i64,
-    /// Journeys interrupted, and those of them not seen to finish.
-    pub interrupted: i64,
-    pub lost: i64,
+    /// What became of the journeys that it interrupted.
+    #[serde(flatten)]
+    pub outcomes: Outcomes,
 }
 
 impl StaffReader {
@@ -85,20 +85,34 @@ impl StaffReader {
 
     /// The largest share first.
     pub async fn episode_shares(&self, episode: &Episode) -> Result<Vec<EpisodeShare>> {
-        let rows = sqlx::query_as!(
-            EpisodeShare,
-            r#"SELECT coalesce(tenant, affected_tenant) AS tenant, sum(weight)::bigint AS "hits!",
-                      count(DISTINCT journey) FILTER (WHERE journey_outcome IS NOT NULL) AS "interrupted!",
-                      count(DISTINCT journey) FILTER (WHERE journey_outcome = 'lost') AS "lost!"
-               FROM hits WHERE api = $1 AND ts BETWEEN $2 AND $3 AND limit_name = $4 AND coalesce(subject, '') = $5
+        let open_from = self.first_minute_with_open_journeys().await?.start();
+        let rows = sqlx::query!(
+            r#"SELECT tenant, sum(hits)::bigint AS "hits!",
+                      -- Each interruption that names no journey counts as one of its own.
+                      sum(CASE WHEN journey IS NULL THEN interruptions ELSE least(interruptions, 1) END)::bigint AS "interrupted!",
+                      count(*) FILTER (WHERE has_recovered) AS "recovered!",
+                      count(*) FILTER (WHERE is_unfinished AND NOT has_recovered) AS "unfinished!",
+                      count(*) FILTER (WHERE is_unfinished AND NOT has_recovered AND last_hit >= $6) AS "open!"
+               FROM (
+                   SELECT coalesce(tenant, affected_tenant, claimed_tenant) AS tenant, journey, sum(weight) AS hits, max(ts) AS last_hit,
+                          coalesce(sum(weight) FILTER (WHERE journey_outcome IS NOT NULL), 0) AS interruptions,
+                          bool_or(journey_outcome = 'recovered') AS has_recovered, bool_or(journey_outcome = 'lost') AS is_unfinished
+                   FROM hits WHERE api = $1 AND ts BETWEEN $2 AND $3 AND limit_name = $4 AND coalesce(subject, '') = $5
+                   GROUP BY 1, 2
+               ) journeys
                GROUP BY 1 ORDER BY 2 DESC, 1"#,
             self.api(),
             episode.first_hit,
             episode.last_hit,
             episode.limit,
             episode.subject,
+            open_from,
         );
-        Ok(rows.fetch_all(&self.pool).await?)
+        Ok(Vec::from_iter(rows.fetch_all(&self.pool).await?.into_iter().map(|row| EpisodeShare {
+            tenant: row.tenant,
+            hits: row.hits,
+            outcomes: Outcomes::new(row.interrupted, row.recovered, row.unfinished, row.open),
+        })))
     }
 
     pub async fn cause_spread(&self, period: Period, tenant: &str) -> Result<Vec<CauseSpread>> {

@@ -25,16 +25,18 @@ pub struct HitBucket {
 }
 
 impl Reader {
-    /// Most hits first. With a tenant, only those that it was charged for or hurt by.
+    /// Most hits first. With a tenant, only those that it was charged for, hurt by or named on.
     pub async fn hit_totals(&self, period: Period, tenant: Option<&str>) -> Result<Vec<HitTotal>> {
         let rows = sqlx::query_as!(
             HitTotal,
             r#"SELECT kind AS "kind!", limit_name AS limit, scope, cause, sum(hits)::bigint AS "hits!"
-               FROM hit_counts_in($1, $2) WHERE $3::text IS NULL OR tenant = $3
+               FROM hit_counts_in($1, $2) counted WHERE is_counted_for(counted, $3, $4, $5)
                GROUP BY 1, 2, 3, 4 ORDER BY 5 DESC, 1, 2, 3, 4"#,
             self.api(),
             self.spans(period) as _,
             self.tenant(tenant)?,
+            self.key,
+            self.own_tenant,
         );
         Ok(rows.fetch_all(&self.pool).await?)
     }
@@ -44,12 +46,14 @@ impl Reader {
             HitBucket,
             r#"SELECT date_bin($4, start, 'epoch') AS "start!", kind AS "kind!", limit_name AS limit, scope,
                       sum(hits)::bigint AS "hits!"
-               FROM hit_counts_in($1, $2) WHERE $3::text IS NULL OR tenant = $3
+               FROM hit_counts_in($1, $2) counted WHERE is_counted_for(counted, $3, $5, $6)
                GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4"#,
             self.api(),
             self.bucket_spans(buckets) as _,
             self.tenant(tenant)?,
             buckets.interval(),
+            self.key,
+            self.own_tenant,
         );
         Ok(rows.fetch_all(&self.pool).await?)
     }
@@ -81,10 +85,11 @@ impl Reader {
 }
 
 impl StaffReader {
-    /// Hits that name the tenant but could be neither charged to it nor tied to it.
+    /// Those of a tenant's hits that name it, but could be neither charged to it nor tied to it.
     pub async fn claimed_hits(&self, period: Period, tenant: &str) -> Result<i64> {
         let count = sqlx::query_scalar!(
-            r#"SELECT coalesce(sum(hits), 0)::bigint AS "hits!" FROM hit_counts_in($1, $2) WHERE claimed_tenant = $3"#,
+            r#"SELECT coalesce(sum(hits), 0)::bigint AS "hits!" FROM hit_counts_in($1, $2)
+               WHERE tenant = $3 AND claimed_tenant = $3"#,
             self.api(),
             self.spans(period) as _,
             tenant,

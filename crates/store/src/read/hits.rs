@@ -10,6 +10,8 @@ use crate::{Error, Filter, Group, Result};
 pub(super) struct Found {
     pub hit: Hit,
     pub is_own_server: bool,
+    /// Whether the tenant has used the hit's API key.
+    pub is_own_key: bool,
     /// For an IP hit: the tenant's requests from the address in that minute, and everyone's.
     pub share: Option<(i64, i64)>,
 }
@@ -42,18 +44,18 @@ impl Reader {
                WHERE CASE WHEN coalesce($8::text, $10::text, $11::text) IS NULL THEN api = $1 ELSE api IS NOT DISTINCT FROM $1 END
                  AND ts >= $2 AND ts < $3
                  -- The tenant is named once. Told again, the planner would expect one row, and sort all its hits for a page.
-                 AND ($4::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $4
-                                          AND coalesce(tenant, affected_tenant) IS NOT NULL)
+                 AND ($4::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $4)
                  AND ($5::text IS NULL OR coalesce(tenant, affected_tenant, claimed_tenant) = $5
                                           AND tenant IS NULL AND affected_tenant IS NULL)
                  -- A request that someone else made on a tenant's journey is not that tenant's to see.
                  AND ($6::text IS NULL OR coalesce(claimed_tenant = $6, true))
                  AND ($7::inet IS NULL OR ip <<= $7)
                  AND ($8::text IS NULL OR is_same_id(id, $8))
-                 AND ($9::text IS NULL OR key = $9 AND ($6 IS NULL OR tenant = $6))
+                 AND ($9::text IS NULL OR key = $9 AND ($6 IS NULL OR tenant = $6 OR (SELECT is_key_of($1, $6, $9))))
                  AND ($10::text IS NULL OR is_same_text(journey, $10) AND ($6 IS NULL OR journey_tenant = $6))
                  AND ($11::text IS NULL OR is_same_text(idempotency_key, $11) AND ($6 IS NULL OR tenant = $6))
                  AND ($12::text IS NULL OR limit_name = $12)
+                 AND ($27::text IS NULL OR route = $27)
                  AND ($13::text IS NULL OR subject = $13)
                  AND ($14::scope IS NULL OR scope = $14)
                  AND ($15::kind IS NULL OR kind = $15)
@@ -74,9 +76,14 @@ impl Reader {
                        WHERE api = $1 AND grain = 'minute' AND start = minute AND network = address::inet
                        LIMIT 1
                    ) traffic ON true
+               ),
+               own_keys AS MATERIALIZED (
+                   SELECT key FROM (SELECT DISTINCT (hit).key FROM page WHERE $6 IS NOT NULL AND (hit).tenant IS NULL OFFSET 0) named
+                   WHERE is_key_of($1, $6, key)
                )
                SELECT hit AS "hit!", reference AS "reference!", own AS "own?", requests AS "requests?",
-                      coalesce(is_own_server, false) AS "is_own_server!"
+                      coalesce(is_own_server, false) AS "is_own_server!",
+                      EXISTS (SELECT FROM own_keys WHERE key = (hit).key) AS "is_own_key!"
                FROM page LEFT JOIN occasions
                  ON (page.ip, page.minute) = (occasions.ip, occasions.minute) AND page.address IS NOT DISTINCT FROM occasions.address
                ORDER BY (hit).ts DESC, reference DESC"#,
@@ -106,14 +113,18 @@ impl Reader {
             salt,
             needs_own_server,
             i32::from(ipv6_prefix),
+            filter.route,
         );
         let found = rows.fetch_all(&self.pool).await?.into_iter().map(|row| Found {
             hit: Hit { fingerprint: row.reference, ..row.hit },
             is_own_server: row.is_own_server,
+            is_own_key: row.is_own_key,
             // The hit itself is the tenant's, whatever else is.
             share: row.requests.map(|all| (row.own.unwrap_or(1), all)),
         });
-        Ok(Page::new(found.collect(), filter.page_size(), |found| found.hit.reference()))
+        let mut found = Vec::from_iter(found);
+        self.mark_open_journeys(found.iter_mut().map(|found| &mut found.hit).collect()).await?;
+        Ok(Page::new(found, filter.page_size(), |found| found.hit.reference()))
     }
 }
 

@@ -34,7 +34,11 @@ pub struct Tallies {
 }
 
 impl Reader {
+    /// They are not kept by key, so a reader of one key gets none.
     pub async fn tallies(&self, period: Period, tenant: &str) -> Result<Tallies> {
+        if self.key.is_some() {
+            return Ok(Tallies { duplicates_prevented: 0, too_large: 0 });
+        }
         let minutes = period.rounded_out(MINUTE);
         let tallies = sqlx::query!(
             "SELECT sum(duplicates_prevented)::bigint AS duplicates_prevented, sum(too_large)::bigint AS too_large
@@ -94,6 +98,7 @@ impl Reader {
                WHERE api = $1 AND ts >= $2 AND ts < $3 AND kind <> 'rate_limited'
                  AND ($4::text IS NULL OR tenant = $4)
                  AND ($5::text IS NULL OR is_same_text(idempotency_key, $5) AND key IS NOT DISTINCT FROM $6 AND kind = $7)
+                 AND ($8::text IS NULL OR key = $8)
                GROUP BY key, idempotency_key, kind"#,
             self.api(),
             period.from,
@@ -102,6 +107,7 @@ impl Reader {
             like.and_then(|hit| hit.idempotency_key.as_deref()),
             like.and_then(|hit| hit.key.as_deref()),
             like.map(|hit| hit.kind),
+            self.key,
         );
         Ok(Vec::from_iter(rows.fetch_all(&self.pool).await?.into_iter().map(|row| PatternTotal {
             pattern: Pattern::of(row.kind, row.distinct_requests, row.other_route),

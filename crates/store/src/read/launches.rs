@@ -1,6 +1,6 @@
 //! Stored launches.
 
-use headroom_engine::{DAY, Time};
+use headroom_engine::{DAY, Period, Time};
 
 use super::Reader;
 use crate::{Error, Result};
@@ -42,6 +42,20 @@ impl Reader {
 
     pub async fn launch(&self, id: i64) -> Result<StoredLaunch> {
         self.find_launches(None, Some(id)).await?.pop().ok_or_else(Error::no_launch)
+    }
+
+    /// Every tenant's launches that overlap the period. A tenant's launch is judged beside them, but it is shown none.
+    pub async fn launches_of_anyone(&self, period: Period) -> Result<Vec<StoredLaunch>> {
+        let found = sqlx::query_as!(
+            StoredLaunch,
+            r#"SELECT id, tenant, NULL AS tenant_name, name, note, starts_at, ends_at, inputs::text AS "inputs!",
+                      deploy_by, announced_at, reviewed_at, deployed_at
+               FROM launches WHERE api = $1 AND ends_at > $2 AND starts_at < $3 ORDER BY id"#,
+            self.api(),
+            period.from,
+            period.to,
+        );
+        Ok(found.fetch_all(&self.pool).await?)
     }
 
     async fn find_launches(&self, tenant: Option<&str>, id: Option<i64>) -> Result<Vec<StoredLaunch>> {

@@ -30,20 +30,21 @@ use headroom_engine::{HitRef, Period, Policy, Time, Versions};
 use serde::Serialize;
 use sqlx::PgPool;
 
-pub use addresses::{AddressTotal, AddressTraffic};
+pub use addresses::{AddressCount, AddressTotal, AddressTraffic};
 pub use buckets::Buckets;
 pub use current::CurrentWindow;
+pub use drift::PolicyFit;
 pub use episodes::{CauseSpread, EpisodeShare};
-pub use harm::StepHarm;
+pub use harm::{Outcomes, StepHarm};
 pub use hit_counts::{HitBucket, HitTotal};
 pub use idempotency::{IdempotencyReport, PatternTotal, Tallies};
 pub use launches::StoredLaunch;
 pub use lookup::Match;
-pub use networks::RefusedNetwork;
+pub use networks::{AddressRefusals, RefusedNetwork};
 pub use overrides::Override;
 pub use own_hits::OwnHit;
 pub use pressure::TenantPressure;
-pub use requests::{JourneyTimeline, KeyTimeline, KeyUse, TimelineEntry};
+pub use requests::{JourneyTimeline, KeyOwner, KeyTimeline, KeyUse, TimelineEntry};
 pub use sources::{LackTotal, Rejection, SourceHealth};
 pub use status::{Extent, Status, VolumeBucket};
 pub use tenant::TenantReader;
@@ -59,6 +60,8 @@ pub struct Reader {
     versions: Versions,
     /// Set if the caller is a tenant.
     own_tenant: Option<String>,
+    /// Set to read the usage and the counts of hits of one API key alone.
+    key: Option<String>,
     unsummed_hours: Vec<Period>,
 }
 
@@ -95,7 +98,7 @@ impl Reader {
         let mut connection = pool.acquire().await?;
         let versions = policies::versions(&mut *connection, api).await?;
         let unsummed_hours = rollups::unsummed_hours(&mut *connection, api).await?;
-        Ok(Self { pool: pool.clone(), versions, own_tenant: own_tenant.map(String::from), unsummed_hours })
+        Ok(Self { pool: pool.clone(), versions, own_tenant: own_tenant.map(String::from), key: None, unsummed_hours })
     }
 
     pub fn api(&self) -> &str {
@@ -131,6 +134,11 @@ impl Admin {
 }
 
 impl StaffReader {
+    /// A reader whose usage and counts of hits are those of one API key.
+    pub fn of_key(&self, key: &str) -> Self {
+        Self(Reader { key: Some(key.into()), ..self.0.clone() })
+    }
+
     pub(crate) const fn pool(&self) -> &PgPool {
         &self.0.pool
     }

@@ -7,8 +7,6 @@ use super::TenantReader;
 use super::own_hits::shown;
 use crate::{Network, Result};
 
-const MOST: i64 = 200;
-
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct RefusedNetwork {
     /// The address of one of the tenant's servers, or else only the range that it is in.
@@ -30,8 +28,41 @@ pub struct RefusedNetwork {
     pub last_hit: Time,
 }
 
+/// A tenant's IP refusals that call for the same advice, at however many addresses.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct AddressRefusals {
+    pub cause: Option<Cause>,
+    pub is_proxy: bool,
+    /// Whether the tenant made most of those addresses' requests, if that is known.
+    pub is_mostly_own: Option<bool>,
+    pub hits: i64,
+}
+
 impl TenantReader {
-    /// The 200 with the most refusals, one for each address even where two are shown as the same range.
+    /// Empty for a reader of one key, since an address's traffic is not kept by key.
+    pub async fn address_refusals(&self, period: Period) -> Result<Vec<AddressRefusals>> {
+        if self.key.is_some() {
+            return Ok(Vec::new());
+        }
+        let rows = sqlx::query_as!(
+            AddressRefusals,
+            r#"SELECT cause, is_proxy AS "is_proxy!", 2 * own > nullif(everyones, 0) AS is_mostly_own,
+                      sum(hits)::bigint AS "hits!"
+               FROM (
+                   SELECT cause, is_proxy, hits, sum(requests) OVER address AS everyones,
+                          greatest(sum(own_requests) OVER address, sum(hits) OVER address) AS own
+                   FROM blockages_in($1, $3) WHERE tenant = $2 AND scope = 'ip'
+                   WINDOW address AS (PARTITION BY subject)
+               ) refusals
+               GROUP BY 1, 2, 3"#,
+            self.api(),
+            self.id(),
+            self.spans(period) as _,
+        );
+        Ok(rows.fetch_all(&self.pool).await?)
+    }
+
+    /// The most refused first, one for each address even where two are shown as the same range.
     pub async fn refused_networks(&self, period: Period) -> Result<Vec<RefusedNetwork>> {
         let rows = sqlx::query!(
             r#"SELECT network AS "network!", refused AS "refused!", users AS "users!", cause, last_hit AS "last_hit!",
@@ -44,13 +75,12 @@ impl TenantReader {
                           bool_or(is_proxy) AS is_proxy, max(asn) AS asn
                    FROM (SELECT *, sum(hits) OVER (PARTITION BY subject, cause) AS hits_of_cause
                          FROM blockages_in($1, $3) WHERE tenant = $2 AND scope = 'ip') own
-                   GROUP BY subject ORDER BY refused DESC, last_hit DESC LIMIT $4
-               ) worst
+                   GROUP BY subject
+               ) by_address
                ORDER BY refused DESC, last_hit DESC"#,
             self.api(),
             self.id(),
             self.spans(period) as _,
-            MOST,
         );
         Ok(Vec::from_iter(rows.fetch_all(&self.pool).await?.into_iter().map(|row| {
             // A journey that began long before is tied to its tenant in hits alone.

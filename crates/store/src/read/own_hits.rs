@@ -45,26 +45,31 @@ pub struct OwnHit {
     pub idempotency_key: Option<String>,
     pub original_id: Option<String>,
     pub original_ts: Option<Time>,
+    pub original_status: Option<i32>,
     pub differs: Option<Vec<Difference>>,
     /// How many hits it counts as: more than one where it stands in for a second of a flood.
     pub weight: i64,
 }
 
 impl OwnHit {
-    /// A window of the tenant's own limits is all its own.
-    pub fn is_mostly_own(&self) -> bool {
-        self.own_requests.zip(self.other_requests).is_none_or(|(own, others)| own > others)
+    /// Whether the tenant made most of the requests that used up the limit, if that is known.
+    pub fn is_mostly_own(&self) -> Option<bool> {
+        match self.scope? {
+            Per::Ip => Some(self.own_requests? > self.other_requests?),
+            Per::Tenant | Per::Key => Some(true),
+        }
     }
 
     /// Anyone can claim to be a tenant, and anyone can ask for its journey. So it sees a journey only
     /// if a 2xx ties that to it, and what else the caller chose only if the caller was charged as it.
-    fn new(Found { hit, is_own_server, share }: Found, viewer: &str) -> Self {
+    /// It also sees a key that is known to be its own.
+    fn new(Found { hit, is_own_server, is_own_key, share }: Found, viewer: &str) -> Self {
         let reference = hit.reference();
         let (is_charged, owns_journey) = (hit.tenant.is_some(), hit.journey_tenant.as_deref() == Some(viewer));
         let shows_path = owns_journey || (is_charged && hit.journey.is_none());
         let Hit { ts, id, method, route, status, kind, limit, scope, basis, candidates, .. } = hit;
         let Hit { reset_at, retry_after, tenant, affected_tenant, cause, factors, .. } = hit;
-        let Hit { original_id, original_ts, differs, .. } = hit;
+        let Hit { original_id, original_ts, original_status, differs, .. } = hit;
         Self {
             reference,
             ts,
@@ -84,7 +89,7 @@ impl OwnHit {
             retry_after,
             tenant,
             affected_tenant,
-            key: hit.key.filter(|_| is_charged),
+            key: hit.key.filter(|_| is_charged || is_own_key),
             journey: hit.journey.filter(|_| owns_journey),
             journey_outcome: hit.journey_outcome.filter(|_| owns_journey),
             cause,
@@ -94,6 +99,7 @@ impl OwnHit {
             idempotency_key: hit.idempotency_key.filter(|_| is_charged),
             original_id,
             original_ts,
+            original_status,
             differs,
             weight: hit.weight,
         }

@@ -1,4 +1,4 @@
-//! Ranks tenants by how close they came to their limits.
+//! Ranks tenants, and keys that have no tenant, by how close they came to their limits.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -34,7 +34,8 @@ static PEAKS: LazyLock<Cache<(String, String), Peaks, ByLength>> = LazyLock::new
 /// How close a tenant came to its tightest limit, and how many hits it met.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct TenantPressure {
-    pub tenant: String,
+    /// Null for an API key whose tenant the log does not name.
+    pub tenant: Option<String>,
     /// Its display name.
     pub name: Option<String>,
     pub limit: Option<String>,
@@ -46,6 +47,23 @@ pub struct TenantPressure {
     /// IP refusals that hurt it.
     pub affected: i64,
     pub idempotency_errors: i64,
+    /// 429s that no known limit explains.
+    pub other_429s: i64,
+    /// Set if there is no tenant.
+    pub key: Option<String>,
+}
+
+/// Whom a row of the ranking is for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Caller {
+    Tenant(String),
+    Key(String),
+}
+
+impl Caller {
+    fn of(tenant: Option<String>, key: Option<String>) -> Option<Self> {
+        tenant.map(Self::Tenant).or(key.map(Self::Key))
+    }
 }
 
 /// How close a tenant came to one limit.
@@ -64,8 +82,8 @@ impl Peak {
     }
 }
 
-/// Each tenant's tightest.
-type Peaks = Arc<Vec<(String, Peak)>>;
+/// Each caller's tightest.
+type Peaks = Arc<Vec<(Caller, Peak)>>;
 
 #[derive(Clone)]
 struct ByLength;
@@ -82,11 +100,12 @@ impl StaffReader {
         let (period, sought) = (filter.period(), filter.q.as_deref().unwrap_or_default().to_lowercase());
         let policy = self.policy_during(period);
         let hits = sqlx::query!(
-            r#"SELECT tenant AS "tenant!",
-                      sum(hits) FILTER (WHERE kind = 'rate_limited' AND scope IS DISTINCT FROM 'ip')::bigint AS refused,
+            r#"SELECT tenant, CASE WHEN tenant IS NULL THEN key END AS key,
+                      sum(hits) FILTER (WHERE scope <> 'ip')::bigint AS refused,
+                      sum(hits) FILTER (WHERE kind = 'rate_limited' AND scope IS NULL)::bigint AS other_429s,
                       sum(hits) FILTER (WHERE scope = 'ip')::bigint AS affected,
                       sum(hits) FILTER (WHERE kind <> 'rate_limited')::bigint AS idempotency_errors
-               FROM hit_counts_in($1, $2) WHERE tenant IS NOT NULL GROUP BY 1"#,
+               FROM hit_counts_in($1, $2) GROUP BY 1, 2"#,
             self.api(),
             self.spans(period) as _,
         );
@@ -94,32 +113,39 @@ impl StaffReader {
         let rest = async { Ok(tokio::try_join!(hits.fetch_all(&self.pool), names.fetch_all(&self.pool))?) };
         let (peaks, (hits, names)) = tokio::try_join!(self.peaks(period), rest)?;
 
-        let mut tenants = HashMap::<&str, TenantPressure>::default();
-        for row in &hits {
-            let tenant = tenants.entry(&row.tenant).or_default();
-            tenant.refused = row.refused.unwrap_or(0);
-            tenant.affected = row.affected.unwrap_or(0);
-            tenant.idempotency_errors = row.idempotency_errors.unwrap_or(0);
+        let mut callers = HashMap::<Caller, TenantPressure>::default();
+        for row in hits {
+            let Some(caller) = Caller::of(row.tenant, row.key) else { continue };
+            let pressure = callers.entry(caller).or_default();
+            pressure.refused = row.refused.unwrap_or(0);
+            pressure.affected = row.affected.unwrap_or(0);
+            pressure.other_429s = row.other_429s.unwrap_or(0);
+            pressure.idempotency_errors = row.idempotency_errors.unwrap_or(0);
         }
-        for (tenant, Peak { limit, peak, max }) in
-            tightest(peaks.iter().flat_map(|peaks| peaks.iter().map(|(tenant, peak)| (tenant.as_str(), *peak))), policy)
-        {
-            let tenant = tenants.entry(tenant).or_default();
-            (tenant.limit, tenant.peak, tenant.max) = (Some(policy.limits[limit].name.clone()), peak, max);
-            tenant.peak_pct = 100 * peak / max;
+        let all_peaks = peaks.iter().flat_map(|peaks| peaks.iter().map(|(caller, peak)| (caller, *peak)));
+        for (caller, Peak { limit, peak, max }) in tightest(all_peaks, policy) {
+            let pressure = callers.entry(caller.clone()).or_default();
+            (pressure.limit, pressure.peak, pressure.max) = (Some(policy.limits[limit].name.clone()), peak, max);
+            pressure.peak_pct = 100 * peak / max;
         }
         for row in names {
-            if let Some(tenant) = tenants.get_mut(row.tenant.as_str()) {
-                tenant.name = Some(row.name);
+            if let Some(pressure) = callers.get_mut(&Caller::Tenant(row.tenant)) {
+                pressure.name = Some(row.name);
             }
         }
 
-        let named = tenants.into_iter().map(|(tenant, pressure)| TenantPressure { tenant: tenant.into(), ..pressure });
-        let is_sought = |name: &String| name.to_lowercase().contains(&sought);
-        let mut tenants = Vec::from_iter(named.filter(|each| each.name.iter().chain([&each.tenant]).any(is_sought)));
-        let pressure = |tenant: &TenantPressure| (tenant.peak_pct, tenant.refused + tenant.affected);
-        tenants.sort_unstable_by(|a, b| (pressure(b), &a.tenant).cmp(&(pressure(a), &b.tenant)));
-        Ok(tenants)
+        let named = callers.into_iter().map(|(caller, pressure)| match caller {
+            Caller::Tenant(tenant) => TenantPressure { tenant: Some(tenant), ..pressure },
+            Caller::Key(key) => TenantPressure { key: Some(key), ..pressure },
+        });
+        let is_sought = |each: &TenantPressure| {
+            let mut names = [&each.name, &each.tenant, &each.key].into_iter().flatten();
+            names.any(|name| name.to_lowercase().contains(&sought))
+        };
+        let mut ranking = Vec::from_iter(named.filter(is_sought));
+        let pressure = |each: &TenantPressure| (each.peak_pct, each.refused + each.affected + each.other_429s);
+        ranking.sort_unstable_by(|a, b| (pressure(b), &a.tenant, &a.key).cmp(&(pressure(a), &b.tenant, &b.key)));
+        Ok(ranking)
     }
 
     async fn peaks(&self, period: Period) -> Result<Vec<Peaks>> {
@@ -146,25 +172,26 @@ impl StaffReader {
     async fn peaks_in(&self, span: Span, policy: &Policy) -> Result<Peaks> {
         let overrides = policy.limits.iter().filter_map(|limit| limit.overrides.get(&Per::Key));
         let rows = sqlx::query!(
-            r#"SELECT tenant AS "tenant!", limit_name AS "limit!", CASE WHEN key = ANY($3) THEN key END AS key, max(peak) AS "peak!"
-               FROM usage_in($1, $2) GROUP BY 1, 2, 3"#,
+            r#"SELECT tenant, limit_name AS "limit!", max(peak) AS "peak!",
+                      CASE WHEN tenant IS NULL OR key = ANY($3) THEN key END AS key
+               FROM usage_in($1, $2) GROUP BY 1, 2, 4"#,
             self.api(),
             [span] as _,
             &Vec::from_iter(overrides.flat_map(BTreeMap::keys).cloned()),
         );
         let peaks = rows.fetch_all(&self.pool).await?.into_iter().filter_map(|row| {
             let limit = policy.limit_id(&row.limit)?;
-            let max = policy.limits[limit].for_caller(Some(&row.tenant), row.key.as_deref()).capacity;
-            Some((row.tenant, Peak { limit, peak: row.peak, max }))
+            let max = policy.limits[limit].for_caller(row.tenant.as_deref(), row.key.as_deref()).capacity;
+            Some((Caller::of(row.tenant, row.key)?, Peak { limit, peak: row.peak, max }))
         });
         Ok(Vec::from_iter(tightest(peaks, policy)).into())
     }
 }
 
-fn tightest<Tenant: Eq + Hash>(peaks: impl Iterator<Item = (Tenant, Peak)>, policy: &Policy) -> HashMap<Tenant, Peak> {
+fn tightest<Who: Eq + Hash>(peaks: impl Iterator<Item = (Who, Peak)>, policy: &Policy) -> HashMap<Who, Peak> {
     let mut tightest = HashMap::<_, Peak>::default();
-    for (tenant, peak) in peaks {
-        tightest.entry(tenant).and_modify(|known| *known = known.tighter(peak, policy)).or_insert(peak);
+    for (caller, peak) in peaks {
+        tightest.entry(caller).and_modify(|known| *known = known.tighter(peak, policy)).or_insert(peak);
     }
     tightest
 }

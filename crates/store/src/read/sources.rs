@@ -1,12 +1,17 @@
 //! How each of an API's sources is doing.
 
-use headroom_engine::{Coverage, Identity, Lack, Period, SourceId, Time};
-use headroom_formats::Source;
+use headroom_engine::{Coverage, Identity, Lack, Minute, Period, SourceId, Time};
+use headroom_formats::{Hosts, Source};
 use serde::Serialize;
 
 use super::{Buckets, StaffReader};
-use crate::Result;
-use crate::sources::{self, REJECTION_DAYS};
+use crate::blocks::sweep;
+use crate::sources::{self, CLOCK_TOLERANCE, REJECTION_DAYS};
+use crate::{Result, SourceWarning, compute, now};
+
+/// A source's hosts are those of its latest minutes, up to this many minutes or about this many events.
+const MINUTES_FOR_HOSTS: i64 = 30;
+const EVENTS_FOR_HOSTS: i64 = 10_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct SourceHealth {
@@ -25,6 +30,9 @@ pub struct SourceHealth {
     pub lacks: Vec<LackTotal>,
     /// Of the last seven days, whatever the period; the latest first.
     pub rejections: Vec<Rejection>,
+    /// The same for optional fields that could not be read. Their lines count without them.
+    pub unread_fields: Vec<Rejection>,
+    pub warnings: Vec<SourceWarning>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -59,10 +67,12 @@ impl StaffReader {
     pub async fn sources(&self, period: Period) -> Result<Vec<SourceHealth>> {
         let (api, spans) = (self.api(), self.spans(period));
         let registered = sqlx::query!(
-            r#"SELECT name, toml, last_received, lag_ms,
+            r#"SELECT name, toml, last_received, lag_ms, lost_events,
+                      CASE WHEN last_loss > current_date - $2::int THEN last_loss END AS last_loss,
                       (SELECT count(*) FROM source_keys WHERE api = $1 AND source = name) AS "keys!"
                FROM sources WHERE api = $1 ORDER BY name"#,
             api,
+            REJECTION_DAYS,
         );
         let feeds = sqlx::query!(
             r#"SELECT source AS "source!", lack, sum(events)::bigint AS "events!", sum(open_verdicts)::bigint AS "open_verdicts!"
@@ -71,15 +81,16 @@ impl StaffReader {
             spans as _,
         );
         let rejections = sqlx::query!(
-            r#"SELECT source, reason, lines AS "lines!", last_seen, samples FROM (
-                   SELECT DISTINCT ON (source, reason) source, reason, last_seen, samples,
-                          (sum(lines) OVER (PARTITION BY source, reason))::bigint AS lines
-                   FROM rejections WHERE api = $1 AND day > current_date - $2::int ORDER BY source, reason, day DESC
+            r#"SELECT source, reason, is_field_only, lines AS "lines!", last_seen, samples FROM (
+                   SELECT DISTINCT ON (source, reason, is_field_only) source, reason, is_field_only, last_seen, samples,
+                          (sum(lines) OVER (PARTITION BY source, reason, is_field_only))::bigint AS lines
+                   FROM rejections WHERE api = $1 AND day > current_date - $2::int
+                   ORDER BY source, reason, is_field_only, day DESC
                ) latest ORDER BY last_seen DESC, lines DESC"#,
             api,
             REJECTION_DAYS,
         );
-        let (registered, feeds, mut rejections) = tokio::try_join!(
+        let (registered, feeds, rejections) = tokio::try_join!(
             registered.fetch_all(&self.pool),
             feeds.fetch_all(&self.pool),
             rejections.fetch_all(&self.pool)
@@ -88,11 +99,23 @@ impl StaffReader {
         let mut all = Vec::new();
         for row in registered {
             let source = sources::parse(api, &row.name, row.toml)?;
+            let losses =
+                row.last_loss.map(|last_loss| SourceWarning::LostEvents { events: row.lost_events, last_loss });
+            let warnings = [losses, self.future_events(&source).await?, self.several_hosts(&source, period).await?];
             let feeds = feeds.iter().filter(|feed| feed.source == stored_id(&source.name));
             let lacks = feeds.clone().filter_map(|feed| {
                 Some(LackTotal { lack: feed.lack?, events: feed.events, open_verdicts: feed.open_verdicts })
             });
-            let rejections = rejections.extract_if(.., |rejection| rejection.source == source.name);
+            let problems = |is_field_only: bool| {
+                let rows =
+                    rejections.iter().filter(|row| row.source == source.name && row.is_field_only == is_field_only);
+                Vec::from_iter(rows.map(|row| Rejection {
+                    reason: row.reason.clone(),
+                    lines: row.lines,
+                    last_seen: row.last_seen,
+                    samples: row.samples.clone(),
+                }))
+            };
             all.push(SourceHealth {
                 identity: source.identity(),
                 coverage: source.coverage(),
@@ -101,18 +124,61 @@ impl StaffReader {
                 lag_ms: row.lag_ms,
                 events: feeds.filter(|feed| feed.lack.is_none()).map(|feed| feed.events).sum(),
                 lacks: lacks.collect(),
-                rejections: Vec::from_iter(rejections.map(|row| Rejection {
-                    reason: row.reason,
-                    lines: row.lines,
-                    last_seen: row.last_seen,
-                    samples: row.samples,
-                })),
+                rejections: problems(false),
+                unread_fields: problems(true),
+                warnings: warnings.into_iter().flatten().collect(),
                 name: source.name,
                 format: source.format,
             });
         }
         all.sort_by_key(|source| std::cmp::Reverse((source.events, source.last_received)));
         Ok(all)
+    }
+
+    async fn future_events(&self, source: &Source) -> Result<Option<SourceWarning>> {
+        let future = sqlx::query!(
+            "SELECT sum(events)::bigint AS events, max(start) AS until FROM feeds
+             WHERE api = $1 AND grain = 'minute' AND start > $2 AND source = $3 AND lack IS NULL",
+            self.api(),
+            now() + CLOCK_TOLERANCE,
+            stored_id(&source.name),
+        );
+        let future = future.fetch_one(&self.pool).await?;
+        Ok(future.events.zip(future.until).map(|(events, until)| SourceWarning::FutureEvents { events, until }))
+    }
+
+    async fn several_hosts(&self, source: &Source, period: Period) -> Result<Option<SourceWarning>> {
+        if source.names_its_hosts() {
+            return Ok(None);
+        }
+        let minutes = sqlx::query_scalar!(
+            r#"SELECT start AS "start!: Minute" FROM (
+                   SELECT start, sum(events) OVER (ORDER BY start DESC) - events AS later_events FROM feeds
+                   WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3 AND source = $4 AND lack IS NULL
+                   ORDER BY start DESC LIMIT $5
+               ) latest WHERE later_events < $6::bigint ORDER BY start"#,
+            self.api(),
+            period.from,
+            period.to,
+            stored_id(&source.name),
+            MINUTES_FOR_HOSTS,
+            EVENTS_FOR_HOSTS,
+        );
+        let minutes = minutes.fetch_all(&self.pool).await?;
+        let blocks = sweep::blocks_of(&self.pool, self.api(), &minutes).await?;
+        let source_id = SourceId::of(&source.name);
+        let hosts = compute(move || {
+            let mut hosts = Hosts::default();
+            for block in blocks.iter().filter(|block| block.source == source_id) {
+                // The analysis reports a damaged block, and it must not take this page away too.
+                block.for_each_event(|event| hosts.add(event)).ok();
+            }
+            Ok(hosts)
+        });
+        let hosts = hosts.await?;
+        Ok(hosts
+            .are_several()
+            .then(|| SourceWarning::SeveralHosts { hosts: hosts.names().map(String::from).collect() }))
     }
 
     /// One of the API's sources, or else a preset.

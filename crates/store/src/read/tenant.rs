@@ -27,6 +27,11 @@ impl Reader {
         let reader = Self { own_tenant: Some(tenant.into()), ..self.clone() };
         Ok(TenantReader { reader, tenant: tenant.into(), name: row.name, salt: row.salt })
     }
+
+    pub(super) async fn is_key_of(&self, tenant: &str, key: &str) -> Result<bool> {
+        let is_its = sqlx::query_scalar!(r#"SELECT is_key_of($1, $2, $3) AS "is_its!""#, self.api(), tenant, key);
+        Ok(is_its.fetch_one(&self.pool).await?)
+    }
 }
 
 impl TenantReader {
@@ -42,14 +47,14 @@ impl TenantReader {
         self.name().unwrap_or(&self.tenant)
     }
 
+    /// With a key, a reader whose usage and counts of hits are those of that key alone.
+    pub fn of_key(&self, key: Option<&str>) -> Self {
+        let reader = Reader { key: key.map(String::from), ..self.reader.clone() };
+        Self { reader, ..self.clone() }
+    }
+
     pub async fn has_key(&self, key: &str) -> Result<bool> {
-        let used = sqlx::query_scalar!(
-            r#"SELECT EXISTS (SELECT FROM usage_ever($1) WHERE key = $3 AND tenant = $2) AS "used!""#,
-            self.api(),
-            self.tenant,
-            key,
-        );
-        Ok(used.fetch_one(&self.pool).await?)
+        self.is_key_of(&self.tenant, key).await
     }
 }
 

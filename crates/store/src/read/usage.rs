@@ -6,7 +6,7 @@ use std::sync::Arc;
 use headroom_engine::{Algorithm, Per, Period, Policy, SECOND, Time};
 use serde::Serialize;
 
-use super::{Buckets, Reader};
+use super::{Buckets, Reader, StaffReader};
 use crate::{Result, now};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -80,16 +80,6 @@ impl LimitUsage {
     pub fn has_unlike_keys(&self) -> bool {
         self.keys.iter().any(|key| key.max != self.max)
     }
-
-    /// With a `key`, the total of a limit that counts by key is that key's alone. Anyone can ask
-    /// about any key, so only one that the tenant used shows its override.
-    pub fn narrowed(&self, key: Option<&str>) -> Self {
-        let Some(key) = key.filter(|_| self.scope == Per::Key) else { return self.clone() };
-        match self.keys.iter().find(|part| part.key.as_deref() == Some(key)) {
-            Some(own) => Self { total: own.measures, max: own.max, peak_key: own.key.clone(), ..self.clone() },
-            None => Self { total: Measures::default(), ..self.clone() },
-        }
-    }
 }
 
 impl Measures {
@@ -111,22 +101,36 @@ impl Reader {
         self.policy_at((period.to - 1).min(now()).max(period.from))
     }
 
-    /// One entry for each tenant or key limit, used or not.
+    /// One entry for each tenant or key limit, used or not. A reader of one key gets only those that count by key.
     pub async fn usage(&self, period: Period, tenant: &str) -> Result<Vec<LimitUsage>> {
+        self.read_usage(period, Some(tenant)).await
+    }
+
+    /// The peak window of each bucket, not its mean, which would hide the bursts behind 429s.
+    pub async fn usage_over_time(&self, buckets: Buckets, tenant: &str) -> Result<Vec<UsageBucket>> {
+        self.read_usage_over_time(buckets, Some(tenant)).await
+    }
+
+    async fn read_usage(&self, period: Period, tenant: Option<&str>) -> Result<Vec<LimitUsage>> {
         let rows = sqlx::query!(
-            r#"SELECT limit_name AS "limit!", key, sum(requests)::bigint AS "requests!", sum(refused)::bigint AS "refused!",
-                      max(peak) AS "peak!", sum(windows_near)::bigint AS "windows_near!", sum(blocked_ms)::bigint AS "blocked_ms!", max(addresses) AS "addresses!"
-               FROM usage_in($1, $2) WHERE tenant = $3 GROUP BY 1, 2 ORDER BY max(peak) DESC, key"#,
+            r#"SELECT limit_name AS "limit!", key, max(tenant) AS tenant, sum(requests)::bigint AS "requests!",
+                      sum(refused)::bigint AS "refused!", max(peak) AS "peak!", sum(windows_near)::bigint AS "windows_near!",
+                      sum(blocked_ms)::bigint AS "blocked_ms!", max(addresses) AS "addresses!"
+               FROM usage_in($1, $2) WHERE ($3::text IS NULL OR tenant = $3) AND ($4::text IS NULL OR key = $4)
+               GROUP BY 1, 2 ORDER BY max(peak) DESC, key"#,
             self.api(),
             self.spans(period) as _,
-            self.tenant(Some(tenant))?,
+            self.tenant(tenant)?,
+            self.key,
         );
         let rows = rows.fetch_all(&self.pool).await?;
-        let limits = self.policy_during(period).limits.iter().filter(|limit| limit.per != Per::Ip);
+        let known_key = self.known_key().await?;
+        let is_shown = |per| per == Per::Key || (per == Per::Tenant && self.key.is_none());
+        let limits = self.policy_during(period).limits.iter().filter(|limit| is_shown(limit.per));
         Ok(Vec::from_iter(limits.map(|limit| {
             let keys = Vec::from_iter(rows.iter().filter(|row| row.limit == limit.name).map(|row| KeyUsage {
                 key: row.key.clone(),
-                max: limit.for_caller(Some(tenant), row.key.as_deref()).capacity,
+                max: limit.for_caller(row.tenant.as_deref(), row.key.as_deref()).capacity,
                 measures: Measures {
                     requests: row.requests,
                     refused: row.refused,
@@ -136,12 +140,16 @@ impl Reader {
                     addresses: row.addresses,
                 },
             }));
+            let (peak_key, max) = match keys.first() {
+                Some(highest) => (highest.key.clone(), highest.max),
+                None => (known_key.map(String::from), limit.for_caller(tenant, known_key).capacity),
+            };
             LimitUsage {
                 limit: limit.name.clone(),
                 scope: limit.per,
                 algorithm: limit.algorithm,
-                max: keys.first().map_or(limit.for_caller(Some(tenant), None).capacity, |highest| highest.max),
-                peak_key: keys.first().and_then(|highest| highest.key.clone()),
+                max,
+                peak_key,
                 window_secs: limit.window / SECOND,
                 total: keys.iter().map(|key| key.measures).fold(Measures::default(), Measures::plus),
                 keys: if limit.per == Per::Key { keys } else { Vec::new() },
@@ -149,20 +157,38 @@ impl Reader {
         })))
     }
 
-    /// The peak window of each bucket, not its mean, which would hide the bursts behind 429s.
-    pub async fn usage_over_time(&self, buckets: Buckets, tenant: &str, key: Option<&str>) -> Result<Vec<UsageBucket>> {
+    /// The reader's key, if it may see that key's overrides. A tenant can ask about any key.
+    async fn known_key(&self) -> Result<Option<&str>> {
+        match (self.key.as_deref(), self.own_tenant()) {
+            (Some(key), Some(viewer)) => Ok(self.is_key_of(viewer, key).await?.then_some(key)),
+            (key, _) => Ok(key),
+        }
+    }
+
+    async fn read_usage_over_time(&self, buckets: Buckets, tenant: Option<&str>) -> Result<Vec<UsageBucket>> {
         let rows = sqlx::query_as!(
             UsageBucket,
             r#"SELECT date_bin($5, start, 'epoch') AS "start!", limit_name AS "limit!", max(peak) AS "peak!",
                       sum(refused)::bigint AS "refused!"
-               FROM usage_in($1, $2) WHERE tenant = $3 AND ($4::text IS NULL OR key IS NULL OR key = $4)
+               FROM usage_in($1, $2) WHERE ($3::text IS NULL OR tenant = $3) AND ($4::text IS NULL OR key = $4)
                GROUP BY 1, 2 ORDER BY 1, 2"#,
             self.api(),
             self.bucket_spans(buckets) as _,
-            self.tenant(Some(tenant))?,
-            key,
+            self.tenant(tenant)?,
+            self.key,
             buckets.interval(),
         );
         Ok(rows.fetch_all(&self.pool).await?)
+    }
+}
+
+/// These need no tenant, since a log may name none.
+impl StaffReader {
+    pub async fn key_usage(&self, period: Period, key: &str) -> Result<Vec<LimitUsage>> {
+        self.of_key(key).read_usage(period, None).await
+    }
+
+    pub async fn key_usage_over_time(&self, buckets: Buckets, key: &str) -> Result<Vec<UsageBucket>> {
+        self.of_key(key).read_usage_over_time(buckets, None).await
     }
 }

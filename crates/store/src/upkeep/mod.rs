@@ -1,9 +1,10 @@
 //! Looking after an installation: what it keeps, what it forgets, and how it is doing.
 
-mod erasure;
+pub(crate) mod erasure;
 mod export;
 mod reanalysis;
 pub(crate) mod retention;
+mod stored_secrets;
 mod vitals;
 
 pub use erasure::{Erased, Target};

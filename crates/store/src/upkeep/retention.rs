@@ -77,7 +77,8 @@ impl Store {
             .await?;
         // These name tenants and addresses too, so each goes with the last day that it is about.
         sqlx::query!(
-            "WITH alerts AS (DELETE FROM alerts WHERE api = $1 AND ended_at IS NOT NULL AND last_seen >= $2 AND last_seen < $3)
+            "WITH alerts AS (DELETE FROM alerts WHERE api = $1 AND ended_at IS NOT NULL AND last_seen >= $2 AND last_seen < $3),
+                  erased AS (DELETE FROM erased_requests WHERE api = $1 AND minute >= $2 AND minute < $3)
              DELETE FROM what_ifs WHERE api = $1 AND until > $2 AND until <= $3",
             api,
             day.from,

@@ -120,7 +120,7 @@ async fn api_vitals(pool: &PgPool, only: Option<&str>) -> Result<Vec<ApiVitals>>
             SourceVitals,
             r#"SELECT name, last_received, lag_ms,
                       (SELECT coalesce(sum(lines), 0)::bigint FROM rejections
-                       WHERE api = $1 AND source = name AND day = current_date) AS "rejected_today!"
+                       WHERE api = $1 AND source = name AND day = current_date AND NOT is_field_only) AS "rejected_today!"
                FROM sources WHERE api = $1 ORDER BY name"#,
             row.name,
         );

@@ -13,18 +13,23 @@ const MOST: i64 = 1_000;
 #[derive(Serialize, utoipa::ToSchema)]
 pub struct Addresses {
     items: Vec<AddressTotal>,
+    /// How many there are in all.
+    total: i64,
 }
 
 /// The 1,000 most refused and busiest addresses, within `ip` if it is given
 #[utoipa::path(get, path = "/api/v1/{api}/addresses", operation_id = "addresses", params(ApiPath, Filter), responses((status = 200, body = Addresses)))]
 pub async fn list(Read(reader, filter): StaffRead) -> Answer<Addresses> {
-    Ok(Json(Addresses { items: reader.addresses(filter.period(), filter.ip, MOST).await? }))
+    let period = filter.period();
+    let (items, count) =
+        tokio::try_join!(reader.addresses(period, filter.ip, MOST), reader.address_count(period, filter.ip))?;
+    Ok(Json(Addresses { items, total: count.addresses }))
 }
 
-/// The same, as CSV
+/// All of them, as CSV
 #[utoipa::path(get, path = "/api/v1/{api}/addresses.csv", operation_id = "addresses_csv", params(ApiPath, Filter), responses((status = 200, body = String, content_type = "text/csv")))]
 pub async fn export(Read(reader, filter): StaffRead) -> Result<Response, Problem> {
-    csv::list("addresses", &reader.addresses(filter.period(), filter.ip, MOST).await?)
+    csv::list("addresses", &reader.addresses(filter.period(), filter.ip, i64::MAX).await?)
 }
 
 /// The users and tenants behind the address `ip`, by minute

@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use headroom_app::planning::{self, Brief, Entry, LaunchCase, ListedLaunch, OwnLaunch};
 use headroom_engine::Habits;
 use headroom_simulate::planner::{Launch, Plan};
-use headroom_store::{Filter, now};
+use headroom_store::{Error, Filter, now};
 use serde::{Deserialize, Serialize};
 
 use super::Answer;
@@ -29,7 +29,8 @@ pub struct Review {
 /// Forecast a launch, under the policy in effect now or `at` a time
 #[utoipa::path(post, path = "/api/v1/{api}/plan", params(ApiPath, Filter), request_body = Launch, responses((status = 200, body = Plan)))]
 pub async fn plan(Read(reader, filter): StaffRead, JsonBody(launch): JsonBody<Launch>) -> Answer<Plan> {
-    Ok(Json(planning::plan(reader.policy_at(filter.at.unwrap_or_else(now)), &launch).await?))
+    let planned = planning::plan(reader.policy_at(filter.at.unwrap_or_else(now)), &launch).await?;
+    Ok(Json(planned.map_err(Error::invalid)?))
 }
 
 /// A tenant's mix, address concentration and baseline over the last 7 days. Null if none of its users was seen

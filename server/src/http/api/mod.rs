@@ -8,6 +8,7 @@ mod extract;
 mod hits;
 mod launches;
 mod overview;
+mod parameters;
 mod portal;
 mod search;
 mod sources;
@@ -17,7 +18,7 @@ mod timelines;
 mod what_ifs;
 
 use axum::routing::get;
-use axum::{Json, Router};
+use axum::{Json, Router, middleware};
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
@@ -56,6 +57,7 @@ pub fn routes() -> Router<Server> {
         .routes(routes!(tenants::export))
         .routes(routes!(tenants::usage))
         .routes(routes!(tenants::export_usage))
+        .routes(routes!(tenants::key_usage))
         .routes(routes!(tenants::diagnosis))
         .routes(routes!(portal::outlook))
         .routes(routes!(portal::fixes))
@@ -85,5 +87,9 @@ pub fn routes() -> Router<Server> {
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
-    router.route("/api/v1/openapi.json", get(Json(document))).merge(portal::routes_for_browsers())
+    parameters::describe_in(&mut document);
+    router
+        .route("/api/v1/openapi.json", get(Json(document)))
+        .route_layer(middleware::from_fn(parameters::refuse_others))
+        .merge(portal::routes_for_browsers())
 }

@@ -12,8 +12,8 @@ pub async fn status(Read(reader, _): StaffRead) -> Answer<Status> {
     Ok(Json(reader.status().await?))
 }
 
-/// The limits, caps and flows in effect now, or at the time `at`, and any drift from them
+/// The limits, caps and flows in effect at the time `at`, or else at `to` or now, and any drift from them
 #[utoipa::path(get, path = "/api/v1/{api}/policy", params(ApiPath), responses((status = 200, body = PolicySheet)))]
 pub async fn policy(Read(reader, filter): Read) -> Answer<PolicySheet> {
-    Ok(Json(PolicySheet::at(&reader, filter.at.unwrap_or_else(now)).await?))
+    Ok(Json(PolicySheet::at(&reader, filter.at.or(filter.to).unwrap_or_else(now)).await?))
 }

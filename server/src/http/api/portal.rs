@@ -45,7 +45,7 @@ pub async fn outlook(Read(reader, filter): TenantRead) -> Answer<Outlook> {
 /// A tenant's 429s and idempotency errors by cause, each with what to change, in `lang`
 #[utoipa::path(get, path = "/api/v1/{api}/tenants/{tenant}/fixes", params(ApiPath, TenantPath, Filter), responses((status = 200, body = Fixes)))]
 pub async fn fixes(Read(reader, filter): TenantRead) -> Answer<Fixes> {
-    Ok(Json(Fixes::of(&reader, filter.period(), Voice::asked_by(&filter)?).await?))
+    Ok(Json(Fixes::of(&reader.of_key(filter.key.as_deref()), filter.period(), Voice::asked_by(&filter)?).await?))
 }
 
 /// One of a tenant's hits with its cause and fix, by the `ref` that the tenant's own list gives it
@@ -54,7 +54,7 @@ pub async fn hit(Read(reader, filter): TenantRead, Named(path): Named<HitPath>) 
     Ok(Json(OwnHitCase::open(&reader, path.reference, Voice::asked_by(&filter)?).await?))
 }
 
-/// The 200 addresses at which an IP limit refused a tenant most, with its share of each
+/// Every address at which an IP limit refused a tenant, the most refused first, with its share of each
 #[utoipa::path(get, path = "/api/v1/{api}/tenants/{tenant}/networks", params(ApiPath, TenantPath, Filter), responses((status = 200, body = Networks)))]
 pub async fn networks(Read(reader, filter): TenantRead) -> Answer<Networks> {
     Ok(Json(Networks { items: reader.refused_networks(filter.period()).await? }))

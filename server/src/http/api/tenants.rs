@@ -2,13 +2,21 @@ use axum::Json;
 use axum::response::Response;
 use headroom_app::support::TenantCase;
 use headroom_app::text::Voice;
+use headroom_engine::Algorithm;
+use headroom_engine::secrets::key_as_kept;
 use headroom_store::Filter;
 use headroom_store::read::{KeyUsage, LimitUsage, Measures, TenantPressure};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::extract::{ApiPath, Named, Read, StaffRead, TenantPath, TenantRead};
 use super::{Answer, csv};
 use crate::http::Problem;
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct ApiKeyPath {
+    key: String,
+}
 
 #[derive(Serialize, utoipa::ToSchema)]
 pub struct Tenants {
@@ -20,7 +28,7 @@ pub struct TenantUsage {
     limits: Vec<LimitUsage>,
 }
 
-/// Every tenant seen in the period, ranked by pressure
+/// Every tenant seen in the period, and every key without a tenant, ranked by pressure
 #[utoipa::path(get, path = "/api/v1/{api}/tenants", operation_id = "tenants", params(ApiPath, Filter), responses((status = 200, body = Tenants)))]
 pub async fn list(Read(reader, filter): StaffRead) -> Answer<Tenants> {
     Ok(Json(Tenants { items: reader.tenants_by_pressure(&filter).await? }))
@@ -32,10 +40,11 @@ pub async fn export(Read(reader, filter): StaffRead) -> Result<Response, Problem
     csv::list("tenants", &reader.tenants_by_pressure(&filter).await?)
 }
 
-/// A tenant's usage of each tenant or key limit, over whole minutes
+/// A tenant's usage of each tenant or key limit, over whole minutes, or that of one `key`
 #[utoipa::path(get, path = "/api/v1/{api}/tenants/{tenant}/usage", params(ApiPath, TenantPath, Filter), responses((status = 200, body = TenantUsage)))]
-pub async fn usage(Read(reader, filter): Read, Named(path): Named<TenantPath>) -> Answer<TenantUsage> {
-    Ok(Json(TenantUsage { limits: reader.usage(filter.period(), &path.tenant).await? }))
+pub async fn usage(Read(reader, filter): TenantRead) -> Answer<TenantUsage> {
+    let reader = reader.of_key(filter.key.as_deref());
+    Ok(Json(TenantUsage { limits: reader.usage(filter.period(), reader.id()).await? }))
 }
 
 /// The same as CSV, a row for each limit and key
@@ -49,20 +58,37 @@ pub async fn export_usage(Read(reader, filter): TenantRead) -> Result<Response, 
         key: Option<String>,
         #[serde(flatten)]
         measures: Measures,
+        algorithm: Algorithm,
+        /// The tokens that a bucket gains in a window. Its `max` is its size.
+        refill: Option<i64>,
     }
+    let reader = reader.of_key(filter.key.as_deref());
+    let policy = reader.policy_during(filter.period());
+    let refill = |limit: &str, key: Option<&str>| {
+        let bucket = policy.limit(limit).filter(|limit| limit.algorithm == Algorithm::TokenBucket)?;
+        Some(bucket.for_caller(Some(reader.id()), key).max)
+    };
     let limits = reader.usage(filter.period(), reader.id()).await?;
-    let rows = limits.iter().flat_map(|LimitUsage { limit, max, window_secs, total, keys, .. }| {
+    let rows = limits.iter().flat_map(|LimitUsage { limit, max, window_secs, total, keys, algorithm, .. }| {
         let parts =
             if keys.is_empty() { vec![KeyUsage { key: None, max: *max, measures: *total }] } else { keys.clone() };
         parts.into_iter().map(|KeyUsage { key, max, measures }| Row {
             limit,
             max,
             window_secs: *window_secs,
+            algorithm: *algorithm,
+            refill: refill(limit, key.as_deref()),
             key,
             measures,
         })
     });
     csv::list("usage", &Vec::from_iter(rows))
+}
+
+/// An API key's usage of each limit that counts by key, whether or not the log names its tenant
+#[utoipa::path(get, path = "/api/v1/{api}/keys/{key}/usage", params(ApiPath, ApiKeyPath, Filter), responses((status = 200, body = TenantUsage)))]
+pub async fn key_usage(Read(reader, filter): StaffRead, Named(path): Named<ApiKeyPath>) -> Answer<TenantUsage> {
+    Ok(Json(TenantUsage { limits: reader.key_usage(filter.period(), &key_as_kept(&path.key)).await? }))
 }
 
 /// Why a tenant was refused, what it did to its journeys, and its idempotency errors by pattern

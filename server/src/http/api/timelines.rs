@@ -1,6 +1,6 @@
 use axum::Json;
-use headroom_store::Filter;
 use headroom_store::read::{JourneyTimeline, KeyTimeline};
+use headroom_store::{Error, Filter};
 use serde::Deserialize;
 
 use super::Answer;
@@ -24,8 +24,15 @@ pub async fn journey(Read(reader, filter): StaffRead, Named(path): Named<Journey
     Ok(Json(reader.journey(&path.journey, filter.at).await?))
 }
 
-/// The uses of an idempotency key, by one `key` or `tenant` and near the time `at` if they are given
+/// The uses of an idempotency key, near the time `at` if it is given
+///
+/// If several callers used it, `tenant` or `key` must say whose uses are wanted.
 #[utoipa::path(get, path = "/api/v1/{api}/idempotency-keys/{idempotency_key}", params(ApiPath, KeyPath, Filter), responses((status = 200, body = KeyTimeline)))]
 pub async fn idempotency_key(Read(reader, filter): StaffRead, Named(path): Named<KeyPath>) -> Answer<KeyTimeline> {
-    Ok(Json(reader.idempotency_key(&path.idempotency_key, &filter, filter.at).await?))
+    let timeline = reader.idempotency_key(&path.idempotency_key, &filter, filter.at).await?;
+    if timeline.owners.len() > 1 {
+        let why = "several callers used this idempotency key; choose one with `tenant` or `key`";
+        return Err(Error::Invalid(why.into()).into());
+    }
+    Ok(Json(timeline))
 }

@@ -1,6 +1,7 @@
 use axum::response::Response;
 use headroom_app::planning::{Entry, Inputs};
 use headroom_app::request::Outcome;
+use headroom_app::support::zone_named;
 use headroom_app::with_query;
 use headroom_simulate::planner::Launch;
 use headroom_store::{Error, Filter, Objection, Result, local_time, now};
@@ -25,9 +26,9 @@ pub(super) async fn announce(
 ) -> Response {
     let done = async {
         let (store, scope) = (&page.server.store, page.scope()?);
-        let (desk, asked) = (store.launch_desk(scope, &api).await?, Filter::from_query(query(&page))?.tenant);
+        let (desk, asked) = (store.launch_desk(scope, &api).await?, in_address(&page));
         // A form left open must not speak for whoever signed in next.
-        let tenant = asked.as_deref().or(scope.tenant()).ok_or(Error::Forbidden)?;
+        let tenant = field(&asked, "tenant").or(scope.tenant()).ok_or(Error::Forbidden)?;
         let reader = store.reader(scope, &api).await?.of_tenant(tenant).await?;
         let policy = reader.policy_at(now());
         match Inputs::example(policy).overlaid(&fields).launch(policy) {
@@ -47,7 +48,7 @@ pub(super) async fn save(
     let done = async {
         let (store, scope) = (&page.server.store, page.scope()?);
         let (desk, reader) = (store.launch_desk(scope, &api).await?, store.reader(scope, &api).await?.into_staff()?);
-        let fields = [serde_urlencoded::from_str(query(&page)).unwrap_or_default(), posted].concat();
+        let fields = [in_address(&page), posted].concat();
         let stored = field(&fields, "launch").map(str::parse).transpose().map_err(|_| Error::no_launch())?;
         let (policy, start) = Inputs::start(&reader, stored).await?;
         match start.overlaid(&fields).launch(&policy) {
@@ -82,7 +83,7 @@ pub(super) async fn change(
 }
 
 fn entry(fields: &Fields, launch: Launch) -> Result<Entry> {
-    let zone = field(fields, "tz").unwrap_or("UTC").parse().map_err(|_| Objection::NotATime)?;
+    let zone = zone_named(field(fields, "tz").unwrap_or("UTC")).ok_or(Objection::NotATime)?;
     let time = |name| field(fields, name).map(|text| local_time(text, zone).ok_or(Objection::NotATime)).transpose();
     let text = |name| field(fields, name).unwrap_or_default().to_owned();
     Ok(Entry {
@@ -98,10 +99,10 @@ fn field<'a>(fields: &'a Fields, name: &str) -> Option<&'a str> {
     fields.iter().rfind(|(each, _)| each == name).and_then(|(_, value)| filled(value))
 }
 
-fn query(page: &FormPage) -> &str {
-    page.parts.uri.query().unwrap_or_default()
+fn in_address(page: &FormPage) -> Fields {
+    serde_urlencoded::from_str(page.parts.uri.query().unwrap_or_default()).unwrap_or_default()
 }
 
 fn in_same_zone(page: &FormPage, path: &str) -> String {
-    with_query(path, &Filter { tz: Filter::from_query(query(page)).unwrap_or_default().tz, ..Filter::default() })
+    with_query(path, &Filter { tz: field(&in_address(page), "tz").and_then(zone_named), ..Filter::default() })
 }

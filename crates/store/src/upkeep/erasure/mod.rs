@@ -3,13 +3,14 @@
 mod addresses;
 mod files;
 mod pseudonyms;
+mod repeats;
 mod survey;
 mod tables;
 mod target;
 
 use std::sync::Arc;
 
-use headroom_engine::{Minute, Time, Versions};
+use headroom_engine::{Minute, Policy, Time, Versions};
 use ipnet::IpNet;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -17,6 +18,7 @@ use sqlx::PgConnection;
 
 use addresses::Relocation;
 use pseudonyms::Pseudonyms;
+pub(crate) use repeats::without_erased;
 use survey::{Search, Survey};
 pub use target::Target;
 
@@ -96,13 +98,27 @@ async fn rewrite_blocks(
     for minutes in sweep::groups(&mut *tx, api, Time::PLAUSIBLE).await? {
         let blocks = sweep::blocks_of(&mut *tx, api, &minutes).await?;
         let (versions, pseudonyms) = (versions.clone(), pseudonyms.clone());
-        let rewrite = move |block: &Block| {
-            let policy = versions.at(block.minute());
-            block.rewritten(|event, batch| pseudonyms.substitute(policy, event, batch)).transpose()
-        };
+        let rewrite = move |block: &Block| rewrite_block(block, versions.at(block.minute()), &pseudonyms).transpose();
         let rewritten: Vec<_> = compute(move || blocks.par_iter().filter_map(rewrite).collect()).await?;
+        for (block, hashes) in &rewritten {
+            repeats::remember(tx, api, block.minute(), hashes).await?;
+        }
+        let rewritten = rewritten.into_iter().map(|(block, _)| block).collect_vec();
         sweep::overwrite(tx, api, &rewritten).await?;
         changed.extend(rewritten.iter().map(Block::minute).dedup());
     }
     Ok(changed)
+}
+
+/// The block with pseudonyms, and a hash of each request that got one. Nothing, if none did.
+fn rewrite_block(block: &Block, policy: &Policy, pseudonyms: &Pseudonyms) -> Result<Option<(Block, Vec<i64>)>> {
+    let mut hashes = Vec::new();
+    let rewritten = block.rewritten(|event, batch| {
+        let differs = pseudonyms.substitute(policy, event, batch);
+        if differs {
+            hashes.push(repeats::request_hash(event));
+        }
+        differs
+    })?;
+    Ok(rewritten.map(|block| (block, hashes)))
 }

@@ -1,0 +1,128 @@
+//! Finds the requests that two logs without ids both hold, as overlapping exports do.
+//!
+//! Equal lines prove nothing: two servers can each be sent the same request in the same second. Two logs
+//! overlap only if they agree throughout a stretch, with nothing in it that just one of them has.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::ops::RangeInclusive;
+
+use foldhash::{HashMap, HashSet};
+use headroom_engine::{Event, Minute, Request, Time};
+use itertools::{Itertools, iproduct};
+
+use super::BlocksByMinute;
+
+/// What two exports say alike of one request: its time, address, method, path, status, tenant and key.
+type Content<'a> = (Time, Option<IpAddr>, Option<&'a str>, &'a str, u16, Option<&'a str>, Option<&'a str>);
+
+/// A stream, a line of it, and that line's time. Every stored copy of a line has the same.
+type LineId = (u64, u64, Time);
+
+/// One minute of an imported file, or of all that was posted.
+struct Log<'a> {
+    lines: HashMap<Content<'a>, Vec<Line>>,
+}
+
+struct Line {
+    id: LineId,
+    /// Rises from the log's older end to its newer end.
+    position: i64,
+}
+
+/// The files that a minute's blocks were imported from. There are none to compare if all came from one place.
+pub(super) fn files_to_compare(minute: Minute, blocks: &BlocksByMinute) -> Vec<u64> {
+    let blocks = blocks.get(&minute).into_iter().flatten();
+    let origins = blocks.map(|block| block.part.map(|part| part.file)).unique().collect_vec();
+    if origins.len() < 2 {
+        return Vec::new();
+    }
+    origins.into_iter().flatten().collect()
+}
+
+/// Keeps one log's copy of each request of `minute` that several logs hold.
+pub(super) fn drop_repeats(requests: &mut Vec<Request>, minute: Minute, files: &[u64]) {
+    if files.is_empty() {
+        return;
+    }
+    let logs = logs_of(requests, minute, files);
+    let mut repeats = HashSet::default();
+    for (position, log) in logs.iter().enumerate() {
+        for earlier in logs[..position].iter().filter(|earlier| overlap(earlier, log)) {
+            for (content, lines) in &log.lines {
+                repeats.extend(lines.iter().take(earlier.count(content)).map(|line| line.id));
+            }
+        }
+    }
+    if !repeats.is_empty() {
+        requests.retain(|request| line_id(&request.event()).is_none_or(|id| !repeats.contains(&id)));
+    }
+}
+
+fn line_id(event: &Event) -> Option<LineId> {
+    event.place.map(|place| (place.stream, place.line, event.ts))
+}
+
+/// In an order that does not depend on which arrived first.
+fn logs_of<'a>(requests: &[Request<'a>], minute: Minute, files: &[u64]) -> Vec<Log<'a>> {
+    let mut by_file = BTreeMap::<Option<u64>, BTreeMap<LineId, Content>>::new();
+    for request in requests.iter().filter(|request| !request.has_id && request.ts.minute() == minute) {
+        let event = request.event();
+        let Some(id @ (stream, ..)) = line_id(&event) else { continue };
+        let content = (event.ts, event.ip, event.method, event.path, event.status, event.tenant, event.key);
+        let file = files.contains(&stream).then_some(stream);
+        let kept = by_file.entry(file).or_default().entry(id).or_insert(content);
+        *kept = content.max(*kept);
+    }
+    by_file.into_iter().map(|(file, lines)| Log::new(lines, file.is_some())).collect()
+}
+
+/// Whether the two agree throughout a stretch. Only one of them may go on before it, and only one after it.
+fn overlap<'a>(one: &Log<'a>, other: &Log<'a>) -> bool {
+    let Some((in_one, in_other)) = one.stretch_shared_with(other).zip(other.stretch_shared_with(one)) else {
+        return false;
+    };
+    iproduct!([true, false], [true, false]).any(|(one_starts_first, one_ends_last)| {
+        one.has_extras_only_outside(&in_one, other, one_starts_first, one_ends_last)
+            && other.has_extras_only_outside(&in_other, one, !one_starts_first, !one_ends_last)
+    })
+}
+
+impl<'a> Log<'a> {
+    fn new(contents: BTreeMap<LineId, Content<'a>>, is_file: bool) -> Self {
+        let times = contents.keys().map(|(.., ts)| ts);
+        let is_newest_first = times.clone().next() > times.clone().next_back();
+        let mut lines = HashMap::<_, Vec<_>>::default();
+        for (id @ (_, line, ts), content) in contents {
+            // Posts come in many batches, so only time puts their lines in order.
+            let position = match (is_file, is_newest_first) {
+                (false, _) => ts.micros(),
+                (true, false) => line.cast_signed(),
+                (true, true) => -line.cast_signed(),
+            };
+            lines.entry(content).or_default().push(Line { id, position });
+        }
+        Self { lines }
+    }
+
+    fn count(&self, content: &Content<'a>) -> usize {
+        self.lines.get(content).map_or(0, Vec::len)
+    }
+
+    /// From the first to the last of its lines that `other` has just as many times.
+    fn stretch_shared_with(&self, other: &Self) -> Option<RangeInclusive<i64>> {
+        let shared = self.lines.iter().filter(|(content, lines)| other.count(content) == lines.len());
+        let positions = shared.flat_map(|(_, lines)| lines).map(|line| line.position);
+        positions.minmax().into_option().map(|(first, last)| first..=last)
+    }
+
+    /// Whether every line that `other` lacks can lie before or after `stretch`, on a side where that is allowed.
+    fn has_extras_only_outside(&self, stretch: &RangeInclusive<i64>, other: &Self, before: bool, after: bool) -> bool {
+        let is_outside =
+            |line: &&Line| (before && line.position <= *stretch.start()) || (after && line.position >= *stretch.end());
+        self.lines.iter().all(|(content, lines)| {
+            let extras = lines.len().saturating_sub(other.count(content));
+            lines.iter().filter(is_outside).count() >= extras
+        })
+    }
+}

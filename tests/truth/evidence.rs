@@ -1,1 +1,0 @@
-//! A verdict, cause or factor stands only if nothing in the log contradicts it.

@@ -1,1 +1,0 @@
-//! Plans, launches and what-ifs say what holds.

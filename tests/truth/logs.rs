@@ -1,1 +1,0 @@
-//! Each log is read as the system that wrote it means it.
