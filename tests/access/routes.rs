@@ -1,5 +1,6 @@
 //! Walks every route that the router has, as everyone, against `routes.txt`.
 
+use std::assert_matches;
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
@@ -148,7 +149,7 @@ async fn each_caller_reaches_only_what_the_table_allows() {
         let response = client.request(row.method.clone(), &path).send().await.unwrap();
         let (outcome, what) = (Outcome::of(&row.method, &response), format!("{caller}: {} {path}", row.method));
         if row.allowed == ["anyone"] {
-            assert!(matches!(outcome, Outcome::Admitted | Outcome::Hidden), "{what}");
+            assert_matches!(outcome, Outcome::Admitted | Outcome::Hidden, "{what}");
         } else {
             assert_eq!(outcome, row.expects(caller), "{what}");
         }

@@ -64,6 +64,11 @@ impl Chunk {
         tally
     }
 
+    /// What its lines come to, without their events.
+    pub fn tally(&self) -> Tally {
+        self.decode(|_| ())
+    }
+
     /// In bytes.
     pub const fn size(&self) -> usize {
         self.bytes.len()

@@ -175,7 +175,7 @@ fn take_turn(dir: &Path) -> io::Result<File> {
 
 fn run(command: &mut Command) -> Result<(), Error> {
     let output = command.output()?;
-    output.status.success().then_some(()).ok_or_else(|| Error::Failed {
+    output.status.success().ok_or_else(|| Error::Failed {
         program: command.get_program().display().to_string(),
         output: String::from_utf8_lossy(&output.stderr).into(),
     })

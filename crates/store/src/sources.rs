@@ -166,7 +166,7 @@ pub(crate) async fn require(tx: &mut PgConnection, api: &str, name: &str) -> Res
         name,
         Source::preset(name).is_some(),
     );
-    exists.fetch_one(tx).await?.then_some(()).ok_or_else(|| no_source(api, name))
+    exists.fetch_one(tx).await?.ok_or_else(|| no_source(api, name))
 }
 
 /// With its key table.

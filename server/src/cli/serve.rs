@@ -75,12 +75,12 @@ impl Listening {
         tokio::select! {
             // A task of its own, so that no job's work between two waits delays a new connection.
             served = tokio::spawn(http::serve(self.listener, router, self.stop)) => Ok(served?),
-            never = jobs::roll_up_forever(store.clone()) => match never {},
-            never = jobs::expire_forever(store.clone()) => match never {},
-            never = jobs::watch_forever(store.clone()) => match never {},
-            never = jobs::deliver_forever(store.clone(), courier) => match never {},
-            never = jobs::replay_forever(store.clone()) => match never {},
-            never = jobs::analyse_forever(store) => match never {},
+            never = jobs::roll_up_forever(store.clone()) => never,
+            never = jobs::expire_forever(store.clone()) => never,
+            never = jobs::watch_forever(store.clone()) => never,
+            never = jobs::deliver_forever(store.clone(), courier) => never,
+            never = jobs::replay_forever(store.clone()) => never,
+            never = jobs::analyse_forever(store) => never,
         }
     }
 }

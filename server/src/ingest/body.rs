@@ -128,7 +128,7 @@ fn blocking(frames: BodyDataStream) -> Box<dyn Read + Send> {
 
 fn require_within(bytes: u64, cap: u64) -> io::Result<()> {
     let too_large = || format!("the body, once inflated, is larger than {} MiB; send smaller batches", cap / MIB);
-    (bytes <= cap).then_some(()).ok_or_else(|| io::Error::new(ErrorKind::FileTooLarge, too_large()))
+    (bytes <= cap).ok_or_else(|| io::Error::new(ErrorKind::FileTooLarge, too_large()))
 }
 
 pub fn unreadable(error: io::Error) -> Problem {

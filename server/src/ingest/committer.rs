@@ -40,7 +40,9 @@ async fn commit_together(store: &Store, api: &str, posts: Vec<Post>) {
     // Decoding a post again costs less than columns of its own would have.
     let encode = move || {
         let mut batch = Batch::default();
-        chunks.iter().for_each(|chunk| drop(chunk.decode(|event| batch.add(event))));
+        for chunk in &chunks {
+            batch.add_chunk(chunk);
+        }
         batch.encode()
     };
     let commit = async { store.append_live(api, &compute(encode).await?).await };

@@ -30,11 +30,7 @@ pub fn decode(mut body: Received, source: &Source, signal: Option<Signal>) -> Re
     while let Some((position, chunk)) = chunks.next() {
         let (chunk, mut batch) = (chunk.map_err(unreadable)?, Batch::default());
         let is_small = position == 0 && chunk.size() <= SMALL_POST_BYTES && chunks.peek().is_none();
-        all.tally.merge(chunk.decode(|event| {
-            if !is_small {
-                batch.add(event);
-            }
-        }));
+        all.tally.merge(if is_small { chunk.tally() } else { batch.add_chunk(&chunk) });
         if position == 0 && all.tally.accepted == 0 && all.tally.rejected() > 0 {
             all.likely_format = chunk.likely_format().filter(|likely| *likely != source.format);
         }

@@ -1,7 +1,6 @@
 //! Raises alerts, and empties the outbox. Every replica does both.
 
 use std::collections::HashMap;
-use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
 use headroom_store::Store;
@@ -18,7 +17,7 @@ const REST_FACTOR: u32 = 20;
 /// Slack takes one message a second.
 const SLACK_PACE: Duration = Duration::from_secs(1);
 
-pub async fn watch_forever(store: Store) -> Infallible {
+pub async fn watch_forever(store: Store) -> ! {
     loop {
         let started = Instant::now();
         if let Err(error) = store.watch().await {
@@ -29,7 +28,7 @@ pub async fn watch_forever(store: Store) -> Infallible {
 }
 
 /// Each destination gets one message at a time, so a slow one holds up only itself.
-pub async fn deliver_forever(store: Store, courier: Courier) -> Infallible {
+pub async fn deliver_forever(store: Store, courier: Courier) -> ! {
     let (mut sending, mut busy) = (JoinSet::new(), HashMap::<task::Id, String>::new());
     loop {
         match store.lease_parcel(&Vec::from_iter(busy.values().cloned())).await {

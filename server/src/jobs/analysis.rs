@@ -1,7 +1,6 @@
 //! The worker: analyses pending minutes, a pass at a time for each API.
 
 use std::collections::{HashMap, HashSet};
-use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
 use futures::StreamExt;
@@ -25,7 +24,7 @@ struct Kept<'room> {
     room: Option<SemaphorePermit<'room>>,
 }
 
-pub async fn analyse_forever(store: Store) -> Infallible {
+pub async fn analyse_forever(store: Store) -> ! {
     let (turns, room) = (Semaphore::new(PASSES_AT_ONCE), Semaphore::new(MOST_REQUESTS_KEPT));
     let (mut busy, mut idle, mut working) = (HashSet::new(), HashMap::<String, Kept>::new(), FuturesUnordered::new());
     let mut polls = interval(POLL);

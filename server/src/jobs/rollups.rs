@@ -1,6 +1,5 @@
 //! Sums analysed minutes into hours and days. Pages are right without it, only slower.
 
-use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
 use headroom_store::{Result, Store};
@@ -13,7 +12,7 @@ const REST_FACTOR: u32 = 50;
 /// More than live traffic changes during a rest. Pages would be slow to read so many by the minute.
 const BACKLOG_MINUTES: i64 = 120;
 
-pub async fn roll_up_forever(store: Store) -> Infallible {
+pub async fn roll_up_forever(store: Store) -> ! {
     let mut rested_at = Instant::now();
     loop {
         let started = Instant::now();

@@ -1,13 +1,12 @@
 //! Runs queued what-ifs, one at a time on each replica.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
 use headroom_store::Store;
 
 const POLL: Duration = Duration::from_millis(500);
 
-pub async fn replay_forever(store: Store) -> Infallible {
+pub async fn replay_forever(store: Store) -> ! {
     loop {
         match store.take_what_if().await {
             Ok(Some(job)) => match store.run_what_if(&job).await {

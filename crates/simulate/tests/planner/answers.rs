@@ -1,5 +1,7 @@
 //! Launches whose answers follow from the rules.
 
+use std::assert_matches;
+
 use headroom_engine::{Algorithm, Policy};
 use headroom_simulate::planner::{Change, Forecast, Plan};
 use strum::VariantArray;
@@ -92,7 +94,7 @@ fn a_bulk_job_needs_more_keys_or_a_slower_pace() {
     assert_eq!(ranking(&plan)[..2], [(Change::MoreKeys, true), (Change::Spread, true)]);
     assert_eq!(plan.remedies[0].launch.keys, 3);
     assert!((8.5..10.0).contains(&plan.remedies[1].launch.job_per_second.unwrap()));
-    assert!(matches!(&plan.required[..], [only] if only.limit == "messages" && (25..=28).contains(&only.max)));
+    assert_matches!(&plan.required[..], [only] if only.limit == "messages" && (25..=28).contains(&only.max));
 }
 
 #[test]

@@ -78,9 +78,7 @@ impl Scope {
     /// The answer is the same whether or not another API exists.
     pub fn require_api(&self, api: &str) -> Result<()> {
         let is_allowed = self.api().is_none_or(|own| own == api) && !api.contains('\0');
-        is_allowed
-            .then_some(())
-            .ok_or_else(|| Error::NotFound(format!("no API named `{api}` is open to this credential")))
+        is_allowed.ok_or_else(|| Error::NotFound(format!("no API named `{api}` is open to this credential")))
     }
 }
 

@@ -174,7 +174,7 @@ impl Admin {
             id,
         );
         let is_revived = revived.execute(&self.pool).await?.rows_affected() > 0;
-        is_revived.then_some(()).ok_or_else(|| Error::NotFound(format!("no alert's delivery {id} has failed")))
+        is_revived.ok_or_else(|| Error::NotFound(format!("no alert's delivery {id} has failed")))
     }
 }
 

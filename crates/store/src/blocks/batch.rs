@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use headroom_engine::{Event, Minute, SourceId, Time};
+use headroom_formats::{Chunk, Tally};
 
 use super::columns::Columns;
 use super::{Block, codec};
@@ -29,6 +30,11 @@ impl Batch {
         part.since = event.ts.min(part.since);
         part.refusals += i64::from(event.is_rate_limited());
         part.columns.push(event);
+    }
+
+    /// Adds every event that the chunk holds.
+    pub fn add_chunk(&mut self, chunk: &Chunk) -> Tally {
+        chunk.decode(|event| self.add(event))
     }
 
     /// One block for each minute and source.

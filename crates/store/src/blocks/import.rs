@@ -41,7 +41,7 @@ impl FilePart {
 impl DecodedChunk {
     pub fn new(chunk: Chunk) -> Result<Self> {
         let mut batch = Batch::default();
-        let tally = chunk.decode(|event| batch.add(event));
+        let tally = batch.add_chunk(&chunk);
         let part = FilePart {
             file: chunk.stream(),
             first_line: chunk.first_line(),
