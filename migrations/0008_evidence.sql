@@ -21,7 +21,7 @@ ALTER TABLE episode_parts ALTER open_until SET NOT NULL;
 CREATE INDEX ON episodes (api, open_until, first_hit);
 
 -- A minute's requests that the policy cannot account for. With a limit, they are those that it allowed although
--- it was full. Without, they are unexplained 429s.
+-- it was full. Without, they are 429s that met no full limit.
 CREATE TABLE misfits (
     api text COLLATE "C" NOT NULL,
     start timestamptz NOT NULL,

@@ -101,7 +101,9 @@ async fn a_token_follows_its_source_as_that_changes() {
     assert_eq!(upload("key,tenant\nsesame,acme").await.unwrap().status(), StatusCode::OK);
     assert_eq!(upload("").await.unwrap().status(), StatusCode::BAD_REQUEST);
     edge.ingest("verify", line(42)).await;
-    site.installation.run(&["source", "keys", "--api", "verify", "--source", "edge", "-"], "sesame,globex").success();
+    site.installation
+        .run(&["source", "keys", "--api", "verify", "--source", "edge", "-"], "key,tenant\nsesame,globex")
+        .success();
     site.installation.run(&["import", "--api", "verify", "--format", "edge", "-"], line(43)).success();
 
     site.admin.settled("verify").await;

@@ -45,13 +45,13 @@ struct Shop {
 
 impl Shop {
     fn with(log: &ShopLog) -> Self {
-        Self::advising("", log)
+        Self::with_more_policy("", log)
     }
 
-    /// `advice` is added to the policy.
-    fn advising(advice: &str, log: &ShopLog) -> Self {
+    /// `more` is added to the end of the policy.
+    fn with_more_policy(more: &str, log: &ShopLog) -> Self {
         let installation = Installation::with(&[]);
-        let policy = installation.write("shop.toml", [include_str!("tenants/shop.toml"), advice].concat());
+        let policy = installation.write("shop.toml", [include_str!("tenants/shop.toml"), more].concat());
         installation.run(&["policy", "apply", &policy], "").success();
         if !log.0.is_empty() {
             installation.import("shop", ndjson(&log.0));

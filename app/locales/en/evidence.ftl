@@ -1,7 +1,7 @@
 # 429s that no limit is shown to explain, and logs that contradict their policy.
 
 misfit-heading = The policy does not fit this log, so its verdicts may be wrong.
-misfit-unexplained = { $unexplained } of { $refused } 429s came when no limit was near full. The policy may lack a limit, or count by the wrong thing, or the log may lack requests.
+misfit-unexplained = Of { $refused } refusals, { $unexplained } came when no limit was full. The policy may lack a limit, have too high a “max” or count by the wrong thing, or the log may lack requests.
 misfit-overruns = { $allowed ->
         [one] One request was
        *[other] { $allowed } requests were
@@ -17,9 +17,9 @@ grounds-limiter_outage = The limiter or its store was probably down. One counter
 settle-earlier = Start the log at least one window earlier, so that it shows what spent the counter.
 
 cause-upstream = Refused by the service
-cause-limiter_outage = Limiter outage
+cause-limiter_outage = Probable limiter outage
 evidence-upstream = The request passed the gateway's limits, and the service behind it answered 429.
-evidence-limiter_outage = Nearly every caller was refused at once, whatever it had sent.
+evidence-limiter_outage = Nearly every caller was refused at once: the limiter was down, or a limit that all share was full.
 evidence-outage = From { $from } to { $to } at least, { $callers } callers that were far from every limit had { $refused } requests refused, while { $allowed ->
         [0] none was
         [one] one was

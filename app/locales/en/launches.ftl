@@ -223,6 +223,7 @@ launch-remove-question = The launch goes from this list, and from the tenant's p
 launch-outdated = The policy no longer has a flow or route that this launch uses. Open it in the planner and save it again.
 launch-not-planned = This launch has no plan. { $why }
 launch-overlaps = Judged together with
+launch-limits-from = Judged by the limits from
 launch-marked-deployed = Marked as deployed
 launch-unapplied = It is marked as deployed, but it does not fit the policy that Headroom holds. Register the deployed limits with headroom policy apply.
 actual-no-data = The API has logged nothing since this launch began, so there is nothing to compare.

@@ -62,7 +62,7 @@ overview-hits = { $hits } of { $events } requests ({ $share }) { $hits ->
     } refused { $when }.
 overview-main-limit = “{ $limit }” refused the most: { $share } of them.
 overview-undecided = For { $share } of them, the log cannot show the limit.
-overview-outage = An outage of the limiter caused { $share } of them.
+overview-outage = { $share } of them came while nearly every caller was refused: the limiter was down, or a limit that all share was full.
 overview-upstream = The service behind the gateway refused { $share } of them.
 split-ip = Per IP
 split-tenant = Per tenant
@@ -155,7 +155,7 @@ this-request = This request
 requests-all = { $all ->
         [one] The one request
        *[other] All { $all } requests
-    }
+    } known to have reached this limit
 requests-some = { $shown } of the { $all } requests
 the-request = The request
 possibly-affected = Possibly affected

@@ -46,17 +46,17 @@ own-summary-idempotency = { $hits ->
     } got an idempotency error.
 own-summary-capped = Your busiest window { $when } used { $peak } of { $max } requests on “{ $limit }”, but “{ $by }” lets only { $cap } through.
 own-summary-outage = { $hits ->
-        [one] One request
-       *[other] { $hits } requests
-    } got a 429 because of a problem on our side, which is not your fault.
+        [one] One request was
+       *[other] { $hits } requests were
+    } refused along with nearly every caller's, and not because of your own limits.
 own-summary-upstream = A service behind our gateway refused { $hits ->
         [one] one request
        *[other] { $hits } requests
     }, apart from the limits shown here.
 own-summary-unknown = For { $hits ->
-        [one] one request
-       *[other] { $hits } requests
-    } that got a 429, the cause is not known.
+        [one] one refused request
+       *[other] { $hits } refused requests
+    }, the cause is not known.
 own-one-key = These figures are for the key { $key } alone. Limits on your whole account are left out.
 own-address-limits = Limits on each IP address
 own-address-limits-note = Everyone at an address shares these, and they are apart from your own limits.
@@ -78,7 +78,7 @@ own-peaks = Peak window over time
 capped-by = Capped at { $cap } by “{ $limit }”
 
 binding-title = What really limits you
-binding-shared = Most of your 429s came from “{ $limit }”, not from your own limits: everyone on one network shares { $allowance }.
+binding-shared = Most of your refusals came from “{ $limit }”, not from your own limits: everyone on one network shares { $allowance }.
 binding-polling = { $addresses ->
         [one] Your one polling server is
        *[other] Your { $addresses } polling servers are
@@ -127,10 +127,10 @@ trend-reaching = Your daily peak is rising by about { $change } a week. At this 
 ## Refusals
 
 own-hits-answer = { $hits ->
-        [0] None of your requests got
-        [one] One of your requests got
-       *[other] { $hits } of your requests got
-    } a 429 { $when }.
+        [0] We know of no request of yours that was
+        [one] One of your requests was
+       *[other] { $hits } of your requests were
+    } rate limited { $when }.
 own-duplicates = Your idempotency keys prevented { $count ->
         [one] one duplicate
        *[other] { $count } duplicates
@@ -139,13 +139,13 @@ own-hits-caveat = An IP limit refuses a request before its key is read. Such a r
 own-hits-over-time = Refusals over time
 own-verdict-unknown = The cause is not known.
 own-cause-unknown = Cause not known
-own-cause-unknown-why = Our logs do not show what led to the 429, so we cannot say that you did anything wrong.
+own-cause-unknown-why = Our logs do not show what led to the refusal, so we cannot say that you did anything wrong.
 own-cause-unknown-remedy = Wait, and try again. If it keeps happening, send support the id or the time of a refused request.
 own-cause-upstream = A service of ours refused it
-own-cause-upstream-why = The 429 came from a service behind our gateway, and not from one of the limits shown here.
+own-cause-upstream-why = The refusal came from a service behind our gateway, and not from one of the limits shown here.
 own-cause-upstream-remedy = Try again after a pause that grows with each attempt.
-own-cause-outage = Our rate limiter was failing
-own-cause-outage-why = Nearly every caller was refused at that time, whatever it had sent. It is not your fault.
+own-cause-outage = Nearly every caller was refused
+own-cause-outage-why = That was on our side, and not because of your own limits.
 own-cause-outage-remedy = Try again after a pause that grows with each attempt.
 fixes-title = Causes and fixes
 fix-title = { $cause } · { $hits }
@@ -163,9 +163,9 @@ look-up-many = More than { $hits } of your refused requests have that id. These 
 look-up-miss = None of your refused requests has that id.
 miss-title = Why it may not be here
 miss-before-auth = An IP limit may have refused it
-miss-before-auth-why = That limit comes before authentication, so the request may belong to no account. Such a 429 proves nothing about your key: it was never read, and may be valid or not. Send the id to support, who can see the address.
+miss-before-auth-why = That limit comes before authentication, so the request may belong to no account. Such a refusal proves nothing about your key: it was never read, and may be valid or not. Send the id to support, who can see the address.
 miss-allowed = It may not have been refused
-miss-allowed-why = Only 429s and idempotency errors can be looked up.
+miss-allowed-why = Only refusals by a rate limit and idempotency errors can be looked up.
 miss-late = It may be too new
 miss-late-why = Logs can take a few minutes to arrive. The line above says how fresh they are.
 
@@ -195,7 +195,7 @@ networks-servers = Your own servers
 networks-servers-note = The limit on each address applies to them too.
 networks-cut = These are the { $shown } with the most refusals, of { $all }. The export has them all.
 column-your-users = Your users
-column-share = Requests from the address
+column-share = Its requests in those minutes
 column-latest = Latest
 share-title = Your share of the address
 share-note = Requests from this address in that minute.

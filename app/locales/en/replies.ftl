@@ -14,13 +14,19 @@ reply-allowance = { $allowance } for each { $per ->
        *[tenant] account
     } (“{ $name }”)
 reply-limit = The { $status } came from our limit of { $limit }.
+reply-limit-stale = The { $status } came from our limit for each { $per ->
+        [ip] IP address
+        [key] API key
+       *[tenant] account
+    } (“{ $name }”).
+reply-limit-likely = The { $status } most likely came from our limit of { $limit }.
 reply-before-auth = That limit is checked before the API key is read, so it is separate from your account's own limits.
 reply-auth_lockout = Too many calls from that address had failed authentication, and that blocks its valid calls too.
 reply-bad_key = Most of the calls from that address were failing authentication with a 401, and each of them still counted.
 reply-polling = Most of the requests that used up the limit were status checks.
 reply-shared_ip = Several callers were on one address at the same time, as is common on mobile and office networks, and together they used up the limit.
 reply-shared_key = Several callers were using the same API key at once, and together they used up its limit.
-reply-volume = More requests were sent than the limit allows.
+reply-volume = The number of requests reached the limit.
 reply-neighbours = That address is shared, and most of the traffic that used up the limit came from others on it.
 reply-reset = The limit reset at { $time }.
 reply-proxy = Your users' requests reached us from one proxy address, so they all shared one address's limit.
@@ -41,7 +47,7 @@ reply-own-limits = In that time your own limits peaked at { $share }: { $peak } 
 reply-changes = What to change:
 reply-fixed = These limits are the same for every customer, and cannot be raised for one account.
 reply-ambiguous = It was refused by a rate limit, but our logs do not show which of these: { $limits }.
-reply-unexplained = It was answered with a { $status }, but our logs do not show it near any of our published limits.
+reply-unexplained = It was answered with a { $status }, but our logs do not show it over any of our published limits.
 reply-idempotency_conflict = It was answered with a { $status } because its idempotency key had already been used for a different request.
 reply-idempotency_in_progress = It was answered with a { $status } because the first call with its idempotency key was still running.
 reply-idempotency_unsupported = It was answered with a { $status } because multipart uploads do not take an idempotency key.
@@ -54,5 +60,5 @@ reply-possibly-yours = That limit is shared by everyone on the same network, so 
 reply-unseen = It was answered with a { $status }, but our logs show too little of the time before it to say whether it met our limit of { $limit }.
 reply-unlisted = It was refused by a limit named “{ $limit }”, which is not among our published limits.
 reply-upstream = Its { $status } came from a service behind our gateway, and not from one of our published limits.
-reply-limiter_outage = It got a { $status } because of a problem on our side, which is not your fault: nearly every caller was refused at that time.
+reply-limiter_outage = It got a { $status } at a time when nearly every caller was refused. That was on our side, and not because of your own limits.
 reply-original-failed = That call ended with a { $status }, but it may still have been carried out.

@@ -13,7 +13,7 @@ diagnosed-unknown = a cause that is not known
 diagnosed-unlisted = “{ $limit }”, which the policy lacks, so the cause is not known
 diagnosed-an-ip-limit = one of the IP limits, though the log cannot show which
 diagnosed-upstream = the service behind the gateway, and not from a limit of the policy
-diagnosed-outage = an outage of the limiter, through no fault of the tenant's
+diagnosed-outage = a time when nearly every caller was refused, and not from its own limits
 api-key-of = API key of { $tenant }
 api-key-answer = { $hits ->
         [0] This key met no 429

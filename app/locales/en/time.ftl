@@ -16,5 +16,5 @@ doubt-unknown_zone = “{ $written }” is not a known time zone, so no time was
 doubt-ambiguous_zone = “{ $written }” is ambiguous, so no time was searched. Which zone is meant?
 doubt-ambiguous_date = “{ $written }” can be read with its day and month the other way round. Did it mean this instead?
 doubt-repeated_time = The clocks went back that day, so “{ $written }” came twice. The first was searched. Did it mean the second?
-doubt-no_such_time = There is no such date or time as “{ $written }”, so no time was searched. Enter one below.
+doubt-no_such_time = “{ $written }” could not be read as one date and time, so no time was searched. Enter it below.
 doubt-other_times = The ticket has other times, which were not searched: { $written }.

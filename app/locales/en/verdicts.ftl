@@ -15,7 +15,7 @@ kind-rate_limited = Rate limited
 kind-idempotency_conflict = Key conflict
 kind-idempotency_in_progress = Key in progress
 kind-idempotency_unsupported = Key unsupported
-undecided = Other 429s
+undecided = No limit named
 
 basis-reported = Reported
 basis-counted = Counted
@@ -27,7 +27,7 @@ verdict-limit = The “{ $limit }” limit refused this request: { $who } had us
 verdict-lockout = The “{ $limit }” limit refused this request: { $who } had reached { $allowance }, which blocks its valid calls too.
 verdict-unknown-limit = The API says that a limit named “{ $limit }” refused this request, but the policy has no such limit.
 verdict-ambiguous = A rate limit refused this request, but the log cannot show whether it was { $limits }.
-verdict-unexplained = This request was refused, but none of the policy's limits was near full.
+verdict-unexplained = This request was refused, but none of the policy's limits was full.
 verdict-conflict = This request reused an idempotency key with a different { $parts }.
 verdict-conflict-unseen = This request reused an idempotency key that the API had kept for a different request.
 verdict-in-progress = This request repeated an idempotency key while the first call was still running.
@@ -62,6 +62,7 @@ cause-volume = Plain demand
 cause-unseen = Cause not in the feed
 cause-neighbours = Others on the same address
 cause-address = The limit on an IP address
+cause-address-failures = Failed authentications on the address
 factor = Also
 factor-early_retries = Early retries
 factor-futile_retries = Futile retries
@@ -161,6 +162,10 @@ source-volume-ip = plain demand that met the IP limit at { $subjects ->
         [one] one address
        *[other] { $subjects } addresses
     }
+source-neighbours = { $subjects ->
+        [one] one address
+       *[other] { $subjects } addresses
+    } whose limit others used up
 source-polling = status polling past “{ $limit }”
 source-shared_key = several callers sharing { $subjects ->
         [one] one key

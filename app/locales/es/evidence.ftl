@@ -1,7 +1,7 @@
 # 429s that no limit is shown to explain, and logs that contradict their policy.
 
 misfit-heading = La política no concuerda con este registro, así que sus veredictos pueden ser erróneos.
-misfit-unexplained = { $unexplained } de { $refused } respuestas 429 llegaron cuando ningún límite estaba cerca de agotarse. Puede que a la política le falte un límite o cuente por otro campo, o que al registro le falten solicitudes.
+misfit-unexplained = De { $refused } rechazos, { $unexplained } ocurrieron sin que ningún límite estuviera agotado. Puede que a la política le falte un límite, tenga un “max” demasiado alto o cuente por el criterio equivocado, o que al registro le falten solicitudes.
 misfit-overruns = { $allowed ->
         [one] Se permitió una solicitud
        *[other] Se permitieron { $allowed } solicitudes
@@ -17,9 +17,9 @@ grounds-limiter_outage = Probablemente el limitador o su almacén estaban caído
 settle-earlier = Empiece el registro al menos una ventana antes, para que muestre qué agotó el contador.
 
 cause-upstream = Rechazo del servicio
-cause-limiter_outage = Caída del limitador
+cause-limiter_outage = Probable falla del limitador
 evidence-upstream = La solicitud pasó los límites de la pasarela, y el servicio que está detrás respondió 429.
-evidence-limiter_outage = Casi todos los clientes fueron rechazados a la vez, sin importar cuánto habían enviado.
+evidence-limiter_outage = Casi todos fueron rechazados a la vez: el limitador estaba caído, o un límite común a todos estaba agotado.
 evidence-outage = Al menos entre las { $from } y las { $to }, se rechazaron { $refused } solicitudes de { $callers } clientes que estaban lejos de todo límite, y { $allowed ->
         [0] no se permitió ninguna
         [one] se permitió una

@@ -223,6 +223,7 @@ launch-remove-question = El lanzamiento desaparece de esta lista y del portal de
 launch-outdated = La política ya no tiene un flujo o una ruta que usa este lanzamiento. Ábrelo en el planificador y guárdalo de nuevo.
 launch-not-planned = Este lanzamiento no tiene plan. { $why }
 launch-overlaps = Evaluado junto con
+launch-limits-from = Evaluado con los límites desde
 launch-marked-deployed = Marcado como desplegado
 launch-unapplied = Consta como desplegado, pero no cabe en la política que tiene Headroom. Registra los nuevos límites con headroom policy apply.
 actual-no-data = La API no ha registrado nada desde que empezó el lanzamiento, así que no hay nada que comparar.

@@ -56,7 +56,7 @@ overview-hits = { $hits ->
     } { $hits } de { $events } solicitudes ({ $share }) { $when }.
 overview-main-limit = “{ $limit }” fue el que más rechazó: el { $share } de ellas.
 overview-undecided = En el { $share } de ellas, el registro no permite saber el límite.
-overview-outage = Una falla del limitador causó el { $share } de ellas.
+overview-outage = El { $share } de ellas ocurrió cuando casi todos eran rechazados: el limitador estaba caído, o un límite común a todos estaba agotado.
 overview-upstream = El servicio detrás del gateway rechazó el { $share } de ellas.
 split-ip = Por IP
 split-tenant = Por cliente
@@ -144,9 +144,9 @@ by-journey = Por recorrido
 the-rest = el resto
 this-request = Esta solicitud
 requests-all = { $all ->
-        [one] La única solicitud
-       *[other] Las { $all } solicitudes
-    }
+        [one] La única solicitud que se sabe que llegó
+       *[other] Las { $all } solicitudes que se sabe que llegaron
+    } a este límite
 requests-some = { $shown } de las { $all } solicitudes
 the-request = La solicitud
 possibly-affected = Posible impacto

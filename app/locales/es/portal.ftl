@@ -42,17 +42,17 @@ own-summary-idempotency = { $hits ->
     } un error de idempotencia.
 own-summary-capped = Su ventana de mayor uso { $when } gastó { $peak } de { $max } solicitudes en “{ $limit }”, pero “{ $by }” solo deja pasar { $cap }.
 own-summary-outage = { $hits ->
-        [one] Una solicitud recibió
-       *[other] { $hits } solicitudes recibieron
-    } un 429 por un problema de nuestro lado, que no es culpa suya.
+        [one] Una solicitud fue rechazada
+       *[other] { $hits } solicitudes fueron rechazadas
+    } junto con las de casi todos, y no por sus propios límites.
 own-summary-upstream = Un servicio detrás de nuestro gateway rechazó { $hits ->
         [one] una solicitud
        *[other] { $hits } solicitudes
     }, al margen de los límites mostrados aquí.
 own-summary-unknown = Para { $hits ->
-        [one] una solicitud que recibió
-       *[other] { $hits } solicitudes que recibieron
-    } un 429, no se conoce la causa.
+        [one] una solicitud rechazada
+       *[other] { $hits } solicitudes rechazadas
+    }, no se conoce la causa.
 own-one-key = Estas cifras son solo de la clave { $key }. Los límites de toda su cuenta quedan fuera.
 own-address-limits = Límites por dirección IP
 own-address-limits-note = Todos los que están en una misma dirección comparten estos límites, que son aparte de los suyos.
@@ -74,7 +74,7 @@ own-peaks = Ventana pico en el tiempo
 capped-by = Limitado a { $cap } por “{ $limit }”
 
 binding-title = Su verdadero límite
-binding-shared = La mayoría de sus 429 provino de “{ $limit }”, no de sus propios límites: todos los que están en una misma red comparten { $allowance }.
+binding-shared = La mayoría de sus rechazos provino de “{ $limit }”, no de sus propios límites: todos los que están en una misma red comparten { $allowance }.
 binding-polling = { $addresses ->
         [one] Su único servidor que consulta el estado queda limitado
        *[other] Sus { $addresses } servidores que consultan el estado quedan limitados
@@ -121,10 +121,10 @@ trend-rising = Su pico diario sube alrededor de { $change } por semana y está a
 trend-reaching = Su pico diario sube alrededor de { $change } por semana. A este ritmo, llegará a { $max } hacia el { $date }.
 
 own-hits-answer = { $hits ->
-        [0] Ninguna de sus solicitudes recibió
-        [one] Una de sus solicitudes recibió
-       *[other] { $hits } de sus solicitudes recibieron
-    } un 429 { $when }.
+        [0] No sabemos de ninguna solicitud suya rechazada
+        [one] Una de sus solicitudes fue rechazada
+       *[other] { $hits } de sus solicitudes fueron rechazadas
+    } por límite de solicitudes { $when }.
 own-duplicates = Sus claves de idempotencia evitaron { $count ->
         [one] un duplicado
        *[other] { $count } duplicados
@@ -133,13 +133,13 @@ own-hits-caveat = Un límite por IP rechaza la solicitud antes de leer su clave.
 own-hits-over-time = Rechazos en el tiempo
 own-verdict-unknown = No se conoce la causa.
 own-cause-unknown = Causa desconocida
-own-cause-unknown-why = Nuestros registros no muestran qué llevó al 429, así que no podemos decir que usted haya hecho algo mal.
+own-cause-unknown-why = Nuestros registros no muestran qué llevó al rechazo, así que no podemos decir que usted haya hecho algo mal.
 own-cause-unknown-remedy = Espere y vuelva a intentarlo. Si sigue ocurriendo, envíe a soporte el ID o la hora de una solicitud rechazada.
 own-cause-upstream = La rechazó un servicio nuestro
-own-cause-upstream-why = El 429 provino de un servicio detrás de nuestro gateway, no de uno de los límites mostrados aquí.
+own-cause-upstream-why = El rechazo provino de un servicio detrás de nuestro gateway, no de uno de los límites mostrados aquí.
 own-cause-upstream-remedy = Vuelva a intentarlo tras una pausa que crezca con cada intento.
-own-cause-outage = Nuestro limitador estaba fallando
-own-cause-outage-why = Casi todos fueron rechazados en ese momento, sin importar lo que hubieran enviado. No es culpa suya.
+own-cause-outage = Casi todos fueron rechazados
+own-cause-outage-why = Eso ocurrió de nuestro lado, y no por sus propios límites.
 own-cause-outage-remedy = Vuelva a intentarlo tras una pausa que crezca con cada intento.
 fixes-title = Causas y soluciones
 fix-title = { $cause } · { $hits }
@@ -157,9 +157,9 @@ look-up-many = Más de { $hits } de sus solicitudes rechazadas tienen ese ID. Es
 look-up-miss = Ninguna de sus solicitudes rechazadas tiene ese ID.
 miss-title = Por qué puede no estar aquí
 miss-before-auth = Quizá la rechazó un límite por IP
-miss-before-auth-why = Ese límite va antes de la autenticación, así que la solicitud puede no estar asociada a ninguna cuenta. Un 429 así no demuestra nada sobre su clave: nunca se leyó, y puede ser válida o no. Envíe el ID a soporte, que puede ver la dirección.
+miss-before-auth-why = Ese límite va antes de la autenticación, así que la solicitud puede no estar asociada a ninguna cuenta. Un rechazo así no demuestra nada sobre su clave: nunca se leyó, y puede ser válida o no. Envíe el ID a soporte, que puede ver la dirección.
 miss-allowed = Quizá no fue rechazada
-miss-allowed-why = Solo se pueden buscar los 429 y los errores de idempotencia.
+miss-allowed-why = Solo se pueden buscar los rechazos por límite y los errores de idempotencia.
 miss-late = Quizá es demasiado reciente
 miss-late-why = Los registros pueden tardar unos minutos en llegar. La línea de arriba indica qué tan recientes son.
 
@@ -187,7 +187,7 @@ networks-servers = Sus servidores
 networks-servers-note = El límite por dirección también se les aplica.
 networks-cut = Estas son las { $shown } direcciones con más rechazos, de { $all }. La exportación las incluye todas.
 column-your-users = Sus usuarios
-column-share = Solicitudes de la dirección
+column-share = Sus solicitudes en esos minutos
 column-latest = Último
 share-title = Su parte de la dirección
 share-note = Solicitudes desde esta dirección en ese minuto.

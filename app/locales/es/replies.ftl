@@ -12,13 +12,19 @@ reply-allowance = { $allowance } para cada { $per ->
        *[tenant] cuenta
     } (“{ $name }”)
 reply-limit = El { $status } provino de nuestro límite de { $limit }.
+reply-limit-stale = El { $status } provino de nuestro límite para cada { $per ->
+        [ip] dirección IP
+        [key] clave de API
+       *[tenant] cuenta
+    } (“{ $name }”).
+reply-limit-likely = Lo más probable es que el { $status } proviniera de nuestro límite de { $limit }.
 reply-before-auth = Ese límite se comprueba antes de leer la clave de API, por lo que es independiente de los límites de su cuenta.
 reply-auth_lockout = Demasiadas llamadas desde esa dirección habían fallado la autenticación, y eso bloquea también sus llamadas válidas.
 reply-bad_key = La mayoría de las llamadas desde esa dirección fallaban la autenticación con un 401, y aun así cada una contó.
 reply-polling = La mayoría de las solicitudes que agotaron el límite eran consultas de estado.
 reply-shared_ip = Varios usuarios estaban en una misma dirección a la vez, algo habitual en redes móviles y de oficina, y entre todos agotaron el límite.
 reply-shared_key = Varios sistemas usaban la misma clave de API a la vez, y entre todos agotaron su límite.
-reply-volume = Se enviaron más solicitudes de las que permite el límite.
+reply-volume = El número de solicitudes alcanzó el límite.
 reply-neighbours = Esa dirección es compartida, y la mayor parte del tráfico que agotó el límite provino de terceros.
 reply-reset = El límite se restableció a las { $time }.
 reply-proxy = Las solicitudes de sus usuarios llegaron desde una única dirección de proxy, así que todos compartieron el límite de una sola dirección.
@@ -40,7 +46,7 @@ reply-own-limits = En ese tiempo, el pico de sus propios límites fue del { $sha
 reply-changes = Qué cambiar:
 reply-fixed = Estos límites son iguales para todos los clientes y no se pueden aumentar para una cuenta.
 reply-ambiguous = Fue rechazada por un límite de solicitudes, pero nuestros registros no muestran cuál de estos: { $limits }.
-reply-unexplained = Recibió un { $status }, pero nuestros registros no la muestran cerca de ninguno de los límites publicados.
+reply-unexplained = Recibió un { $status }, pero nuestros registros no la muestran por encima de ninguno de los límites publicados.
 reply-idempotency_conflict = Recibió un { $status } porque su clave de idempotencia ya se había usado en una solicitud distinta.
 reply-idempotency_in_progress = Recibió un { $status } porque la primera llamada con esa clave de idempotencia seguía en curso.
 reply-idempotency_unsupported = Recibió un { $status } porque las subidas multipart no admiten clave de idempotencia.
@@ -53,5 +59,5 @@ reply-possibly-yours = Ese límite lo comparten todos en la misma red, así que 
 reply-unseen = Recibió un { $status }, pero nuestros registros muestran muy poco del período anterior para saber si alcanzó nuestro límite de { $limit }.
 reply-unlisted = La rechazó un límite llamado “{ $limit }”, que no está entre nuestros límites publicados.
 reply-upstream = Su { $status } provino de un servicio detrás de nuestro gateway, y no de uno de nuestros límites publicados.
-reply-limiter_outage = Recibió un { $status } por un problema de nuestro lado, que no es culpa suya: casi todos fueron rechazados en ese momento.
+reply-limiter_outage = Recibió un { $status } en un momento en el que casi todos fueron rechazados. Eso ocurrió de nuestro lado, y no por sus propios límites.
 reply-original-failed = Esa llamada terminó con un { $status }, pero aun así pudo haberse ejecutado.

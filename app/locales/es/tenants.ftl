@@ -9,7 +9,7 @@ diagnosed-unknown = una causa que no se conoce
 diagnosed-unlisted = “{ $limit }”, que no está en la política, así que no se conoce la causa
 diagnosed-an-ip-limit = uno de los límites por IP, aunque el registro no permite saber cuál
 diagnosed-upstream = un servicio detrás del gateway, y no de un límite de la política
-diagnosed-outage = una falla del limitador, sin culpa del cliente
+diagnosed-outage = un período en el que casi todos fueron rechazados, y no de sus propios límites
 api-key-of = Clave de API de { $tenant }
 api-key-answer = { $hits ->
         [0] Esta clave no recibió ningún 429

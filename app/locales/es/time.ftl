@@ -16,5 +16,5 @@ doubt-unknown_zone = «{ $written }» no es una zona horaria conocida, así que 
 doubt-ambiguous_zone = «{ $written }» es ambiguo, así que no se buscó ninguna hora. ¿Cuál es la zona?
 doubt-ambiguous_date = «{ $written }» puede leerse con el día y el mes al revés. ¿Se refería a esta fecha?
 doubt-repeated_time = Ese día se atrasaron los relojes, así que «{ $written }» ocurrió dos veces. Se buscó la primera. ¿Se refería a la segunda?
-doubt-no_such_time = La fecha u hora «{ $written }» no existe, así que no se buscó ninguna hora. Indique una abajo.
+doubt-no_such_time = No se pudo leer “{ $written }” como una fecha y hora, así que no se buscó ninguna hora. Indíquela abajo.
 doubt-other_times = El ticket tiene otras horas, que no se buscaron: { $written }.

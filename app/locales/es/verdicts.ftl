@@ -13,7 +13,7 @@ kind-rate_limited = Límite excedido
 kind-idempotency_conflict = Conflicto de clave
 kind-idempotency_in_progress = Clave en uso
 kind-idempotency_unsupported = Clave no admitida
-undecided = Otros 429
+undecided = Sin límite identificado
 
 basis-reported = Informado
 basis-counted = Contado
@@ -25,7 +25,7 @@ verdict-limit = El límite “{ $limit }” rechazó esta solicitud: { $who } ha
 verdict-lockout = El límite “{ $limit }” rechazó esta solicitud: { $who } había llegado a { $allowance }, lo que bloquea también sus llamadas válidas.
 verdict-unknown-limit = La API dice que un límite llamado “{ $limit }” rechazó esta solicitud, pero ese límite no existe en la política.
 verdict-ambiguous = Un límite rechazó esta solicitud, pero el registro no permite saber si fue { $limits }.
-verdict-unexplained = Esta solicitud fue rechazada, pero ningún límite de la política estaba cerca de agotarse.
+verdict-unexplained = Esta solicitud fue rechazada, pero ningún límite de la política estaba agotado.
 verdict-conflict = Esta solicitud reutilizó una clave de idempotencia con diferente { $parts }.
 verdict-conflict-unseen = Esta solicitud reutilizó una clave de idempotencia que la API había guardado para otra solicitud.
 verdict-in-progress = Esta solicitud repitió una clave de idempotencia mientras la primera llamada seguía en curso.
@@ -60,6 +60,7 @@ cause-volume = Simple demanda
 cause-unseen = La fuente no da la causa
 cause-neighbours = Terceros en la misma dirección
 cause-address = El límite de una dirección IP
+cause-address-failures = Fallos de autenticación en la dirección
 factor = Además
 factor-early_retries = Reintentos prematuros
 factor-futile_retries = Reintentos inútiles
@@ -156,6 +157,10 @@ source-volume-ip = la simple demanda, que alcanzó el límite por IP en { $subje
         [one] una dirección
        *[other] { $subjects } direcciones
     }
+source-neighbours = { $subjects ->
+        [one] una dirección
+       *[other] { $subjects } direcciones
+    } cuyo límite agotaron terceros
 source-polling = consultas de estado por encima de “{ $limit }”
 source-shared_key = varios sistemas que comparten { $subjects ->
         [one] una clave

@@ -1,7 +1,7 @@
 # 429s that no limit is shown to explain, and logs that contradict their policy.
 
 misfit-heading = A política não condiz com este log, então seus veredictos podem estar errados.
-misfit-unexplained = { $unexplained } de { $refused } respostas 429 vieram quando nenhum limite estava perto de se esgotar. Pode faltar um limite na política, ela pode contar por outro campo, ou podem faltar requisições no log.
+misfit-unexplained = De { $refused } recusas, { $unexplained } ocorreram sem que nenhum limite estivesse esgotado. Pode faltar um limite na política, o “max” pode estar alto demais ou a contagem pode usar o critério errado; ou podem faltar requisições no log.
 misfit-overruns = { $allowed ->
         [one] Uma requisição foi permitida
        *[other] { $allowed } requisições foram permitidas
@@ -17,9 +17,9 @@ grounds-limiter_outage = É provável que o limitador ou seu armazenamento estiv
 settle-earlier = Comece o log pelo menos uma janela antes, para que ele mostre o que esgotou o contador.
 
 cause-upstream = Recusa do serviço
-cause-limiter_outage = Queda do limitador
+cause-limiter_outage = Provável falha do limitador
 evidence-upstream = A requisição passou pelos limites do gateway, e o serviço atrás dele respondeu 429.
-evidence-limiter_outage = Quase todos os clientes foram recusados ao mesmo tempo, não importa quanto tinham enviado.
+evidence-limiter_outage = Quase todos foram recusados ao mesmo tempo: o limitador estava fora do ar, ou um limite comum a todos estava esgotado.
 evidence-outage = Pelo menos entre { $from } e { $to }, { $callers } clientes que estavam longe de qualquer limite tiveram { $refused } requisições recusadas, e { $allowed ->
         [0] nenhuma foi permitida
         [one] uma foi permitida

@@ -223,6 +223,7 @@ launch-remove-question = O lançamento sai desta lista e do portal do cliente.
 launch-outdated = A política não tem mais um fluxo ou rota que este lançamento usa. Abra-o no planejador e salve de novo.
 launch-not-planned = Este lançamento não tem plano. { $why }
 launch-overlaps = Avaliado junto com
+launch-limits-from = Avaliado pelos limites a partir de
 launch-marked-deployed = Deploy marcado como feito
 launch-unapplied = O deploy consta como feito, mas o lançamento não cabe na política que o Headroom tem. Registre os novos limites com headroom policy apply.
 actual-no-data = A API não registrou nada desde o início do lançamento, então não há o que comparar.

@@ -56,7 +56,7 @@ overview-hits = { $hits } de { $events } requisições ({ $share }) { $hits ->
     } { $when }.
 overview-main-limit = “{ $limit }” foi o que mais recusou: { $share } delas.
 overview-undecided = Em { $share } delas, o log não permite saber o limite.
-overview-outage = Uma falha do limitador causou { $share } delas.
+overview-outage = { $share } delas ocorreram quando quase todos eram recusados: o limitador estava fora do ar, ou um limite comum a todos estava esgotado.
 overview-upstream = O serviço atrás do gateway recusou { $share } delas.
 split-ip = Por IP
 split-tenant = Por cliente
@@ -144,9 +144,9 @@ by-journey = Por jornada
 the-rest = o restante
 this-request = Esta requisição
 requests-all = { $all ->
-        [1] A única requisição
-       *[other] Todas as { $all } requisições
-    }
+        [1] A única requisição que sabidamente chegou
+       *[other] Todas as { $all } requisições que sabidamente chegaram
+    } a este limite
 requests-some = { $shown } das { $all } requisições
 the-request = A requisição
 possibly-affected = Possível impacto

@@ -42,17 +42,17 @@ own-summary-idempotency = { $hits ->
     } um erro de idempotência.
 own-summary-capped = Sua janela de maior uso { $when } gastou { $peak } de { $max } requisições em “{ $limit }”, mas “{ $by }” só deixa passar { $cap }.
 own-summary-outage = { $hits ->
-        [1] Uma requisição recebeu
-       *[other] { $hits } requisições receberam
-    } um 429 por um problema do nosso lado, que não é culpa sua.
+        [1] Uma requisição foi recusada
+       *[other] { $hits } requisições foram recusadas
+    } junto com as de quase todos, e não por causa dos seus próprios limites.
 own-summary-upstream = Um serviço atrás do nosso gateway recusou { $hits ->
         [1] uma requisição
        *[other] { $hits } requisições
     }, à parte dos limites mostrados aqui.
 own-summary-unknown = Para { $hits ->
-        [1] uma requisição que recebeu
-       *[other] { $hits } requisições que receberam
-    } um 429, a causa não é conhecida.
+        [1] uma requisição recusada
+       *[other] { $hits } requisições recusadas
+    }, a causa não é conhecida.
 own-one-key = Estes números são apenas da chave { $key }. Os limites da conta inteira ficam de fora.
 own-address-limits = Limites por endereço IP
 own-address-limits-note = Todos em um mesmo endereço dividem estes limites, que são separados dos seus.
@@ -74,7 +74,7 @@ own-peaks = Janela de pico ao longo do tempo
 capped-by = Limitado a { $cap } por “{ $limit }”
 
 binding-title = O que realmente limita você
-binding-shared = A maioria dos seus 429s veio de “{ $limit }”, e não dos seus próprios limites: todos em uma mesma rede dividem { $allowance }.
+binding-shared = A maioria das suas recusas veio de “{ $limit }”, e não dos seus próprios limites: todos em uma mesma rede dividem { $allowance }.
 binding-polling = { $addresses ->
         [1] Seu único servidor de polling fica limitado
        *[other] Seus { $addresses } servidores de polling ficam limitados
@@ -121,10 +121,10 @@ trend-rising = Seu pico diário está subindo cerca de { $change } por semana e 
 trend-reaching = Seu pico diário está subindo cerca de { $change } por semana. Nesse ritmo, chega a { $max } por volta de { $date }.
 
 own-hits-answer = { $hits ->
-        [0] Nenhuma das suas requisições recebeu
-        [1] Uma das suas requisições recebeu
-       *[other] { $hits } das suas requisições receberam
-    } um 429 { $when }.
+        [0] Não sabemos de nenhuma requisição sua recusada
+        [1] Uma das suas requisições foi recusada
+       *[other] { $hits } das suas requisições foram recusadas
+    } por limite de requisições { $when }.
 own-duplicates = Suas chaves de idempotência evitaram { $count ->
         [1] uma duplicata
        *[other] { $count } duplicatas
@@ -133,13 +133,13 @@ own-hits-caveat = Um limite por IP recusa a requisição antes de a chave ser li
 own-hits-over-time = Recusas ao longo do tempo
 own-verdict-unknown = A causa não é conhecida.
 own-cause-unknown = Causa desconhecida
-own-cause-unknown-why = Nossos logs não mostram o que levou ao 429, então não podemos dizer que você fez algo errado.
+own-cause-unknown-why = Nossos logs não mostram o que levou à recusa, então não podemos dizer que você fez algo errado.
 own-cause-unknown-remedy = Aguarde e tente de novo. Se continuar, envie ao suporte o ID ou o horário de uma requisição recusada.
 own-cause-upstream = Um serviço nosso recusou
-own-cause-upstream-why = O 429 veio de um serviço atrás do nosso gateway, e não de um dos limites mostrados aqui.
+own-cause-upstream-why = A recusa veio de um serviço atrás do nosso gateway, e não de um dos limites mostrados aqui.
 own-cause-upstream-remedy = Tente de novo após uma pausa que aumente a cada tentativa.
-own-cause-outage = Nosso limitador estava falhando
-own-cause-outage-why = Quase todos foram recusados naquele momento, não importa o que tivessem enviado. Não é culpa sua.
+own-cause-outage = Quase todos foram recusados
+own-cause-outage-why = Isso ocorreu do nosso lado, e não por causa dos seus próprios limites.
 own-cause-outage-remedy = Tente de novo após uma pausa que aumente a cada tentativa.
 fixes-title = Causas e soluções
 fix-title = { $cause } · { $hits }
@@ -157,9 +157,9 @@ look-up-many = Mais de { $hits } das suas requisições recusadas têm esse ID. 
 look-up-miss = Nenhuma das suas requisições recusadas tem esse ID.
 miss-title = Por que ela pode não estar aqui
 miss-before-auth = Um limite por IP pode tê-la recusado
-miss-before-auth-why = Esse limite vem antes da autenticação, então a requisição pode não estar ligada a nenhuma conta. Um 429 desses não prova nada sobre a sua chave: ela nem foi lida, e pode ser válida ou não. Envie o ID ao suporte, que consegue ver o endereço.
+miss-before-auth-why = Esse limite vem antes da autenticação, então a requisição pode não estar ligada a nenhuma conta. Uma recusa dessas não prova nada sobre a sua chave: ela nem foi lida, e pode ser válida ou não. Envie o ID ao suporte, que consegue ver o endereço.
 miss-allowed = Ela pode não ter sido recusada
-miss-allowed-why = Só é possível buscar 429s e erros de idempotência.
+miss-allowed-why = Só é possível buscar recusas por limite e erros de idempotência.
 miss-late = Ela pode ser recente demais
 miss-late-why = Os logs podem levar alguns minutos para chegar. A linha acima mostra até quando estão atualizados.
 
@@ -187,7 +187,7 @@ networks-servers = Seus servidores
 networks-servers-note = O limite por endereço também vale para eles.
 networks-cut = Estes são os { $shown } endereços com mais recusas, de { $all }. A exportação traz todos.
 column-your-users = Seus usuários
-column-share = Requisições do endereço
+column-share = Requisições dele nesses minutos
 column-latest = Última
 share-title = Sua parcela do endereço
 share-note = Requisições deste endereço naquele minuto.

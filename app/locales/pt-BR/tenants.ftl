@@ -9,7 +9,7 @@ diagnosed-unknown = uma causa que não é conhecida
 diagnosed-unlisted = “{ $limit }”, que não está na política, então a causa não é conhecida
 diagnosed-an-ip-limit = um dos limites por IP, mas o log não permite saber qual
 diagnosed-upstream = um serviço atrás do gateway, e não de um limite da política
-diagnosed-outage = uma falha do limitador, sem culpa do cliente
+diagnosed-outage = um período em que quase todos foram recusados, e não dos limites dele
 api-key-of = Chave de API de { $tenant }
 api-key-answer = { $hits ->
         [0] Esta chave não recebeu nenhum 429

@@ -16,5 +16,5 @@ doubt-unknown_zone = “{ $written }” não é um fuso horário conhecido, ent�
 doubt-ambiguous_zone = “{ $written }” é ambíguo, então nenhum horário foi pesquisado. Qual é o fuso?
 doubt-ambiguous_date = “{ $written }” pode ser lido com o dia e o mês trocados. A data seria esta?
 doubt-repeated_time = Os relógios foram atrasados nesse dia, então “{ $written }” ocorreu duas vezes. A primeira foi pesquisada. Seria a segunda?
-doubt-no_such_time = A data ou hora “{ $written }” não existe, então nenhum horário foi pesquisado. Informe um abaixo.
+doubt-no_such_time = Não foi possível ler “{ $written }” como uma data e hora, então nenhum horário foi buscado. Informe-o abaixo.
 doubt-other_times = O chamado tem outros horários, que não foram pesquisados: { $written }.

@@ -13,7 +13,7 @@ kind-rate_limited = Limite excedido
 kind-idempotency_conflict = Conflito de chave
 kind-idempotency_in_progress = Chave em uso
 kind-idempotency_unsupported = Chave não aceita
-undecided = Outros 429
+undecided = Sem limite identificado
 
 basis-reported = Informado
 basis-counted = Contado
@@ -25,7 +25,7 @@ verdict-limit = O limite “{ $limit }” recusou esta requisição: { $who } ha
 verdict-lockout = O limite “{ $limit }” recusou esta requisição: { $who } havia atingido { $allowance }, o que bloqueia também as chamadas válidas.
 verdict-unknown-limit = A API diz que um limite chamado “{ $limit }” recusou esta requisição, mas esse limite não existe na política.
 verdict-ambiguous = Um limite recusou esta requisição, mas o log não permite saber se foi { $limits }.
-verdict-unexplained = Esta requisição foi recusada, mas nenhum limite da política estava perto de esgotar.
+verdict-unexplained = Esta requisição foi recusada, mas nenhum limite da política estava esgotado.
 verdict-conflict = Esta requisição reutilizou uma chave de idempotência com outro { $parts }.
 verdict-conflict-unseen = Esta requisição reutilizou uma chave de idempotência que a API havia guardado para outra requisição.
 verdict-in-progress = Esta requisição repetiu uma chave de idempotência enquanto a primeira chamada ainda estava em andamento.
@@ -60,6 +60,7 @@ cause-volume = Pura demanda
 cause-unseen = Causa fora do feed
 cause-neighbours = Terceiros no mesmo endereço
 cause-address = O limite de um endereço IP
+cause-address-failures = Falhas de autenticação no endereço
 factor = Também
 factor-early_retries = Retries precoces
 factor-futile_retries = Retries inúteis
@@ -156,6 +157,10 @@ source-volume-ip = pura demanda que atingiu o limite por IP em { $subjects ->
         [1] um endereço
        *[other] { $subjects } endereços
     }
+source-neighbours = { $subjects ->
+        [1] um endereço
+       *[other] { $subjects } endereços
+    } cujo limite foi esgotado por terceiros
 source-polling = polling de status acima de “{ $limit }”
 source-shared_key = vários sistemas que compartilham { $subjects ->
         [1] uma chave

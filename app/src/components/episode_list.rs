@@ -32,7 +32,11 @@ fn item(episode: Episode, policy: &Policy, tenant: Option<&str>) -> AnyView {
     let is_ongoing = (0..EPISODE_GAP).contains(&(now() - last_hit));
     let factors =
         factors.into_iter().map(|factor| view! { <span class="badge">{t!(format!("factor-{factor}"))}</span> });
-    let remedy = cause.map(|cause| view! { " " <span class="remedy">{t!(format!("gist-{cause}"))}</span> });
+    // On a tenant's page, what filled an address may be a neighbour's doing.
+    let may_be_neighbours = tenant.is_some() && scope == Per::Ip;
+    let remedy = cause
+        .filter(|_| !may_be_neighbours)
+        .map(|cause| view! { " " <span class="remedy">{t!(format!("gist-{cause}"))}</span> });
     let owner = tenants.first().cloned();
     let hurt = (scope != Per::Tenant && !tenants.is_empty()).then(|| view! { <span class="muted">{t!(if scope == Per::Ip { "affected" } else { "charged" })}</span> <TenantLinks tenants most=3 /> });
     view! {

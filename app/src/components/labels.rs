@@ -23,19 +23,22 @@ pub fn limit_label(limit: &str, scope: Per) -> AnyView {
 }
 
 /// The limit or the kind of error that refused a request.
-pub fn refuser_label(kind: Kind, limit: Option<&str>, scope: Option<Per>, basis: Basis) -> AnyView {
-    let text = match (limit, basis) {
+pub fn refuser_label(kind: Kind, limit: Option<&str>, scope: Option<Per>) -> AnyView {
+    let text = match (limit, kind) {
         (Some(limit), _) => limit.into(),
-        (None, Basis::Ambiguous | Basis::Unexplained) => t!(format!("basis-{basis}")),
+        (None, Kind::RateLimited) => t!("undecided"),
         (None, _) => t!(format!("kind-{kind}")),
     };
     label(scope_class(kind, scope), text)
 }
 
+/// The same for staff, who are told why no limit is named.
 pub fn hit_label(hit: &Hit) -> AnyView {
-    match (&hit.limit, hit.cause) {
-        (None, Some(cause)) => label(scope_class(hit.kind, None), t!(format!("cause-{cause}"))),
-        (limit, _) => refuser_label(hit.kind, limit.as_deref(), hit.scope, hit.basis),
+    let class = scope_class(hit.kind, hit.scope);
+    match (&hit.limit, hit.cause, hit.basis) {
+        (None, Some(cause), _) => label(class, t!(format!("cause-{cause}"))),
+        (None, None, Basis::Ambiguous | Basis::Unexplained) => label(class, t!(format!("basis-{}", hit.basis))),
+        (limit, ..) => refuser_label(hit.kind, limit.as_deref(), hit.scope),
     }
 }
 

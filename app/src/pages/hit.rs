@@ -45,16 +45,18 @@ pub async fn hit(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let is_open = matches!(hit.basis, Basis::Ambiguous | Basis::Unexplained);
     let basis = (!is_open).then(|| view! { <span class="badge">{t!(format!("basis-{}", hit.basis))}</span> });
     let facts = facts(&hit, possibly_affected);
+    // No window has anything to show if the cause lies outside the policy's limits.
+    let windowed = proof.clone().filter(|_| hit.limit.is_some() || hit.cause.is_none());
     let body = view! {
         <p class="grounds">{hit_label(&hit)} {basis} <span>{grounds}</span></p>
         {(hit.weight > 1).then(|| view! { <p class="alert">{t!("stands-for", hits = hit.weight)}</p> })}
         {proof.as_ref().map(gates)}
         <div class="pair">
-            <div class="stack">{proof.as_ref().and_then(|proof| window_chart(&hit, proof))} {settle} {advice}</div>
+            <div class="stack">{windowed.as_ref().and_then(|proof| window_chart(&hit, proof))} {settle} {advice}</div>
             <ReplyPanel reply tenant=hit.party().map(String::from) />
         </div>
         {key_timeline.map(|uses| view! { <Panel title=t!("key-uses")>{uses}</Panel> })}
-        {proof.and_then(|proof| proof.window).filter(|window| window.figures.admitted > 0).map(|window| spenders(&hit, window))}
+        {windowed.and_then(|proof| proof.window).filter(|window| window.figures.admitted > 0).map(|window| spenders(&hit, window))}
         <Panel title=t!("the-request")>{facts}</Panel>
     };
     let title = hit.id.clone().unwrap_or_else(|| Voice::current().second(hit.ts));

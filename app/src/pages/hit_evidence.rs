@@ -68,7 +68,7 @@ pub fn spenders(hit: &Hit, window: WindowProof) -> AnyView {
     let rows = window.requests.into_iter().map(|request| {
         let is_marked = request.reference == hit.reference();
         let outcome = is_marked.then(|| view! { <strong>{t!("this-request")}</strong> }.into_any());
-        Row { is_hit: request.status == 429, is_marked, outcome, request }
+        Row { is_hit: request.is_rate_limited, is_marked, outcome, request }
     });
     let rows = rows.collect();
     view! {

@@ -45,7 +45,7 @@ impl OwnHitCase {
 /// Which limit refused a 429, as far as that is known.
 fn verdict(hit: &OwnHit, policy: &Policy, voice: Voice) -> String {
     if let Some(limit) = hit.limit.as_deref().and_then(|name| policy.limit(name)) {
-        return voice.which_limit(limit, hit.status);
+        return voice.which_limit(limit, hit.status, hit.basis);
     }
     let (limit, candidates) = (hit.limit.as_deref(), hit.candidates.as_deref());
     let known = voice.what_is_known(policy, OpenVerdict { status: hit.status, cause: hit.cause, limit, candidates });

@@ -72,6 +72,7 @@ impl EpisodeCase {
             limit,
             subject: Some(episode.subject.as_str()).filter(|subject| !subject.is_empty()),
             status: example.status,
+            basis: example.basis,
             recipient: Recipient { tenant: share.and_then(|share| share.tenant.as_deref()), ..Recipient::default() },
             cause: episode.cause,
             factors: &episode.factors,

@@ -85,6 +85,7 @@ impl HitCase {
             limit,
             subject: hit.subject.as_deref(),
             status: hit.status,
+            basis: hit.basis,
             recipient: Recipient {
                 tenant: hit.party(),
                 key: hit.key.as_deref(),

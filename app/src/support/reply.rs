@@ -1,10 +1,10 @@
 //! Writes the reply to a ticket: what happened, the tenant's own numbers, and what to change.
 
 use headroom_engine::{
-    Algorithm, Blame, Cause, Factor, Hit, Limit, MINUTE, Pattern, Per, Period, Policy, Recipient, WindowProof,
+    Algorithm, Basis, Blame, Cause, Factor, Hit, Limit, MINUTE, Pattern, Per, Period, Policy, Recipient, WindowProof,
 };
 use headroom_store::Result;
-use headroom_store::read::{LimitUsage, Reader};
+use headroom_store::read::{LimitUsage, Reader, StaffReader};
 use itertools::{Itertools, chain};
 use serde::Serialize;
 
@@ -24,6 +24,7 @@ pub(super) struct Refusals<'a> {
     pub limit: &'a Limit,
     pub subject: Option<&'a str>,
     pub status: i32,
+    pub basis: Basis,
     pub recipient: Recipient<'a>,
     pub cause: Option<Cause>,
     pub factors: &'a [Factor],
@@ -73,12 +74,19 @@ impl Reply {
 }
 
 impl Refusals<'_> {
-    pub async fn reply(self, reader: &Reader, voice: Voice) -> Result<Reply> {
+    pub async fn reply(self, reader: &StaffReader, voice: Voice) -> Result<Reply> {
         let spending = Spending { cause: self.cause, factors: self.factors, blame: self.blame() };
         let (why, remedies) = voice.why_it_filled(self.policy, spending);
-        let sent = self.what_was_sent(voice).or_else(|| self.failing_address(voice));
+        let fit = reader.policy_fit_near(self.period.from).await?;
+        let has_drifted = fit.drift.iter().any(|drift| drift.limit == self.limit.name);
+        let (which, sent) = if has_drifted {
+            (voice.which_limit_without_value(self.limit, self.status), None)
+        } else {
+            (voice.which_limit(self.limit, self.status, self.basis), self.what_was_sent(voice))
+        };
+        let sent = sent.or_else(|| self.failing_address(voice));
         let paragraphs = [
-            [self.opening.clone(), voice.which_limit(self.limit, self.status)].join(" "),
+            [self.opening.clone(), which].join(" "),
             chain!(why, self.aftermath.clone()).join(" "),
             chain!(sent, self.use_of_own_limits(reader, voice).await?).join(" "),
         ];
@@ -110,6 +118,9 @@ impl Refusals<'_> {
             }
             Per::Tenant | Per::Key => window.figures.requests,
         };
+        if window.figures.requests <= self.limit.max {
+            return None;
+        }
         let (per, max) = (self.limit.per.to_string(), self.limit.max);
         Some(say!(voice, "reply-sent", per = per, subject = self.subject?, requests = requests, max = max))
     }

@@ -1,6 +1,8 @@
 use headroom_engine::{Cause, Episode, Kind, Per, Period};
 use headroom_store::Result;
-use headroom_store::read::{CauseSpread, HitTotal, IdempotencyReport, LimitUsage, StaffReader, StepHarm};
+use headroom_store::read::{
+    AddressRefusals, CauseSpread, HitTotal, IdempotencyReport, LimitUsage, StaffReader, StepHarm,
+};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -35,14 +37,15 @@ impl TenantCase {
             reader.idempotency(period, tenant),
             reader.cause_spread(period, tenant),
         )?;
+        let at_addresses = reader.of_tenant(tenant).await?.address_refusals(period).await?;
         possible_episodes.truncate(POSSIBLE_EPISODES);
         let mut case =
             Self { diagnosis: String::new(), hits, claimed_hits, possible_episodes, limits, harm, idempotency };
-        case.diagnosis = case.diagnose(&spread, voice);
+        case.diagnosis = case.diagnose(&spread, &at_addresses, voice);
         Ok(case)
     }
 
-    fn diagnose(&self, spread: &[CauseSpread], voice: Voice) -> String {
+    fn diagnose(&self, spread: &[CauseSpread], at_addresses: &[AddressRefusals], voice: Voice) -> String {
         let (refusals, errors): (Vec<_>, Vec<_>) = self.hits.iter().partition(|total| total.kind == Kind::RateLimited);
         let sum = |totals: &[&HitTotal]| totals.iter().map(|total| total.hits).sum::<i64>();
         let highest = LimitUsage::tightest(&self.limits);
@@ -59,7 +62,7 @@ impl TenantCase {
             Some(top) => {
                 let spread =
                     spread.iter().find(|spread| Some(&spread.limit) == top.limit.as_ref() && spread.cause == top.cause);
-                let source = source(voice, top, spread.map_or(0, |spread| spread.subjects));
+                let source = source(voice, top, spread.map_or(0, |spread| spread.subjects), at_addresses);
                 say!(
                     voice,
                     "diagnosis",
@@ -75,7 +78,7 @@ impl TenantCase {
     }
 }
 
-fn source(voice: Voice, total: &HitTotal, subjects: i64) -> String {
+fn source(voice: Voice, total: &HitTotal, subjects: i64, at_addresses: &[AddressRefusals]) -> String {
     let Some(limit) = &total.limit else {
         let id = match (total.cause, total.scope) {
             (Some(Cause::Upstream), _) => "diagnosed-upstream",
@@ -86,7 +89,10 @@ fn source(voice: Voice, total: &HitTotal, subjects: i64) -> String {
         };
         return say!(voice, id);
     };
+    let by_others = at_addresses.iter().filter(|each| each.cause == total.cause && each.is_mostly_own == Some(false));
+    let is_neighbours_doing = 2 * by_others.map(|each| each.hits).sum::<i64>() > total.hits;
     let id = match (total.cause, total.scope) {
+        (Some(Cause::Polling | Cause::Volume), Some(Per::Ip)) if is_neighbours_doing => "source-neighbours".into(),
         (Some(Cause::Polling), Some(Per::Ip)) => "source-polling-ip".into(),
         (Some(Cause::Volume), Some(Per::Ip)) => "source-volume-ip".into(),
         (Some(cause), _) => format!("source-{cause}"),

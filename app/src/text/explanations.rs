@@ -3,7 +3,7 @@
 //! It is built from figures and never from names that other callers left in the window, so it cannot
 //! name another tenant. No message in the catalogues offers a higher limit.
 
-use headroom_engine::{Blame, Cause, Difference, Factor, Limit, Per, Policy, Time};
+use headroom_engine::{Basis, Blame, Cause, Difference, Factor, Limit, Per, Policy, Time};
 use itertools::{Itertools, chain};
 
 use super::Voice;
@@ -36,9 +36,15 @@ pub(crate) struct Collision<'a> {
 }
 
 impl Voice {
-    pub(crate) fn which_limit(self, limit: &Limit, status: i32) -> String {
+    pub(crate) fn which_limit(self, limit: &Limit, status: i32, basis: Basis) -> String {
+        let id = if basis == Basis::Deduced { "reply-limit-likely" } else { "reply-limit" };
         let before_auth = (limit.before_auth && limit.per == Per::Ip).then(|| say!(self, "reply-before-auth"));
-        chain!([say!(self, "reply-limit", status = status, limit = self.described(limit))], before_auth).join(" ")
+        chain!([say!(self, id, status = status, limit = self.described(limit))], before_auth).join(" ")
+    }
+
+    /// For a limit whose value the log contradicts.
+    pub(crate) fn which_limit_without_value(self, limit: &Limit, status: i32) -> String {
+        say!(self, "reply-limit-stale", status = status, per = limit.per.to_string(), name = &limit.name)
     }
 
     /// Says no more than is known.
@@ -60,6 +66,7 @@ impl Voice {
     pub(crate) fn whose_doing(self, spending: Spending) -> String {
         match (spending.cause, spending.blame) {
             (None, _) => say!(self, "cause-unseen"),
+            (Some(Cause::BadKey), Blame::PossiblyRecipient) => say!(self, "cause-address-failures"),
             (Some(cause @ Cause::SharedIp), _) | (Some(cause), Blame::Recipient | Blame::PossiblyRecipient) => {
                 say!(self, format!("cause-{cause}"))
             }

@@ -55,9 +55,7 @@ impl HitCount {
         let by_traits = hits.iter().map(|hit| {
             let charged_or_affected = hit.tenant.as_deref().or(hit.affected_tenant.as_deref());
             let claimed = hit.claimed_tenant.as_deref().filter(|&claimed| Some(claimed) != charged_or_affected);
-            // Someone who guesses keys must not add a row with each guess.
-            let key = hit.key.as_deref().filter(|_| hit.party().is_some() || hit.scope != Some(Per::Ip));
-            let caller = (hit.api.as_str(), hit.party(), claimed, key);
+            let caller = (hit.api.as_str(), hit.party(), claimed, hit.key.as_deref());
             let refusal = (hit.kind, hit.limit.as_deref(), hit.scope, hit.cause);
             ((caller, refusal), hit.weight)
         });

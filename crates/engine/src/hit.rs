@@ -143,7 +143,8 @@ impl Hit {
         let candidates = verdict.candidates.iter().map(|candidate| &policy.limits[candidate.limit]);
         let refuser = verdict.refuser().map(|refuser| &policy.limits[refuser.limit]);
         let subject = refuser.map(|limit| limit.subject(request)).filter(|&subject| subject != Subject::Unknown);
-        let scope = candidates.clone().map(|limit| limit.per).all_equal_value().ok();
+        let scope =
+            candidates.clone().map(|limit| limit.per).all_equal_value().ok().filter(|_| !verdict.lacks_evidence);
         let spent_tenants_budget = scope != Some(Per::Ip)
             && request.limits().iter().any(|&id| {
                 let limit = &policy.limits[id];

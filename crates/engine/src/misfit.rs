@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::verdict::Judgement;
+use crate::verdict::{Judged, Judgement};
 use crate::{Basis, Time};
 
 /// Fewer contradictions than this come of jitter, or of a few lost events.
@@ -17,7 +17,7 @@ const TOLERATED_PCT: i64 = 2;
 pub struct Misfit {
     pub api: String,
     pub start: Time,
-    /// With a limit, these are requests that it allowed although it was full. Without, they are unexplained 429s.
+    /// With a limit, these are requests that it allowed although it was full. Without, they are 429s that met no full limit.
     pub limit: Option<String>,
     pub requests: i64,
 }
@@ -28,7 +28,7 @@ pub struct Misfit {
 pub struct PoorFit {
     /// All the 429s of the period.
     pub refused: i64,
-    /// Those that came when no limit was near full.
+    /// Those that came when no limit was full.
     pub unexplained: i64,
     /// Requests that were allowed although a limit was full.
     pub allowed_when_full: i64,
@@ -39,12 +39,8 @@ pub struct PoorFit {
 impl Misfit {
     pub(crate) fn of(judgement: &Judgement) -> Vec<Self> {
         let (policy, minute) = (judgement.around.policy, judgement.around.minute);
-        let unexplained = judgement.during(minute.period()).iter().filter(|judged| {
-            judged
-                .verdict
-                .as_ref()
-                .is_some_and(|verdict| verdict.basis == Basis::Unexplained && verdict.cause.is_none())
-        });
+        let unexplained =
+            judgement.during(minute.period()).iter().filter(|judged| met_no_full_limit(judgement, judged));
         let unexplained = (None, unexplained.map(|judged| judged.request.weight()).sum());
         let overruns = policy.limits.iter().zip(&judgement.overruns);
         let overruns = overruns.map(|(limit, &requests)| (Some(limit.name.clone()), requests as i64));
@@ -52,6 +48,20 @@ impl Misfit {
         counts
             .map(|(limit, requests)| Self { api: policy.api.clone(), start: minute.start(), limit, requests })
             .collect()
+    }
+}
+
+/// Whether it is a 429 that nothing explains, or one that only a few requests which the log lacks would.
+fn met_no_full_limit<'a>(judgement: &Judgement<'a>, judged: &Judged<'a>) -> bool {
+    let Some(verdict) = &judged.verdict else { return false };
+    match (verdict.basis, verdict.refuser()) {
+        (Basis::Unexplained, _) => verdict.cause.is_none(),
+        // Any other count may be short for a good reason, such as a window that began before the log.
+        (Basis::Deduced, Some(refuser)) if judgement.is_complete && !judgement.clock.is_wary => {
+            let counter = judgement.counters.get(refuser.limit, judged.request);
+            counter.is_some_and(|counter| !counter.is_carried && !counter.is_pooled())
+        }
+        _ => false,
     }
 }
 

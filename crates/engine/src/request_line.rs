@@ -20,7 +20,10 @@ pub struct RequestLine {
     pub method: Option<String>,
     pub path: String,
     pub route: Option<String>,
+    /// As the client got it. A limiter may refuse with another status than 429.
     pub status: u16,
+    #[serde(skip)]
+    pub is_rate_limited: bool,
     pub error: Option<String>,
     pub tenant: Option<String>,
     pub key: Option<String>,
@@ -41,7 +44,8 @@ impl From<&Request<'_>> for RequestLine {
             method: event.method.map(String::from),
             path: event.path.into(),
             route: request.route_name().map(String::from),
-            status: request.status,
+            status: event.refusal_status.unwrap_or(request.status),
+            is_rate_limited: request.is_rate_limited(),
             error: event.error.map(String::from),
             tenant: request.tenant.map(String::from),
             key: request.key.map(String::from),

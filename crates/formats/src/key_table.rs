@@ -49,6 +49,12 @@ impl KeyTable {
         if is_plainly_secret(tenant) || (!has_heading && tenant.len() > LONGEST_PLAIN_NAME.max(key.len())) {
             return Err("the tenant looks like a key; name the columns in a heading row, such as `key,tenant`");
         }
+        // A heading in words that are not known here would otherwise take the place of the whole table.
+        let is_plain_words =
+            key.chars().all(|next| next.is_alphabetic() || next == ' ') && key.len() <= LONGEST_PLAIN_NAME;
+        if !has_heading && self.0.is_empty() && is_plain_words {
+            return Err("this may be a heading or a key; name the columns in a heading row, such as `key,tenant`");
+        }
         match self.0.insert(fingerprint(key), check_name(tenant)?.into()) {
             Some(earlier) if earlier != tenant => Err("an earlier row gives this key to another tenant"),
             _ => Ok(()),

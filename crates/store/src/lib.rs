@@ -12,6 +12,7 @@ mod filter;
 mod intake;
 mod marks;
 mod policies;
+mod pseudonym;
 pub mod read;
 mod shared;
 mod sources;

@@ -40,3 +40,17 @@ async fn a_batch_that_is_posted_or_imported_again_brings_back_no_name_and_counts
         assert_eq!([name, "globex"].map(|text| exported.matches(text).count()), [0, 40], "{case}");
     }
 }
+
+#[tokio::test]
+async fn an_export_that_overlaps_an_erased_one_adds_only_what_is_new() {
+    for (option, name) in [("--tenant", "acme"), ("--ip", "203.0.113.7")] {
+        let (installation, log) = (Installation::with(&["verify"]), batch(false));
+        let lines = log.split_inclusive('\n').collect_vec();
+        installation.import("verify", lines[..50].concat());
+        installation.run(&["erase", "--api", "verify", option, name, "--yes"], "").success();
+        installation.import("verify", lines[30..].concat());
+
+        let exported = installation.run(&["export", "--api", "verify"], "").success();
+        assert_eq!([exported.lines().count(), exported.matches(name).count()], [80, 15], "{name}");
+    }
+}

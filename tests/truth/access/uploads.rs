@@ -59,6 +59,7 @@ async fn a_key_table_of_only_a_heading_wipes_nothing() {
         ("Our keys\r\n\r\nAPI Key;Customer\r\n;\r\n", "has no rows"),
         ("chave;cliente", "has no rows"),
         (",\n", "has no rows"),
+        ("Schlüssel,Kunde\n", "may be a heading"),
         ("api_key,owner\n", "must name the columns"),
         ("tenant,name\nacme,Acme\n", "must name the columns"),
     ] {

@@ -49,3 +49,15 @@ fn an_error_is_an_original_unless_the_policy_says_that_errors_free_the_key() {
         assert_eq!(originals("", gap, &[(402, "x"), (422, "x")]), [""; 0]);
     }
 }
+
+#[test]
+fn a_call_that_had_ended_is_not_said_to_be_in_progress() {
+    let policy = policy(&["name = 'ip', per = 'ip', max = 100, window = '60s'"]) + RULES;
+    let kinds_after = |duration_ms: u32| {
+        let call = json!({"method": "POST", "path": "/pay", "idempotency_key": "a", "body_hash": "x", "duration_ms": duration_ms});
+        let calls = [request(at("12:00:00.5"), 201, call.clone()), request(at("12:00:20.5"), 409, call)];
+        kinds(&hits(&policy, &calls), &["kind"])
+    };
+    assert_eq!(kinds_after(30_000), ["idempotency_in_progress"]);
+    assert_eq!(kinds_after(50), [""; 0]);
+}

@@ -38,6 +38,26 @@ fn an_outage_is_found_from_its_first_second_even_if_a_few_requests_pass() {
 }
 
 #[test]
+fn an_outage_that_outlasts_a_window_is_not_taken_for_a_shared_counter() {
+    // It begins once 100 requests have passed in the minute, as a shared counter's refusals would.
+    let events = forty_keys(|second, _| (65..250).contains(&second));
+    assert_eq!(kinds(&hits(&policy(&[KEY_LIMIT]), &events), &["limit", "cause"]), ["null limiter_outage"]);
+}
+
+#[test]
+fn a_max_that_is_a_little_too_high_gets_a_warning_that_names_no_other_limit() {
+    let stack = policy(&["name = 'ip', per = 'ip', max = 300, window = '60s'", KEY_LIMIT]);
+    for real_max in [85, 95] {
+        let call = |n: i64| {
+            let status = if n % 120 < real_max { 200 } else { 429 };
+            request(at("12:00:00.2") + n * 500 * MILLISECOND, status, json!({}))
+        };
+        let summary = explain(&stack, &(0..600).map(call).collect_vec(), &[]).success();
+        assert!(summary.contains(MISFIT) && !summary.contains("“ip”"), "{summary}");
+    }
+}
+
+#[test]
 fn a_feed_that_is_cut_down_to_its_429s_is_no_outage() {
     let mut events = forty_keys(|second, n| second >= 90 && n % 40 < 6);
     let cut = events.split_off(1_800);

@@ -12,11 +12,11 @@ async fn assert_unknown_everywhere(shop: &Shop, count: usize) {
     assert_eq!(shop.portal("/hits.csv").await.matches("rate_limited").count(), count);
     assert_eq!(column(&shop.own("fixes").await["advice"], "title"), json!([format!("Cause not known · {count}")]));
 
-    let unknown = format!("For {count} requests that got a 429, the cause is not known.");
+    let unknown = format!("For {count} refused requests, the cause is not known.");
     for page in ["", "/hits", "/networks"] {
         let page = shop.portal(page).await;
         assert_says(&page, &[&unknown]);
-        assert_omits(&page, &["None of your requests", "Your own limits refused"]);
+        assert_omits(&page, &["We know of no request", "Your own limits refused"]);
     }
     for hit in &hits {
         let page = shop.portal(&format!("/hit?hit={}", hit["ref"].as_str().unwrap())).await;
@@ -105,7 +105,7 @@ async fn a_tenants_counts_leave_out_what_its_list_does() {
     log.add("12:04:01", "GET /checkouts/c1", &json!({"tenant": "globex"}), &[(429, 3)]);
     let shop = Shop::with(&log);
     assert_eq!(shop.acme.all("/api/v1/shop/hits?page_size=10").await.len(), 2);
-    assert_says(&shop.portal("/hits").await, &["2 of your requests got a 429"]);
+    assert_says(&shop.portal("/hits").await, &["2 of your requests were rate limited"]);
 }
 
 #[tokio::test]
@@ -117,7 +117,7 @@ async fn a_429_from_upstream_is_not_laid_on_the_tenants_limits() {
 }
 
 #[tokio::test]
-async fn an_outage_of_the_limiter_is_not_the_tenants_fault() {
+async fn an_outage_of_the_limiter_is_not_laid_on_the_tenants_limits() {
     let mut log = ShopLog::default();
     let tenants = (1..30).map(|number| format!("tenant-{number}")).chain(["acme".into()]);
     for (number, tenant) in tenants.enumerate() {
@@ -128,7 +128,13 @@ async fn an_outage_of_the_limiter_is_not_the_tenants_fault() {
         }
         log.add(&format!("12:04:40.{number:02}"), "GET /products", &caller, &[(200, 1)]);
     }
-    assert_blameless(&Shop::with(&log), "limiter_outage", "Our rate limiter was failing", "not your fault").await;
+    assert_blameless(
+        &Shop::with(&log),
+        "limiter_outage",
+        "Nearly every caller was refused",
+        "not because of your own limits",
+    )
+    .await;
 }
 
 /// `acme` must have three 429s.
@@ -143,4 +149,13 @@ async fn assert_blameless(shop: &Shop, cause: &str, title: &str, reason: &str) {
     }
     assert_says(&shop.page("tenant?tenant=acme").await, &["Other 429s: 3"]);
     assert_says(&shop.reply_to_latest("en").await, &[reason]);
+}
+
+#[tokio::test]
+async fn a_bucket_that_may_have_been_spent_before_the_log_is_not_said_to_have_refused() {
+    let mut log = ShopLog::default();
+    log.add("12:04:00", "GET /exports", &acme(), &[(200, 2), (429, 30)]);
+    let shop = Shop::with(&log);
+    assert_eq!(shop.staff_json("hits").await["items"][0]["candidates"], json!(["exports"]));
+    assert_unknown_everywhere(&shop, 30).await;
 }

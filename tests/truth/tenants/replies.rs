@@ -75,7 +75,7 @@ async fn a_reply_holds_nothing_that_is_true_only_of_a_preset() {
 async fn a_policys_advice_takes_the_place_of_ours_in_the_languages_that_it_has() {
     let mut log = ShopLog::default();
     log.add("12:04:00", POLL, &json!({"tenant": "acme"}), &[(200, 20), (429, 1)]);
-    let shop = Shop::advising("[advice.polling]\nen = ['Subscribe to checkout.paid.']", &log);
+    let shop = Shop::with_more_policy("[advice.polling]\nen = ['Subscribe to checkout.paid.']", &log);
 
     for text in [shop.reply_to_latest("en").await, shop.portal("/hits").await] {
         assert_says(&text, &["Subscribe to checkout.paid."]);
@@ -102,4 +102,28 @@ async fn a_reply_names_the_status_that_the_limiter_answered() {
     let text = shop.reply_to_latest("en").await;
     assert_says(&text, &["The 503 came from our limit of 20 requests a minute"]);
     assert_omits(&text, &["429", "Retry-After"]);
+}
+
+#[tokio::test]
+async fn a_reply_quotes_no_figure_that_the_log_contradicts() {
+    let web = json!({"tenant": "acme", "key": "acme-web"});
+    let nine_a_second = vec![("GET /products", web.clone(), 200, 9); 3];
+    let higher = reply(&nine_a_second, "GET /products", web).await;
+    assert_says(&higher, &["our limit for each API key (“per-key”)"]);
+    assert_omits(&higher, &["10 requests", "allows 10"]);
+
+    let acme = json!({"tenant": "acme"});
+    let lower = reply(&[(START, acme.clone(), 200, 19)], START, acme).await;
+    assert_says(&lower, &["most likely came from"]);
+    assert_omits(&lower, &["You sent"]);
+}
+
+#[tokio::test]
+async fn staff_are_not_told_that_a_tenant_did_its_neighbours_polling() {
+    let mut log = ShopLog::default();
+    log.add("12:04:00", POLL, &json!({"tenant": "globex"}), &[(200, 20)]);
+    log.add("12:04:30", START, &json!({"tenant": "acme"}), &[(429, 1)]);
+    let page = Shop::with(&log).page("tenant?tenant=acme").await;
+    assert_says(&page, &["came from one address whose limit others used up"]);
+    assert_omits(&page, &["Poll less often"]);
 }

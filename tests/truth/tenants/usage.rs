@@ -34,13 +34,13 @@ async fn one_keys_pages_hold_nothing_of_another_key() {
     let usage = shop.portal("?key=acme-web").await;
     assert_says(&usage, &["with 12 requests in a window that allows 10", "Your own limits refused 2 requests."]);
     assert_omits(&usage, &["acme-batch", "tracking"]);
-    assert_says(&shop.portal("/hits?key=acme-web").await, &["2 of your requests got a 429"]);
+    assert_says(&shop.portal("/hits?key=acme-web").await, &["2 of your requests were rate limited"]);
     let staffs = shop.page("tenant?tenant=acme&key=acme-web").await;
     assert_says(&staffs, &["This key met 2 429s", "It peaked at 120%"]);
     assert_omits(&staffs, &["acme-batch", "tracking"]);
 
     // A key's count and its list agree, also for the refusals that spent nothing.
-    assert_says(&shop.portal("/hits?key=acme-batch").await, &["41 of your requests got a 429"]);
+    assert_says(&shop.portal("/hits?key=acme-batch").await, &["41 of your requests were rate limited"]);
     assert_eq!(shop.acme.all("/api/v1/shop/hits?key=acme-batch").await.len(), 41);
 }
 
@@ -111,4 +111,21 @@ async fn a_keys_429s_are_its_tenants_where_only_allowed_requests_name_one() {
     let usage = &shop.own("usage?key=acme-web").await["limits"][0];
     assert_eq!(json!([usage["peak"], usage["refused"]]), json!([14, 4]));
     assert_says(&shop.portal("/hits").await, &["Your own limits refused 4 requests."]);
+}
+
+#[tokio::test]
+async fn a_keys_page_counts_the_429s_that_its_address_met() {
+    let mut log = ShopLog::default();
+    log.add("12:04:00", "POST /checkouts", &json!({"key": "app-1"}), &[(200, 20), (429, 6)]);
+    assert_says(&Shop::with(&log).page("tenant?key=app-1").await, &["This key met 6 429s"]);
+}
+
+#[tokio::test]
+async fn time_blocked_ends_with_the_period() {
+    let daily = "[[limits]]\nname = 'daily'\nper = 'tenant'\nroutes = ['order']\nmax = 3\nwindow = '1d'";
+    let mut log = ShopLog::default();
+    log.add("13:30:00", "POST /orders", &json!({"tenant": "acme", "key": "acme-web"}), &[(200, 3), (429, 1)]);
+    let usage =
+        Shop::with_more_policy(daily, &log).own("usage?from=2027-01-01T13:15:00Z&to=2027-01-01T13:45:00Z").await;
+    assert_eq!(column(&usage["limits"], "blocked_ms"), json!([0, 0, 0, 15 * 60 * 1_000]));
 }

@@ -57,6 +57,7 @@ fn standing(launch: &ListedLaunch) -> AnyView {
             "launch-due",
             (own.state == State::DeployNeeded && !own.is_over()).then(|| voice.minute(launch.deploy_by)),
         ),
+        fact("launch-limits-from", own.limits_from.map(|time| voice.minute(time))),
         fact("launch-overlaps", (!launch.overlaps.is_empty()).then(|| voice.names(&launch.overlaps))),
         fact("launch-marked-deployed", launch.deployed_at.map(|time| voice.minute(time))),
         fact("input-note", Some(own.note.clone()).filter(|note| !note.is_empty())),

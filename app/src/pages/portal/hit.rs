@@ -45,7 +45,7 @@ fn facts(hit: &OwnHit) -> AnyView {
             "column-time",
             Some(format!("{} {} {}", voice.date(hit.ts), voice.instant(hit.ts), zone_label(voice.zone))),
         ),
-        fact("column-refused-by", Some(refuser_label(hit.kind, hit.limit.as_deref(), hit.scope, hit.basis))),
+        fact("column-refused-by", Some(refuser_label(hit.kind, hit.limit.as_deref(), hit.scope))),
         fact("fact-free-again", hit.reset_at.map(|reset| voice.clock(reset))),
         fact("advertised", hit.retry_after.map(|seconds| format!("{} s", voice.number(seconds)))),
         fact("column-request", code(request)),

@@ -36,15 +36,15 @@ pub async fn hits(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Con
     )?;
     let policy = reader.policy_during(period).clone();
     let split = HitSplit::of(&totals);
-    let mut answer = vec![t!("own-hits-answer", hits = split.all_429s(), when = voice.when(&filter))];
-    answer.extend(split.sentences(voice));
-    answer.extend((fixes.duplicates_prevented > 0).then(|| t!("own-duplicates", count = fixes.duplicates_prevented)));
-    let answer = answer.join(" ");
+    let answer = t!("own-hits-answer", hits = split.all_429s(), when = voice.when(&filter));
+    let mut details = split.sentences(voice);
+    details.extend((fixes.duplicates_prevented > 0).then(|| t!("own-duplicates", count = fixes.duplicates_prevented)));
+    let details = (!details.is_empty()).then(|| view! { <p class="muted">{details.join(" ")}</p> });
     let before_auth = policy.limits.iter().any(|limit| limit.per == Per::Ip && limit.before_auth);
     let caveat = before_auth.then(|| view! { <p class="note">{t!("own-hits-caveat")}</p> });
     let one_key = one_key("hits", &filter);
     if totals.is_empty() {
-        return Ok(Content::new(t!("portal-section-hits"), answer, view! { {one_key} {caveat} }).live());
+        return Ok(Content::new(t!("portal-section-hits"), answer, view! { {details} {one_key} {caveat} }).live());
     }
 
     let fields: &[_] = if policy.idempotency.is_some() { &["limit", "kind"] } else { &["limit"] };
@@ -52,7 +52,7 @@ pub async fn hits(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Con
     let (export, table) = (Links::current().csv("hits", &filter), own_hit_table(&page.items));
     let coverage = Coverage::of(&reader, buckets, seen);
     let body = view! {
-        {one_key}
+        {details} {one_key}
         <div class="pair">
             <Panel title=t!("fixes-title")><AdviceList advice=fixes.advice are_peers=true /></Panel>
             <Panel title=t!("own-hits-over-time") note=t!("drag-to-zoom")>
@@ -80,7 +80,7 @@ pub(super) fn own_hit_table(hits: &[OwnHit]) -> AnyView {
         view! {
             <tr class="row">
                 <td><a class="row-link time" href=links.hit(hit.reference)><span class="muted day">{voice.day(hit.ts)}</span> {voice.clock(hit.ts)}</a></td>
-                <td>{refuser_label(hit.kind, hit.limit.as_deref(), hit.scope, hit.basis)} {weight_badge(hit.weight)}</td>
+                <td>{refuser_label(hit.kind, hit.limit.as_deref(), hit.scope)} {weight_badge(hit.weight)}</td>
                 <td class="prose">{cause}</td>
                 <td class="roomy code clipped">{hit.id.clone()}</td>
                 <td class="roomy">{hit.route.clone()}</td>

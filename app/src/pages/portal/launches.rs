@@ -29,9 +29,10 @@ pub async fn launches(PortalVisit { reader, .. }: PortalVisit) -> Result<Content
             t!(format!("state-{}", launch.state))
         };
         let state = state_badge(launch.state, label);
+        let limits = coming_limits(launch).map(|sentence| view! { <div class="note">{sentence}</div> });
         view! {
             <tr>
-                <td class="prose">{launch.name.clone()} <div class="note">{voice.period(launch.period())}</div></td>
+                <td class="prose">{launch.name.clone()} <div class="note">{voice.period(launch.period())}</div> {limits}</td>
                 {count(launch.users, "number wide")}
                 <td class="state">{state}</td>
             </tr>
@@ -71,7 +72,11 @@ fn standing(launch: &OwnLaunch, policy: &Policy) -> String {
     let state = t!(format!("own-launch-{}", launch.state), name = name, start = voice.minute(launch.starts_at));
     let remedy = (launch.state == State::DeployNeeded)
         .then(|| t!(if policy.fixed { "own-launch-limits-fixed" } else { "own-launch-limits-adjustable" }));
-    let limits_from = launch.limits_from.filter(|_| launch.state != State::Announced);
-    let coming = limits_from.map(|from| t!("own-launch-limits-from", date = voice.minute(from)));
-    Vec::from_iter([state].into_iter().chain(coming).chain(remedy)).join(" ")
+    Vec::from_iter([state].into_iter().chain(coming_limits(launch)).chain(remedy)).join(" ")
+}
+
+/// Says so if the launch is judged by limits that are not yet in effect.
+fn coming_limits(launch: &OwnLaunch) -> Option<String> {
+    let from = launch.limits_from.filter(|_| launch.state != State::Announced)?;
+    Some(t!("own-launch-limits-from", date = Voice::current().minute(from)))
 }

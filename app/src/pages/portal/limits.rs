@@ -13,7 +13,11 @@ use crate::text::Voice;
 pub async fn limits(PortalVisit { reader, .. }: PortalVisit) -> Result<Content> {
     let (voice, policy) = (Voice::current(), reader.policy_at(now()));
     let mut answer = vec![t!(if policy.fixed { "own-policy-fixed" } else { "own-policy-adjustable" })];
+    let ceilings =
+        (!policy.flows.is_empty()).then(|| view! { <p class="note">{t!("own-limits-ceilings")}</p> }.into_any());
     let mut tables = vec![own_limit_tables(&reader, policy).await?];
+    tables.extend(ceilings);
+    tables.push(other_tables(&policy.for_caller(Some(reader.id()), None)));
 
     // A launch is judged by the limits of its own day, so those that are scheduled are listed too.
     for change in reader.policy_changes(Period { from: now(), ..Time::PLAUSIBLE }) {
@@ -22,10 +26,7 @@ pub async fn limits(PortalVisit { reader, .. }: PortalVisit) -> Result<Content> 
         tables.push(view! { <div class="subheading"><h2>{t!("own-limits-from", date = date)}</h2></div> }.into_any());
         tables.push(own_limit_tables(&reader, reader.policy_at(change)).await?);
     }
-
-    let ceilings = (!policy.flows.is_empty()).then(|| view! { <p class="note">{t!("own-limits-ceilings")}</p> });
-    let others = other_tables(&policy.for_caller(Some(reader.id()), None));
-    Ok(Content::new(t!("section-policy"), answer.join(" "), view! { {tables} {ceilings} {others} }).timeless())
+    Ok(Content::new(t!("section-policy"), answer.join(" "), tables).timeless())
 }
 
 async fn own_limit_tables(reader: &TenantReader, policy: &Policy) -> Result<AnyView> {

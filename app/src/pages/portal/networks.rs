@@ -3,6 +3,7 @@
 use headroom_engine::Per;
 use headroom_store::Result;
 use headroom_store::read::RefusedNetwork;
+use itertools::Itertools;
 use leptos::prelude::*;
 
 use super::PortalVisit;
@@ -43,24 +44,19 @@ pub async fn networks(PortalVisit { reader, filter, .. }: PortalVisit) -> Result
     let split = HitSplit::of(&totals);
     let limits = policy.limits.iter().filter(|limit| limit.per == Per::Ip);
     let allowances = Vec::from_iter(limits.map(|limit| voice.allowance(limit)));
-    let mut answer = Vec::new();
-    if !allowances.is_empty() || split.by_address > 0 {
-        answer.push(t!("networks-answer", hits = split.by_address, when = voice.when(&filter)));
-    }
-    if !shared.is_empty() {
-        answer.push(t!("networks-answer-shared", hits = refused(&shared), networks = shared.len()));
-    }
-    if !servers.is_empty() {
-        answer.push(t!("networks-answer-servers", hits = refused(&servers)));
-    }
-    answer.push(match allowances[..] {
-        [] => t!("networks-no-limit"),
-        _ => t!("networks-answer-limit", allowance = voice.list(&allowances, "and")),
-    });
-    // An IP limit may have refused these too.
-    if split.unknown > 0 {
-        answer.push(t!("own-summary-unknown", hits = split.unknown));
-    }
+    let answer = if allowances.is_empty() && split.by_address == 0 {
+        t!("networks-no-limit")
+    } else {
+        t!("networks-answer", hits = split.by_address, when = voice.when(&filter))
+    };
+    let details = [
+        (!shared.is_empty()).then(|| t!("networks-answer-shared", hits = refused(&shared), networks = shared.len())),
+        (!servers.is_empty()).then(|| t!("networks-answer-servers", hits = refused(&servers))),
+        (!allowances.is_empty()).then(|| t!("networks-answer-limit", allowance = voice.list(&allowances, "and"))),
+        // An IP limit may have refused these too.
+        (split.unknown > 0).then(|| t!("own-summary-unknown", hits = split.unknown)),
+    ];
+    let details = details.into_iter().flatten().join(" ");
 
     let export = (Links::current().csv("networks", &filter), t!("export"));
     let panel = |id: &str, columns, networks: Vec<&RefusedNetwork>| {
@@ -72,12 +68,13 @@ pub async fn networks(PortalVisit { reader, filter, .. }: PortalVisit) -> Result
             .then(|| view! { <Panel title note more><Table columns rows empty=String::new() /> {cut}</Panel> })
     };
     let body = view! {
+        {(!details.is_empty()).then(|| view! { <p class="muted">{details}</p> })}
         {panel("networks-users", USER_COLUMNS, shared)}
         {panel("networks-servers", SERVER_COLUMNS, servers)}
         {(!advice.is_empty()).then(|| view! { <Panel title=t!("fixes-title")><AdviceList advice are_peers=true /></Panel> })}
         <p class="note">{t!("own-hits-caveat")}</p>
     };
-    Ok(Content::new(t!("portal-section-networks"), answer.join(" "), body).live())
+    Ok(Content::new(t!("portal-section-networks"), answer, body).live())
 }
 
 fn row(refused: &RefusedNetwork) -> AnyView {

@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use chrono::{NaiveTime, TimeDelta};
+use chrono::{NaiveTime, TimeDelta, Timelike};
 use regex::{Captures, Regex};
 
 use super::dates::UNTIL;
+use super::places::starts_with_zone;
 use super::text::{Text, is_one_of};
 use crate::support::clues::pattern;
 use crate::support::zones::{simplified, utc_offset};
@@ -25,6 +26,13 @@ const BEFORE_A_LENGTH: &str = "after apos cada durante em en every for in of per
 /// "22:00-03:00" is a range, and "14:30-03:00" has an offset.
 const LONGEST_NIGHT_RANGE: TimeDelta = TimeDelta::hours(6);
 
+/// "1430 UTC". Without a zone after them, four digits are more likely a count.
+static FOUR_DIGITS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?<hour>[0-2]\d)(?<minute>[0-5]\d)\b"));
+/// Words anywhere in a ticket that put its times after noon.
+static LATE_IN_THE_DAY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)\b(?:last night|tonight|evening|afternoon|anoche|(?:[àa]|esta|por la) (?:noite|noche|tarde))\b")
+});
+static GREETING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\bgood (?:evening|afternoon)"));
 static START: LazyLock<Regex> = LazyLock::new(|| pattern(CLOCK));
 static END: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?i)^\s*(?<until>{UNTIL})\s*{CLOCK}")));
 
@@ -60,7 +68,8 @@ enum Form {
 
 /// Takes every time out of the text, and gives them in its order.
 pub(super) fn take_clocks(text: &mut Text) -> Vec<WrittenClock> {
-    let (mut clocks, mut position) = (Vec::new(), 0);
+    let is_late_in_the_day = LATE_IN_THE_DAY.is_match(&GREETING.replace_all(text.original, ""));
+    let (mut clocks, mut position) = (take_four_digit_clocks(text), 0);
     while let Some(found) = START.captures_at(&text.unread, position) {
         let (start, mut span) = (Clock::of(&found), found.get_match().range());
         position = span.end;
@@ -75,9 +84,33 @@ pub(super) fn take_clocks(text: &mut Text) -> Vec<WrittenClock> {
         } else {
             continue;
         };
+        let needs_half = is_late_in_the_day && start.is_afternoon.is_none() && !start.has_seconds;
+        let times = if needs_half { times.map(|(start, end)| (after_noon(start), end.map(after_noon))) } else { times };
         clocks.push(WrittenClock { times, written: text.take(span.clone()), span });
     }
+    clocks.sort_by_key(|clock| clock.span.start);
     clocks
+}
+
+fn take_four_digit_clocks(text: &mut Text) -> Vec<WrittenClock> {
+    let found = FOUR_DIGITS.captures_iter(&text.unread).filter_map(|found| {
+        let time = NaiveTime::from_hms_opt(found["hour"].parse().ok()?, found["minute"].parse().ok()?, 0)?;
+        let span = found.get_match().range();
+        let is_announced = text.follows(span.start, "at around as las");
+        (is_announced && starts_with_zone(text, span.end..text.unread.len())).then_some((time, span))
+    });
+    let found = Vec::from_iter(found);
+    let take = |(time, span): (NaiveTime, Range<usize>)| WrittenClock {
+        times: Some((time, None)),
+        written: text.take(span.clone()),
+        span,
+    };
+    found.into_iter().map(take).collect()
+}
+
+/// "8:15" in the evening is 20:15.
+fn after_noon(time: NaiveTime) -> NaiveTime {
+    if (1..12).contains(&time.hour()) { time + TimeDelta::hours(12) } else { time }
 }
 
 fn is_time(text: &Text, clock: Clock, span: &Range<usize>) -> bool {
@@ -92,7 +125,7 @@ fn is_time(text: &Text, clock: Clock, span: &Range<usize>) -> bool {
         Form::Certain => text.ends_word(span.end) || after.starts_with(|next: char| next.is_uppercase() || next == '-'),
         _ if !text.ends_word(span.end) || clock.time().is_none() => false,
         Form::Hours => !text.follows(span.start, BEFORE_A_LENGTH),
-        Form::Decimal => is_announced || may_be_announced,
+        Form::Decimal => is_announced || may_be_announced || starts_with_zone(text, span.end..text.unread.len()),
         Form::Number => is_announced || (may_be_announced && ends_sentence),
     }
 }

@@ -34,6 +34,11 @@ const WEEKDAYS: [(Weekday, &str); 7] = [
     (Weekday::Sat, "saturday sabado"),
     (Weekday::Sun, "sunday domingo"),
 ];
+/// The words for one to seven.
+const SMALL_NUMBERS: [&str; 7] =
+    ["a one um un", "two dois dos", "three tres", "four quatro cuatro", "five cinco", "six seis", "seven sete siete"];
+/// From one 31st to the next can be two months.
+const MOST_DAYS_BETWEEN_NAMESAKES: u64 = 62;
 /// What stands between the two ends of a range, of days or of times.
 pub(super) const UNTIL: &str =
     r"[-–—]|(?:to|until|till|through|and|e|y|al?|[àa]s|at[ée]|hasta)(?:\s+(?:las?|[àa]s))?\b";
@@ -41,7 +46,7 @@ pub(super) const UNTIL: &str =
 /// Each way of writing a day, with the function that reads it. The first to fit a place takes it.
 type Layout = (Regex, fn(&Captures) -> Option<Day>);
 
-static LAYOUTS: LazyLock<[Layout; 7]> = LazyLock::new(|| {
+static LAYOUTS: LazyLock<[Layout; 10]> = LazyLock::new(|| {
     let day = r"(?<day>\d\d?)(?:st|nd|rd|th|º)?";
     let year = r"(?:(?:,|\s+del?)?[\s/-]+(?<year>20\d\d)\b)?";
     let months = MONTHS.join(" ").replace("marco", "mar[cç]o").replace(' ', "|");
@@ -56,8 +61,19 @@ static LAYOUTS: LazyLock<[Layout; 7]> = LazyLock::new(|| {
         ),
         (pattern(&format!(r"(?i){day}(?:\s+(?:of|de))?[\s/-]?{month}{year}")), with_month),
         (pattern(&format!(r"(?i)\b{month}\.?\s+{day}\b{year}")), with_month),
-        (pattern(r"(?i)(\d\d?)\s+(?:days?\s+ago|dias?\s+atr[aá]s)|(?:h[aá]|hace)\s+(\d\d?)\s+d[ií]as?"), days_ago),
+        (pattern(r"(?i)(\w+)\s+(?:days?\s+ago|dias?\s+atr[aá]s)|(?:h[aá]|hace)\s+(\w+)\s+d[ií]as?"), days_ago),
+        (pattern(r"(?i)\bd[ií]a\s+(\d\d?)º?|\bthe\s+(\d\d?)(?:st|nd|rd|th)"), day_of_month),
         (pattern(r"(?i)day before yesterday|antes de (?:ayer|ontem)|last night"), named_day),
+        (pattern(r"(?i)last (?:week|month)|\w+ (?:week|month)s? ago|(?:semana|m[eê]s) pass?ad[ao]"), |_| {
+            Some(Day::Unclear)
+        }),
+        // A month in a language that is not read here, as in "3. Januar" and "3 janv.".
+        (
+            pattern(
+                r"(?i)\d\d?\.?\s(?:jan[uv]|f[eé][bv]r|m[aä]r[sz]|avr|juin|juil|ju[nl]i|ao[uû]t|o[ck]to|d[eé][cz]e)\p{L}*",
+            ),
+            |_| Some(Day::Unclear),
+        ),
         (pattern(r"\p{L}{3,}(?:-[fF]eira)?"), named_day),
     ]
 });
@@ -73,6 +89,10 @@ pub(super) enum Day {
     },
     Ago(u64),
     Weekday(Weekday),
+    /// As in "the 3rd".
+    OfMonth(u32),
+    /// Words that speak of a day without saying which, such as "last week".
+    Unclear,
 }
 
 #[derive(Debug, Clone)]
@@ -114,6 +134,11 @@ impl Day {
         let (year, readings) = match self {
             Self::Ago(days) => return vec![today - Days::new(*days)],
             Self::Weekday(weekday) => return vec![today - Days::new(today.weekday().days_since(*weekday).into())],
+            Self::OfMonth(day) => {
+                let mut days_back = (0..MOST_DAYS_BETWEEN_NAMESAKES).map(|back| latest - Days::new(back));
+                return days_back.find(|date| date.day() == *day).into_iter().collect();
+            }
+            Self::Unclear => return Vec::new(),
             Self::Calendar { year, readings } => (year, readings),
         };
         let unlikeliness = |date: &NaiveDate| (*date > today + Days::new(1), (latest - *date).abs());
@@ -129,8 +154,12 @@ fn ends_date(text: &Text, span: &Range<usize>) -> bool {
     let (written, after) = (&text.unread[span.clone()], &text.unread[span.end..]);
     let is_share = after.starts_with(" of ") && written.len() <= "10 out".len();
     let runs_into_time = written.ends_with('T') && after.starts_with(|next: char| next.is_ascii_digit());
+    // "The 3rd request" counts something else.
+    let next_word = after.split_whitespace().next().filter(|word| word.starts_with(char::is_alphabetic));
+    let is_ordinal = written.to_lowercase().starts_with("the ")
+        && next_word.is_some_and(|word| !is_one_of(word, "at around from between"));
     let starts_range = after.starts_with('-') && written.contains([' ', '/']);
-    !is_share && written != "24/7" && (text.ends_word(span.end) || runs_into_time || starts_range)
+    !is_share && !is_ordinal && written != "24/7" && (text.ends_word(span.end) || runs_into_time || starts_range)
 }
 
 fn first_of_range(text: &Text, last: &Day, last_start: usize) -> Option<(Day, Range<usize>)> {
@@ -164,7 +193,14 @@ fn year(found: &Captures) -> Option<i32> {
 }
 
 fn days_ago(found: &Captures) -> Option<Day> {
-    found.get(1).or(found.get(2))?.as_str().parse().ok().map(Day::Ago)
+    let count = found.get(1).or(found.get(2))?.as_str();
+    let in_figures = count.parse::<u8>().ok().map(u64::from);
+    let in_words = SMALL_NUMBERS.iter().zip(1..).find(|(words, _)| is_one_of(count, words)).map(|(_, days)| days);
+    Some(in_figures.or(in_words).map_or(Day::Unclear, Day::Ago))
+}
+
+fn day_of_month(found: &Captures) -> Option<Day> {
+    found.get(1).or(found.get(2))?.as_str().parse().ok().map(Day::OfMonth)
 }
 
 fn named_day(found: &Captures) -> Option<Day> {

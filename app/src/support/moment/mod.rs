@@ -57,7 +57,7 @@ pub enum Doubt {
     AmbiguousDate,
     /// The clocks went back, so the time came twice. The first was searched.
     RepeatedTime,
-    /// No calendar or clock has it, or the clocks went forward over it.
+    /// No calendar or clock has it, the clocks went forward over it, or the words do not say which day it is.
     NoSuchTime,
     /// The ticket has more than one time, and these were not searched.
     OtherTimes,

@@ -15,7 +15,7 @@ use crate::support::zones::{AREAS, utc_offset, zones_named};
 const MOST_WORDS_IN_A_NAME: usize = 4;
 /// How far from a name the words that mark it as a zone are sought, in bytes.
 const MARKER_REACH: usize = 48;
-/// They end in T, as most zones' abbreviations do.
+/// They end in T, as most zones' abbreviations do. German ones end in Z.
 const NOT_ABBREVIATIONS: &str = "at but connect get it jwt not post put rest test";
 
 /// What comes before a zone's name, and says that it is one.
@@ -101,7 +101,7 @@ fn unknown_after(text: &Text, time_end: usize) -> Option<Found> {
     }
     let gap_end = time_end + LEADS_TO_ZONE.find(after)?.end();
     let word = words_from(text, gap_end).next().filter(|word| word.start() == gap_end)?;
-    let looks_like_abbreviation = is_abbreviation(word.as_str()) && word.as_str().ends_with('T');
+    let looks_like_abbreviation = is_abbreviation(word.as_str()) && word.as_str().ends_with(['T', 'Z']);
     let may_be_zone = looks_like_abbreviation && !is_one_of(word.as_str(), NOT_ABBREVIATIONS);
     may_be_zone.then(|| (Meaning::Zones(&[]), word.range()))
 }

@@ -19,7 +19,8 @@ pub(super) fn find<'a>(judgement: &Judgement<'a>) -> Vec<Sighting<'a>> {
     // Where one tenant has one address, either of their limits may be the one that changed.
     let explainers = found.iter().map(|(_, (_, refusal))| refusal).counts();
     let alone = found.iter().filter(|(_, (_, refusal))| explainers[refusal] == 1);
-    Vec::from_iter(alone.map(|&(&Counter { limit, subject, .. }, (observed, _))| Sighting {
+    let well_below = alone.filter(|(counter, (observed, _))| *observed < counter.limit.max * NEAR_LIMIT_PCT / 100);
+    Vec::from_iter(well_below.map(|&(&Counter { limit, subject, .. }, (observed, _))| Sighting {
         limit,
         subject,
         observed,
@@ -41,7 +42,7 @@ fn cut_off(judgement: &Judgement, counter: &Counter) -> Option<(i64, usize)> {
         Algorithm::TokenBucket => refill(counter, &refusals, meanwhile)?,
         _ => level_at(counter, &refusals).filter(|&level| level <= meanwhile.len() as i64)?,
     };
-    (1..limit.max * NEAR_LIMIT_PCT / 100).contains(&observed).then_some((observed, last))
+    (1..limit.max).contains(&observed).then_some((observed, last))
 }
 
 /// A carried counter takes a refusal as a sign of requests that it missed, and so goes on to explain the next.

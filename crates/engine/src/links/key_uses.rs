@@ -72,7 +72,7 @@ impl KeyStep {
                 (Some(Kind::IdempotencyConflict), _) => Self::Conflict,
                 (Some(Kind::IdempotencyInProgress), _) => Self::InProgress,
                 (Some(Kind::IdempotencyUnsupported), _) => Self::Unsupported,
-                (_, 401 | 429) => Self::TurnedAway,
+                (_, status) if status == 401 || line.is_rate_limited => Self::TurnedAway,
                 (_, 200..300) if line.replayed || is_kept => Self::Replayed,
                 (_, 200..300) => match kept_until.insert(owner, line.ts + rules.map_or(0, |rules| rules.kept)) {
                     Some(_) => Self::Reused,

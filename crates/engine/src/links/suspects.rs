@@ -110,12 +110,14 @@ impl Suspect {
         ];
         let mut differs =
             Vec::from_iter(parts.iter().filter(|(_, differs)| *differs == Some(true)).map(|(part, _)| *part));
-        // The same call after a failure gets that failure again, or runs again. Only an error code can say otherwise.
-        if has_ended_in_failure && hit.basis != Basis::Reported && differs.is_empty() {
+        let may_have_ended = hit.ts > first.ts + first.duration + STAMP_ERROR;
+        let is_known_to_have_ended =
+            has_ended_in_failure || (may_have_ended && first.duration > 0 && body_differs.is_some());
+        // Once the first call has ended, the same call is replayed or runs again. Only an error code can say otherwise.
+        if is_known_to_have_ended && hit.basis != Basis::Reported && differs.is_empty() {
             return None;
         }
-        // An unchanged call is replayed once the first has ended, so it can only have met it running.
-        let was_running = body_differs.is_some() || hit.ts <= first.ts + first.duration + STAMP_ERROR;
+        let was_running = body_differs.is_some() || !may_have_ended;
         let likeliest =
             if differs.is_empty() && was_running { Kind::IdempotencyInProgress } else { Kind::IdempotencyConflict };
         let kind = if kinds.contains(&likeliest) { likeliest } else { hit.kind };

@@ -120,6 +120,7 @@ impl Verdict {
             [] if self.is_upstream() => Gate::Passed,
             [] => Gate::Unknown,
             [first, ..] if id < first.limit => Gate::Passed,
+            _ if self.lacks_evidence => Gate::Unknown,
             [only] if id == only.limit && self.basis != Basis::Ambiguous => Gate::Refused,
             [first, ..] if id == first.limit => Gate::Undecided,
             [.., last] if id <= last.limit => Gate::Unknown,

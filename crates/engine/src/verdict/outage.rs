@@ -101,16 +101,19 @@ fn if_widespread(around: &Around, all: &[Judged], run: Range<usize>) -> Option<O
 
 /// Whether this limit would have refused during `period`, had it counted all callers as one.
 fn fits_shared_counter(limit: &Limit, all: &[Judged], period: Period) -> bool {
-    let (counted_from, most_passes) = match limit.algorithm {
-        Algorithm::Fixed => (limit.window_at(period.from).from, limit.max + limit.max / 10),
+    let (counted_from, most_passes, latest_reset) = match limit.algorithm {
+        Algorithm::Fixed => {
+            let window = limit.window_at(period.from);
+            (window.from, limit.max + limit.max / 10, window.to + SECOND / 2)
+        }
         // The window's start is not known, so this stretch may hold parts of two.
-        _ => (period.from - limit.window, limit.max + limit.capacity),
+        _ => (period.from - limit.window, limit.max + limit.capacity, period.from + limit.window + SECOND),
     };
     let counted = Period { from: counted_from, to: period.from + 1 }.slice(all, |judged| judged.request.ts);
     let is_on_its_routes =
         |judged: &&Judged| judged.request.route.is_some_and(|route| limit.routes.contains(&route.name));
     let passes = counted.iter().filter(|judged| is_pass(judged)).filter(is_on_its_routes).count() as i64;
-    period.length() <= limit.window + SECOND && (limit.nearly_full()..=most_passes).contains(&passes)
+    period.to <= latest_reset && (limit.nearly_full()..=most_passes).contains(&passes)
 }
 
 /// Whether requests began to pass again just as a new minute did.

@@ -12,6 +12,7 @@ use headroom_engine::{Event, Minute, Request, Time};
 use itertools::{Itertools, iproduct};
 
 use super::BlocksByMinute;
+use crate::pseudonym;
 
 /// What two exports say alike of one request: its time, address, method, path, status, tenant and key.
 type Content<'a> = (Time, Option<IpAddr>, Option<&'a str>, &'a str, u16, Option<&'a str>, Option<&'a str>);
@@ -63,18 +64,26 @@ fn line_id(event: &Event) -> Option<LineId> {
     event.place.map(|place| (place.stream, place.line, event.ts))
 }
 
-/// In an order that does not depend on which arrived first.
+/// In an order that does not depend on which arrived first. Those with pseudonyms lead, so that their copies are kept.
 fn logs_of<'a>(requests: &[Request<'a>], minute: Minute, files: &[u64]) -> Vec<Log<'a>> {
+    let without_ids = requests.iter().filter(|request| !request.has_id && request.ts.minute() == minute);
+    let events = without_ids.map(Request::event).filter_map(|event| Some((line_id(&event)?, event)));
+    let file_of = |(stream, ..): LineId| files.contains(&stream).then_some(stream);
+    let erased = events.clone().filter(|(_, event)| pseudonym::stands_in_for_caller(event));
+    let erased_files = HashSet::from_iter(erased.map(|(id, _)| file_of(id)));
+
     let mut by_file = BTreeMap::<Option<u64>, BTreeMap<LineId, Content>>::new();
-    for request in requests.iter().filter(|request| !request.has_id && request.ts.minute() == minute) {
-        let event = request.event();
-        let Some(id @ (stream, ..)) = line_id(&event) else { continue };
+    for (id, mut event) in events {
+        // After an erasure, two logs no longer agree on who called.
+        if !erased_files.is_empty() {
+            (event.ip, event.tenant, event.key) = (None, None, None);
+        }
         let content = (event.ts, event.ip, event.method, event.path, event.status, event.tenant, event.key);
-        let file = files.contains(&stream).then_some(stream);
-        let kept = by_file.entry(file).or_default().entry(id).or_insert(content);
+        let kept = by_file.entry(file_of(id)).or_default().entry(id).or_insert(content);
         *kept = content.max(*kept);
     }
-    by_file.into_iter().map(|(file, lines)| Log::new(lines, file.is_some())).collect()
+    let in_order = by_file.into_iter().sorted_by_key(|(file, _)| !erased_files.contains(file));
+    in_order.map(|(file, lines)| Log::new(lines, file.is_some())).collect()
 }
 
 /// Whether the two agree throughout a stretch. Only one of them may go on before it, and only one after it.

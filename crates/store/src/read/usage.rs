@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use headroom_engine::{Algorithm, Per, Period, Policy, SECOND, Time};
+use headroom_engine::{Algorithm, MINUTE, Per, Period, Policy, SECOND, Time};
 use serde::Serialize;
 
 use super::{Buckets, Reader, StaffReader};
@@ -115,13 +115,16 @@ impl Reader {
         let rows = sqlx::query!(
             r#"SELECT limit_name AS "limit!", key, max(tenant) AS tenant, sum(requests)::bigint AS "requests!",
                       sum(refused)::bigint AS "refused!", max(peak) AS "peak!", sum(windows_near)::bigint AS "windows_near!",
-                      sum(blocked_ms)::bigint AS "blocked_ms!", max(addresses) AS "addresses!"
+                      max(addresses) AS "addresses!",
+                      -- A row holds the whole wait for a reset, which may come after the period.
+                      sum(least(blocked_ms, greatest(1000 * extract(epoch FROM $5::timestamptz - start), 0)))::bigint AS "blocked_ms!"
                FROM usage_in($1, $2) WHERE ($3::text IS NULL OR tenant = $3) AND ($4::text IS NULL OR key = $4)
                GROUP BY 1, 2 ORDER BY max(peak) DESC, key"#,
             self.api(),
             self.spans(period) as _,
             self.tenant(tenant)?,
             self.key,
+            period.rounded_out(MINUTE).to.min(now() + MINUTE),
         );
         let rows = rows.fetch_all(&self.pool).await?;
         let known_key = self.known_key().await?;

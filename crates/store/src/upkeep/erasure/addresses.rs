@@ -7,11 +7,11 @@ use ipnet::IpNet;
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result};
+use crate::{Error, Result, pseudonym};
 
-/// Reserved ranges (RFC 1112 and RFC 9637), and the widest network that each is asked to take in.
-const POOL_V4: (IpNet, u8) = (IpNet::new_assert(IpAddr::V4(Ipv4Addr::new(240, 0, 0, 0)), 4), 16);
-const POOL_V6: (IpNet, u8) = (IpNet::new_assert(IpAddr::V6(Ipv6Addr::new(0x3fff, 0, 0, 0, 0, 0, 0, 0)), 20), 32);
+/// Each range of pseudonyms, and the widest network that it is asked to take in.
+const POOL_V4: (IpNet, u8) = (pseudonym::RANGE_V4, 16);
+const POOL_V6: (IpNet, u8) = (pseudonym::RANGE_V6, 32);
 const CANDIDATES: usize = 16;
 
 /// Moves a network's addresses to another of the same size.

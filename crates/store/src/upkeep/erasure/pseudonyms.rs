@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::addresses::Relocation;
 use super::survey::{Search, Survey};
 use super::target::Name;
-use crate::{Batch, Error, Result};
+use crate::{Batch, Error, Result, pseudonym};
 
 pub(super) struct Pseudonyms {
     search: Search,
@@ -50,7 +50,8 @@ impl Pseudonyms {
     }
 
     pub fn of(&self, value: &str) -> String {
-        format!("erased-{}", hex::encode(&Sha256::new_with_prefix(self.secret).chain_update(value).finalize()[..8]))
+        let digest = Sha256::new_with_prefix(self.secret).chain_update(value).finalize();
+        format!("{}{}", pseudonym::PREFIX, hex::encode(&digest[..8]))
     }
 
     pub fn for_tenant(&self, tenant: &str) -> Option<String> {
