@@ -139,7 +139,7 @@ need_pgbouncer() {
 
 need_openssl() { has openssl || install_packages openssl openssl openssl; }
 
-# conda-forge has these ready built. Compiling them takes minutes.
+# conda-forge has these ready built, in these versions at the latest. Compiling them takes minutes.
 need_cargo_checkers() {
     local tools=$PWD/target/checkers
     PATH=$PATH:$tools/bin

@@ -16,9 +16,9 @@ diagnosed-upstream = the service behind the gateway, and not from a limit of the
 diagnosed-outage = a time when nearly every caller was refused, and not from its own limits
 api-key-of = API key of { $tenant }
 api-key-answer = { $hits ->
-        [0] This key met no 429
-        [one] This key met one 429
-       *[other] This key met { $hits } 429s
+        [0] This key was not rate limited
+        [one] This key was rate limited once
+       *[other] This key was rate limited { $hits } times
     } { $when }.
 api-key-peak = It peaked at { $share } of “{ $limit }”.
 api-keys-answer = { $near } of { $keys ->

@@ -12,9 +12,9 @@ diagnosed-upstream = un servicio detrás del gateway, y no de un límite de la p
 diagnosed-outage = un período en el que casi todos fueron rechazados, y no de sus propios límites
 api-key-of = Clave de API de { $tenant }
 api-key-answer = { $hits ->
-        [0] Esta clave no recibió ningún 429
-        [one] Esta clave recibió un 429
-       *[other] Esta clave recibió { $hits } respuestas 429
+        [0] Esta clave no fue limitada
+        [one] Esta clave fue limitada una vez
+       *[other] Esta clave fue limitada { $hits } veces
     } { $when }.
 api-key-peak = Su pico fue del { $share } de “{ $limit }”.
 api-keys-answer = Claves de API sin cliente que superaron el 80% de un límite { $when }: { $near } de { $keys }.

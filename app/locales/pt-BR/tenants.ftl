@@ -12,9 +12,9 @@ diagnosed-upstream = um serviço atrás do gateway, e não de um limite da polí
 diagnosed-outage = um período em que quase todos foram recusados, e não dos limites dele
 api-key-of = Chave de API de { $tenant }
 api-key-answer = { $hits ->
-        [0] Esta chave não recebeu nenhum 429
-        [1] Esta chave recebeu um 429
-       *[other] Esta chave recebeu { $hits } respostas 429
+        [0] Esta chave não foi limitada
+        [1] Esta chave foi limitada uma vez
+       *[other] Esta chave foi limitada { $hits } vezes
     } { $when }.
 api-key-peak = O pico dela foi de { $share } de “{ $limit }”.
 api-keys-answer = Chaves de API sem cliente que passaram de 80% de um limite { $when }: { $near } de { $keys }.

@@ -36,7 +36,7 @@ async fn one_keys_pages_hold_nothing_of_another_key() {
     assert_omits(&usage, &["acme-batch", "tracking"]);
     assert_says(&shop.portal("/hits?key=acme-web").await, &["2 of your requests were rate limited"]);
     let staffs = shop.page("tenant?tenant=acme&key=acme-web").await;
-    assert_says(&staffs, &["This key met 2 429s", "It peaked at 120%"]);
+    assert_says(&staffs, &["This key was rate limited 2 times", "It peaked at 120%"]);
     assert_omits(&staffs, &["acme-batch", "tracking"]);
 
     // A key's count and its list agree, also for the refusals that spent nothing.
@@ -94,7 +94,7 @@ async fn keys_have_usage_in_a_log_that_names_no_tenant() {
     assert_eq!(json!(figures), json!([[null, null], ["app-1", "acme"], [14, 3], [10, 10], [4, 0]]));
     assert_eq!(column(&shop.staff_json("keys/app-1/usage").await["limits"], "requests"), json!([14]));
     assert_says(&shop.page("tenants").await, &["1 of 2 API keys that have no tenant", "app-1"]);
-    assert_says(&shop.page("tenant?key=app-1").await, &["This key met 4 429s", "Peak window 14 of 10"]);
+    assert_says(&shop.page("tenant?key=app-1").await, &["This key was rate limited 4 times", "Peak window 14 of 10"]);
     let found = shop.staff.submit("/search", &[("q", "app-1")]).await;
     assert_says(found.headers()["location"].to_str().unwrap(), &["/apis/shop/tenant?key=app-1"]);
 
@@ -117,7 +117,7 @@ async fn a_keys_429s_are_its_tenants_where_only_allowed_requests_name_one() {
 async fn a_keys_page_counts_the_429s_that_its_address_met() {
     let mut log = ShopLog::default();
     log.add("12:04:00", "POST /checkouts", &json!({"key": "app-1"}), &[(200, 20), (429, 6)]);
-    assert_says(&Shop::with(&log).page("tenant?key=app-1").await, &["This key met 6 429s"]);
+    assert_says(&Shop::with(&log).page("tenant?key=app-1").await, &["This key was rate limited 6 times"]);
 }
 
 #[tokio::test]
