@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use headroom_engine::{Cause, Episode, Factor, Kind, MILLISECOND, Policy, SECOND, Time};
+use headroom_model::cause::{Cause, Factor, Kind};
+use headroom_model::findings::Episode;
+use headroom_model::policy::Policy;
+use headroom_model::time::{MILLISECOND, SECOND, Time};
 use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

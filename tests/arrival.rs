@@ -1,6 +1,6 @@
 //! How events arrive must not change what is found.
 
-use headroom_engine::{DAY, MILLISECOND, MINUTE, Time};
+use headroom_model::time::{DAY, MILLISECOND, MINUTE, Time};
 use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;

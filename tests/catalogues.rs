@@ -5,12 +5,14 @@ use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
-use headroom_app::planning::State;
-use headroom_engine::alerts::Rule;
-use headroom_engine::{Algorithm, Basis, Cause, Factor, Kind, Lack};
+use headroom_model::alerts::Rule;
+use headroom_model::cause::{Basis, Cause, Factor, Kind};
+use headroom_model::findings::Lack;
+use headroom_model::policy::Algorithm;
+use headroom_service::planning::State;
 use headroom_simulate::planner::{Arrivals, Change};
+use headroom_store::access::{Action, Role, ValidationError};
 use headroom_store::alerts::{Format, Notice};
-use headroom_store::{Action, Objection, Role};
 use regex::Regex;
 use strum::VariantArray;
 
@@ -23,7 +25,7 @@ fn text_under(dir: &Path) -> String {
 }
 
 fn catalogue(language: &str) -> String {
-    text_under(&project_file(&format!("app/locales/{language}")))
+    text_under(&project_file(&format!("crates/service/locales/{language}")))
 }
 
 /// Each message's id, and the variables in it.
@@ -65,7 +67,7 @@ fn every_variant_that_is_put_into_words_has_them() {
             ids::<Kind>("kind"),
             ids::<Lack>("lack"),
             ids::<Lack>("cost"),
-            ids::<Objection>("objection"),
+            ids::<ValidationError>("objection"),
             ids::<Role>("role"),
             ids::<Rule>("rule"),
             ids::<Notice>("notice"),

@@ -1,7 +1,8 @@
 //! A minute of very many 429s leaves few rows and exact counts. `scripts/floods` runs the full sizes.
 
-use headroom_engine::{FLOOD_REFUSALS, MILLISECOND};
-use headroom_simulate::Call;
+use headroom_analysis::dedupe::flood::FLOOD_REFUSALS;
+use headroom_model::time::MILLISECOND;
+use headroom_simulate::call::Call;
 use serde_json::json;
 
 use crate::arrival::derived_rows;

@@ -21,7 +21,7 @@ fn a_source_file_is_read_with_the_key_table_beside_it() {
     write("edge.toml", &format!("{settings}refused_status = 503"));
     assert!(inspect().stderr.contains("keys.csv"));
     write("keys.csv", "key,tenant\nsesame,acme\n");
-    let key = headroom_formats::fingerprint("sesame");
+    let key = headroom_model::secrets::fingerprint("sesame");
     assert_eq!(
         json_lines(&inspect().success()),
         [json!({"ts": "2027-01-31T12:04:59.250Z", "path": "/a", "status": 429, "key": key, "tenant": "acme"})]

@@ -132,7 +132,7 @@ async fn idempotency_errors_are_grouped_by_pattern_and_each_key_has_a_timeline()
     };
     let mut log = Log::of("messaging");
     log.burst(at("10:00:00"), 4, 600_000, |n| create("constant", &n.to_string()));
-    log.burst(at("11:00:00"), 2, 1_000, |n| headroom_simulate::Call {
+    log.burst(at("11:00:00"), 2, 1_000, |n| headroom_simulate::call::Call {
         path: format!("/v1/{n}"),
         ..create("routes", "1")
     });

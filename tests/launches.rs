@@ -1,6 +1,6 @@
 //! The planner and stored launches, through the command line and JSON.
 
-use headroom_engine::{DAY, HOUR, MINUTE, Time};
+use headroom_model::time::{DAY, HOUR, MINUTE, Time};
 use headroom_store::now;
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};

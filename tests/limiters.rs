@@ -1,7 +1,7 @@
 //! Carried limits, overrides, versions and drift, as staff and tenants meet them.
 
-use headroom_engine::{MINUTE, SECOND, Time};
-use headroom_simulate::Caller;
+use headroom_model::time::{MINUTE, SECOND, Time};
+use headroom_simulate::call::Caller;
 use serde_json::{Value, json};
 
 use crate::harness::{CARRIED, Client, Installation, Log, Server, at, headroom, phone};

@@ -1,7 +1,7 @@
 //! Links across minutes, through the server: they must come out the same when events arrive late.
 
-use headroom_engine::{HOUR, MINUTE};
-use headroom_simulate::Call;
+use headroom_model::time::{HOUR, MINUTE};
+use headroom_simulate::call::Call;
 use serde_json::{Value, json};
 
 use crate::harness::{Installation, Log, Server, at, ndjson, phone};
@@ -15,7 +15,7 @@ fn refused_upload() -> Log {
     log
 }
 
-fn event(clock: headroom_engine::Time, route: &str, tenant: &str, status: u16) -> String {
+fn event(clock: headroom_model::time::Time, route: &str, tenant: &str, status: u16) -> String {
     let (method, path) = if route == "status" { ("GET", "vf_1") } else { ("POST", route) };
     let path = format!("/v1/verify/{path}");
     ndjson([

@@ -1,6 +1,6 @@
 //! Long periods are read from roll-ups, which must say what the hits themselves do.
 
-use headroom_engine::{DAY, MINUTE};
+use headroom_model::time::{DAY, MINUTE};
 use itertools::Itertools;
 use serde_json::Value;
 use sqlx::{Connection, PgConnection};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::process::Command;
 
-use headroom_engine::MINUTE;
+use headroom_model::time::MINUTE;
 use headroom_store::now;
 use regex::Regex;
 use serde_json::json;

@@ -1,8 +1,9 @@
 //! A worker keeps what it read from one pass to the next. That must never show in what it finds.
 
-use headroom_engine::{MINUTE, Time};
+use headroom_model::time::{MINUTE, Time};
+use headroom_store::analysis::{Recent, Turn};
+use headroom_store::database::Store;
 use headroom_store::upkeep::Target;
-use headroom_store::{Recent, Store, Turn};
 use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{MINUTE, Policy};
-use headroom_simulate::Call;
+use headroom_model::policy::Policy;
+use headroom_model::time::MINUTE;
+use headroom_simulate::call::Call;
 use itertools::Itertools;
 use reqwest::StatusCode;
 use serde_json::{Value, json};

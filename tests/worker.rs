@@ -1,6 +1,6 @@
 //! The worker: merging, policy changes, and a minute that cannot be analysed.
 
-use headroom_engine::MINUTE;
+use headroom_model::time::MINUTE;
 use serde_json::json;
 
 use crate::harness::{Installation, Log, Server, at, eventually, headroom, ndjson, phone};

@@ -5,36 +5,23 @@
 
 #[cfg(feature = "ssr")]
 #[macro_use]
-pub mod text;
+extern crate headroom_service;
 
 #[cfg(feature = "ssr")]
-pub mod alerts;
+#[macro_use]
+mod context;
+
 #[cfg(feature = "ssr")]
 mod components;
 pub mod islands;
 #[cfg(feature = "ssr")]
-mod links;
-#[cfg(feature = "ssr")]
 mod pages;
-#[cfg(feature = "ssr")]
-pub mod planning;
-#[cfg(feature = "ssr")]
-pub mod portal;
 #[cfg(feature = "ssr")]
 pub mod request;
 #[cfg(feature = "ssr")]
-mod shell;
+pub mod shell;
 #[cfg(feature = "ssr")]
-pub mod support;
-#[cfg(feature = "ssr")]
-mod visit;
-
-#[cfg(feature = "ssr")]
-pub use {
-    links::{what_if_link, with_query},
-    shell::{App, shell},
-    visit::{Installation, status_of, with_period},
-};
+pub mod visit;
 
 #[cfg(feature = "hydrate")]
 #[wasm_bindgen::prelude::wasm_bindgen]

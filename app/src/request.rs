@@ -2,12 +2,11 @@
 
 use axum::http::StatusCode;
 use axum::http::request::Parts;
+use headroom_service::text::Language;
 use headroom_simulate::planner::Mistake;
-use headroom_store::{LoadedNames, Objection, Revocations, Secret, UnusedLink};
+use headroom_store::access::{LoadedNames, Revocations, Secret, UnusedLink, ValidationError};
 use leptos::prelude::expect_context;
 use serde::Deserialize;
-
-use crate::text::Language;
 
 /// The server has turned the request away, and wants a page that says so.
 #[derive(Debug, Clone, Copy)]
@@ -44,7 +43,7 @@ pub struct Trial {
 #[derive(Clone)]
 pub enum Outcome {
     Saved,
-    Objection(Objection),
+    Validation(ValidationError),
     /// An account that had made tokens or invitations was removed, or given another role.
     AccountChanged(Revocations),
     NamesLoaded(LoadedNames),

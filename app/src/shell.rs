@@ -1,6 +1,7 @@
 //! The document around every page, and the routes.
 
 use axum::http::{HeaderValue, header};
+use headroom_service::text::Locale;
 use leptos::nonce::use_nonce;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
@@ -9,16 +10,16 @@ use leptos_router::components::{FlatRoutes, Route, Router};
 use leptos_router::{SsrMode, path};
 
 use crate::components::Section;
+use crate::context::Current;
 use crate::pages::admin::{self, AdminSection, admin_page};
 use crate::pages::portal::{self, PortalSection, portal_page};
 use crate::pages::{self, planning};
 use crate::request::LinkPrompt;
-use crate::text::Voice;
 use crate::visit::{Visit, api_page, page};
 
 pub fn shell(options: LeptosOptions, has_islands: bool) -> impl IntoView {
     let visit = Visit::current();
-    provide_context(visit.voice());
+    provide_context(visit.locale());
     set_content_security_policy(visit.embedders());
     let asset = |file| format!("/{}/{file}", options.site_pkg_dir);
     let (icon, stylesheet) = (asset("icon.svg"), asset("headroom.css"));
@@ -27,7 +28,7 @@ pub fn shell(options: LeptosOptions, has_islands: bool) -> impl IntoView {
     let has_islands = has_islands && link_prompt.is_none();
     view! {
         <!DOCTYPE html>
-        <html lang=Voice::current().language.to_string()>
+        <html lang=Locale::current().language.to_string()>
             <head>
                 <meta charset="utf-8" />
                 <meta name="viewport" content="width=device-width, initial-scale=1" />

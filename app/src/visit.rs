@@ -2,19 +2,23 @@
 
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
-use headroom_engine::{DAY, HOUR, MINUTE, Period};
+use headroom_model::time::{DAY, HOUR, MINUTE, Period};
+use headroom_service::links::Links;
+use headroom_service::support::zone_named;
+use headroom_service::text::{Language, Locale};
+use headroom_store::access::{Scope, ValidationError};
+use headroom_store::database::Store;
+use headroom_store::error::{Error, Result};
+use headroom_store::filter::{Filter, Last};
 use headroom_store::read::{Extent, StaffReader, Status};
-use headroom_store::{Error, Filter, Last, Objection, Result, Scope, Store};
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 use leptos_router::hooks::use_params_map;
 
 use crate::components::{Content, Section, api_layout};
-use crate::links::Links;
+use crate::context::Current;
 use crate::pages;
 use crate::request::{Chosen, Embedders, Outcome, Pasted, Refusal, Trial, Typed, is_in_portal};
-use crate::support::zone_named;
-use crate::text::{Language, Voice};
 
 const DEFAULT_LAST: Last = Last(HOUR);
 
@@ -102,7 +106,7 @@ impl Visit {
     pub fn outcome(&self) -> Option<Outcome> {
         let redirected = self.parameters().into_iter().find_map(|(name, value)| match name.as_str() {
             "saved" => Some(Outcome::Saved),
-            "failed" => Some(Outcome::Objection(value.parse().unwrap_or(Objection::Spent))),
+            "failed" => Some(Outcome::Validation(value.parse().unwrap_or(ValidationError::Spent))),
             _ => None,
         });
         self.request.extensions.get().cloned().or(redirected)
@@ -132,14 +136,14 @@ impl Visit {
         self.request.extensions.get().map(|Refusal(status)| *status)
     }
 
-    /// A bad filter is reported by the page, so here it only means the default voice.
-    pub fn voice(&self) -> Voice {
+    /// A bad filter is reported by the page, so here it only means the default locale.
+    pub fn locale(&self) -> Locale {
         // On the staff's pages, `lang` is the language of a reply.
         let asked = self.parameter("lang").filter(|_| self.is_in_portal()).and_then(|lang| lang.parse().ok());
         let chosen = self.request.extensions.get().map(|Chosen(language)| *language);
         let accepted = || Language::accepted(self.request.headers.get(header::ACCEPT_LANGUAGE)?.to_str().ok()?);
         let language = asked.or(chosen).or_else(accepted).unwrap_or_default();
-        Voice { language, zone: self.filter().unwrap_or_default().zone() }
+        Locale { language, zone: self.filter().unwrap_or_default().zone() }
     }
 
     pub async fn apis(&self) -> Result<Vec<String>> {
@@ -159,8 +163,8 @@ pub const fn status_of(error: &Error) -> StatusCode {
     match error {
         Error::NotFound(_) => StatusCode::NOT_FOUND,
         Error::Forbidden => StatusCode::FORBIDDEN,
-        Error::Objection(Objection::Throttled) => StatusCode::TOO_MANY_REQUESTS,
-        Error::Invalid(_) | Error::Objection(_) => StatusCode::BAD_REQUEST,
+        Error::Validation(ValidationError::Throttled) => StatusCode::TOO_MANY_REQUESTS,
+        Error::Invalid(_) | Error::Validation(_) => StatusCode::BAD_REQUEST,
         Error::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
         Error::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
     }
@@ -184,7 +188,7 @@ where
             if status.is_server_error() {
                 tracing::error!(%error, "a page failed");
             }
-            pages::refusal(status, status.is_client_error().then(|| Voice::current().error(&error)))
+            pages::refusal(status, status.is_client_error().then(|| Locale::current().error(&error)))
         })
     };
     view! { <Suspense>{Suspend::new(loaded)}</Suspense> }.into_any()

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use headroom::cli;
 use headroom::logging::Log;
-use headroom_app::text::Voice;
+use headroom_service::text::Locale;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -30,8 +30,9 @@ async fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            let refusal = error.downcast_ref().filter(|error| matches!(error, headroom_store::Error::Objection(_)));
-            log.last_words(&refusal.map_or_else(|| format!("{error:#}"), |refusal| Voice::default().error(refusal)));
+            let refusal =
+                error.downcast_ref().filter(|error| matches!(error, headroom_store::error::Error::Validation(_)));
+            log.last_words(&refusal.map_or_else(|| format!("{error:#}"), |refusal| Locale::default().error(refusal)));
             ExitCode::FAILURE
         }
     }

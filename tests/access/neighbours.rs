@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use headroom_simulate::Call;
+use headroom_simulate::call::Call;
 use itertools::Itertools;
 use regex::Regex;
 use reqwest::StatusCode;

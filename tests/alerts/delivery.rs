@@ -1,6 +1,6 @@
 //! Each alert arrives once, signed, and only where it may.
 
-use headroom_engine::{MINUTE, SECOND, Time};
+use headroom_model::time::{MINUTE, SECOND, Time};
 use headroom_store::now;
 use itertools::Itertools;
 use serde_json::{Value, json};

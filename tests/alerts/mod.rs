@@ -5,7 +5,7 @@ mod rules;
 
 use std::process::Command;
 
-use headroom_engine::{MINUTE, Time};
+use headroom_model::time::{MINUTE, Time};
 use headroom_store::now;
 use serde_json::Value;
 

@@ -1,7 +1,8 @@
 //! What each rule alerts on, and what it does not.
 
-use headroom_engine::{HOUR, MINUTE, Policy, SECOND};
-use headroom_simulate::Call;
+use headroom_model::policy::Policy;
+use headroom_model::time::{HOUR, MINUTE, SECOND};
+use headroom_simulate::call::Call;
 use headroom_store::now;
 use serde_json::{Value, json};
 

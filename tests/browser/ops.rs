@@ -1,6 +1,6 @@
 //! Setting up alerts and following one, and trying a change to the limits.
 
-use headroom_engine::MINUTE;
+use headroom_model::time::MINUTE;
 use headroom_store::now;
 use sqlx::{Connection, PgConnection};
 

@@ -1,6 +1,6 @@
 //! Every page, and what the islands add to them.
 
-use headroom_simulate::{Call, Caller};
+use headroom_simulate::call::{Call, Caller};
 use headroom_store::now;
 use serde_json::json;
 

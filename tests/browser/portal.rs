@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use axum::response::Html;
-use headroom_engine::MINUTE;
+use headroom_model::time::MINUTE;
 use headroom_store::now;
 use serde_json::json;
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 
-use headroom_engine::{DAY, MINUTE};
-use headroom_simulate::Call;
+use headroom_model::time::{DAY, MINUTE};
+use headroom_simulate::call::Call;
 use headroom_store::now;
 use itertools::Itertools;
 use reqwest::Method;

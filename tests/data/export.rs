@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use headroom_engine::Time;
+use headroom_model::time::Time;
 use itertools::Itertools;
 use parquet::record::{Field, Row};
 use serde_json::{Value, json};

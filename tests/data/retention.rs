@@ -1,6 +1,6 @@
 //! Days go whole, and only once they have been quiet for long enough.
 
-use headroom_engine::DAY;
+use headroom_model::time::DAY;
 use itertools::Itertools;
 
 use super::{apply, carried_log, ended_alert, tables};

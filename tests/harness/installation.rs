@@ -102,8 +102,8 @@ impl Installation {
         self.postgres.url(database)
     }
 
-    pub async fn store(&self) -> headroom_store::Store {
-        headroom_store::Server::at(&self.database_url("headroom")).unwrap().open().await.unwrap()
+    pub async fn store(&self) -> headroom_store::database::Store {
+        headroom_store::database::Server::at(&self.database_url("headroom")).unwrap().open().await.unwrap()
     }
 
     /// Every row of every table, as text.

@@ -2,10 +2,18 @@
 
 use std::sync::Arc;
 
-use headroom_engine::{Event, Findings, Hit, MILLISECOND, MINUTE, Policy, Time, Usage};
-use headroom_formats::{Chunks, Source};
-use headroom_simulate::{Api, Call, Caller, RetryAfter, preset_traffic};
-use headroom_store::{Batch, Block, MemoryArchive};
+use headroom_analysis::draft::Findings;
+use headroom_formats::chunks::Chunks;
+use headroom_formats::source::Source;
+use headroom_model::event::Event;
+use headroom_model::findings::{Hit, Usage};
+use headroom_model::policy::Policy;
+use headroom_model::time::{MILLISECOND, MINUTE, Time};
+use headroom_simulate::api::{Api, RetryAfter};
+use headroom_simulate::call::{Call, Caller};
+use headroom_simulate::scenarios::preset_traffic;
+use headroom_store::analysis::MemoryArchive;
+use headroom_store::blocks::{Batch, Block};
 use serde_json::{Value, json};
 
 use super::ndjson;

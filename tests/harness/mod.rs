@@ -24,7 +24,10 @@ pub fn case_path(name: &str) -> String {
 }
 
 pub fn case(name: &str) -> String {
-    std::io::read_to_string(headroom_formats::inflated(std::fs::File::open(case_path(name)).unwrap()).unwrap()).unwrap()
+    std::io::read_to_string(
+        headroom_formats::compression::inflated(std::fs::File::open(case_path(name)).unwrap()).unwrap(),
+    )
+    .unwrap()
 }
 
 pub fn json_lines(text: &str) -> Vec<Value> {

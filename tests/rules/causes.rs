@@ -1,5 +1,7 @@
-use headroom_engine::{Cause, Episode, Factor, MINUTE, SECOND};
-use headroom_simulate::Call;
+use headroom_model::cause::{Cause, Factor};
+use headroom_model::findings::Episode;
+use headroom_model::time::{MINUTE, SECOND};
+use headroom_simulate::call::Call;
 use itertools::Itertools;
 
 use super::verify::{init, upload};

@@ -1,5 +1,8 @@
-use headroom_engine::{Basis, DAY, Difference, Hit, Kind, MINUTE, Policy, SECOND};
-use headroom_simulate::Call;
+use headroom_model::cause::{Basis, Kind};
+use headroom_model::findings::{Difference, Hit};
+use headroom_model::policy::Policy;
+use headroom_model::time::{DAY, MINUTE, SECOND};
+use headroom_simulate::call::Call;
 use itertools::Itertools;
 use serde_json::json;
 

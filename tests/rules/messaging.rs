@@ -1,5 +1,7 @@
-use headroom_engine::{Cause, Per, Policy};
-use headroom_simulate::{Call, Caller};
+use headroom_model::cause::Cause;
+use headroom_model::policy::Policy;
+use headroom_model::subject::Per;
+use headroom_simulate::call::{Call, Caller};
 use itertools::Itertools;
 
 use super::verdicts;

@@ -8,7 +8,7 @@ mod policies;
 mod verdicts;
 mod verify;
 
-use headroom_engine::Hit;
+use headroom_model::findings::Hit;
 use itertools::Itertools;
 
 /// How many hits there are for each limit and basis, as `ip counted ×3`.

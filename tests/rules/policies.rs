@@ -1,4 +1,5 @@
-use headroom_engine::{Event, Policy};
+use headroom_model::event::Event;
+use headroom_model::policy::Policy;
 use itertools::Itertools;
 
 use super::verdicts;

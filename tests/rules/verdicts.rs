@@ -1,4 +1,5 @@
-use headroom_engine::{MILLISECOND, Policy, SECOND, Time};
+use headroom_model::policy::Policy;
+use headroom_model::time::{MILLISECOND, SECOND, Time};
 use itertools::Itertools;
 use serde_json::json;
 

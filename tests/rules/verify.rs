@@ -1,5 +1,10 @@
-use headroom_engine::{Cause, Factor, MILLISECOND, MINUTE, Policy, SECOND};
-use headroom_simulate::{Api, Call, Caller, Patience, RetryAfter, Simulation, User};
+use headroom_model::cause::{Cause, Factor};
+use headroom_model::policy::Policy;
+use headroom_model::time::{MILLISECOND, MINUTE, SECOND};
+use headroom_simulate::api::{Api, RetryAfter};
+use headroom_simulate::call::{Call, Caller};
+use headroom_simulate::clients::{Patience, User};
+use headroom_simulate::simulation::Simulation;
 use itertools::Itertools;
 
 use super::verdicts;

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use headroom_engine::MINUTE;
+use headroom_model::time::MINUTE;
 use headroom_store::now;
 use itertools::Itertools;
 use reqwest::{Method, StatusCode};
@@ -51,7 +51,7 @@ async fn the_opentelemetry_sdk_delivers_spans_and_logs() {
     assert_eq!((&health["events"], &health["rejections"], sent.len()), (&json!(12), &json!([]), 12));
 
     let essence = |request: &Value| {
-        let ts: headroom_engine::Time = request["ts"].as_str().unwrap().parse().unwrap();
+        let ts: headroom_model::time::Time = request["ts"].as_str().unwrap().parse().unwrap();
         (ts, json!([request["ip"], request["method"], request["path"]]).to_string())
     };
     let hits = site.admin.all("/api/v1/verify/hits?page_size=10").await;

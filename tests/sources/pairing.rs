@@ -1,6 +1,6 @@
 //! Two sources that saw one request make one event.
 
-use headroom_engine::{MILLISECOND, SECOND, Time};
+use headroom_model::time::{MILLISECOND, SECOND, Time};
 use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;

@@ -19,7 +19,7 @@ async fn whole_and_damaged_lines_of_every_preset_leave_no_secret() {
     );
     let (admin, mut answers, mut with_secret) = (server.client(&installation.token(&["admin"])), String::new(), 0);
 
-    for preset in headroom_formats::Source::preset_names() {
+    for preset in headroom_formats::source::Source::preset_names() {
         let fixture = fs::read_to_string(project_file(&format!("crates/formats/tests/fixtures/{preset}.log"))).unwrap();
         with_secret += usize::from(fixture.contains(SECRET));
         let sender = server.client(&installation.token(&["ingest", "--api", "verify", "--source", preset]));
@@ -45,7 +45,7 @@ async fn whole_and_damaged_lines_of_every_preset_leave_no_secret() {
     let in_blocks = String::from_iter(
         blocks.iter().map(|block| rows_of(zstd::decode_all(&hex::decode(block).unwrap()[..]).unwrap())),
     );
-    assert!(in_blocks.contains(&headroom_formats::fingerprint(SECRET)));
+    assert!(in_blocks.contains(&headroom_model::secrets::fingerprint(SECRET)));
     drop(server);
     for (place, text) in [
         ("tables", installation.dump().await),

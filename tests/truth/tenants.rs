@@ -7,7 +7,7 @@ mod refusals;
 mod replies;
 mod usage;
 
-use headroom_engine::MILLISECOND;
+use headroom_model::time::MILLISECOND;
 use itertools::Itertools;
 use regex::Regex;
 use serde_json::{Value, json};

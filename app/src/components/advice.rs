@@ -1,6 +1,5 @@
+use headroom_service::support::Advice;
 use leptos::prelude::*;
-
-use crate::support::Advice;
 
 /// A cause and its factors, each with its evidence and remedies.
 #[component]

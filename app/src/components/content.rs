@@ -1,15 +1,17 @@
 //! What every page about an API holds, for staff and tenants alike.
 
-use headroom_engine::{MINUTE, SECOND};
+use headroom_model::time::{MINUTE, SECOND};
+use headroom_service::support::zone_label;
+use headroom_service::text::Locale;
+use headroom_store::filter::Filter;
+use headroom_store::now;
 use headroom_store::read::{Extent, PolicyFit};
-use headroom_store::{Filter, now};
 use leptos::prelude::*;
 
 use super::drift::fit_warning;
 use super::period_picker::PeriodPicker;
+use crate::context::Current;
 use crate::islands::{ChartPointer, LIVE_REGION, Live};
-use crate::support::zone_label;
-use crate::text::Voice;
 use crate::visit::Visit;
 
 /// A page about one API: its question's answer in a sentence, and then the detail.
@@ -96,20 +98,20 @@ pub fn live_switch(urls: Vec<String>, revision: i64, poll_ms: u64) -> AnyView {
 
 /// The period, the time zone, and how fresh the data is.
 pub fn small_print(period: Option<&Filter>, extent: Extent) -> String {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let when = match period {
-        Some(filter) => format!("{} {}", voice.period(filter.period()), zone_label(voice.zone)),
-        None => t!("times-in", zone = zone_label(voice.zone)),
+        Some(filter) => format!("{} {}", locale.period(filter.period()), zone_label(locale.zone)),
+        None => t!("times-in", zone = zone_label(locale.zone)),
     };
     format!("{when} · {}", freshness(extent))
 }
 
 pub fn freshness(extent: Extent) -> String {
-    let voice = Voice::current();
+    let locale = Locale::current();
     match extent.last_event {
-        Some(last) if last > now() + MINUTE => t!("freshness-future", time = voice.minute(last)),
+        Some(last) if last > now() + MINUTE => t!("freshness-future", time = locale.minute(last)),
         Some(last) if now() - last < 5 * SECOND => t!("freshness-now"),
-        Some(last) => t!("freshness", ago = voice.length((now() - last) / SECOND * SECOND)),
+        Some(last) => t!("freshness", ago = locale.length((now() - last) / SECOND * SECOND)),
         None => t!("freshness-none"),
     }
 }

@@ -1,12 +1,15 @@
 use std::sync::Arc;
 
-use headroom_engine::{EPISODE_GAP, Episode, Per, Policy};
+use headroom_model::findings::{EPISODE_GAP, Episode};
+use headroom_model::policy::Policy;
+use headroom_model::subject::Per;
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
 use headroom_store::now;
 use leptos::prelude::*;
 
 use super::{Empty, Subject, TenantLinks, limit_label};
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 
 #[component]
 pub fn EpisodeList(
@@ -24,7 +27,7 @@ pub fn EpisodeList(
 }
 
 fn item(episode: Episode, policy: &Policy, tenant: Option<&str>) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let href = Links::current().episode(&episode, tenant);
     let applied = episode.limit_in(policy);
     let Episode { limit, scope, subject, first_hit, last_hit, hits, cause, factors, figures, tenants, .. } = episode;
@@ -48,12 +51,12 @@ fn item(episode: Episode, policy: &Policy, tenant: Option<&str>) -> AnyView {
                     {factors.collect_view()}
                 </p>
                 <p class="who">{limit_label(&limit, scope)} <Subject scope name=subject tenant=owner /> {hurt}</p>
-                <p class="note">{voice.cause_evidence(applied, cause, &figures)} {remedy}</p>
+                <p class="note">{locale.cause_evidence(applied, cause, &figures)} {remedy}</p>
             </div>
             <div class="when">
                 <strong>{t!("hits-count", hits = hits)}</strong>
-                <span>{voice.second(first_hit)}</span>
-                <span>{t!("lasting", length = voice.length(last_hit - first_hit))}</span>
+                <span>{locale.second(first_hit)}</span>
+                <span>{t!("lasting", length = locale.length(last_hit - first_hit))}</span>
             </div>
         </li>
     }

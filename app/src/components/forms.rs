@@ -1,12 +1,13 @@
 //! Forms that post back to their own page, and what came of the last one.
 
-use headroom_store::Role;
+use headroom_service::text::Locale;
+use headroom_store::access::Role;
 use leptos::prelude::*;
 
 use super::CodeArea;
+use crate::context::Current;
 use crate::islands::CopyButton;
 use crate::request::Outcome;
-use crate::text::Voice;
 use crate::visit::Visit;
 
 const SECRET_ID: &str = "secret";
@@ -109,15 +110,15 @@ pub fn outcome() -> Option<AnyView> {
     let objection = |text| view! { <p class="alert is-error" role="alert">{text}</p> }.into_any();
     let success = |text| view! { <p class="alert is-good" role="status">{text}</p> }.into_any();
     Some(match Visit::current().outcome()? {
-        Outcome::Objection(why) => objection(t!(format!("objection-{why}"))),
+        Outcome::Validation(why) => objection(t!(format!("objection-{why}"))),
         Outcome::Unreadable(why) => objection(t!("file-unreadable", why = why)),
-        Outcome::Mistake(mistake) => objection(Voice::current().mistake(&mistake)),
+        Outcome::Mistake(mistake) => objection(Locale::current().mistake(&mistake)),
         Outcome::NotStarted(why) => objection(t!("what-if-not-started", why = why)),
         Outcome::Tested { failure: Some(why) } => objection(t!("test-failed", why = why)),
         Outcome::Tested { failure: None } => success(t!("test-delivered")),
         Outcome::Saved => success(t!("saved")),
         Outcome::AccountChanged(revocations) => {
-            let sentences = Voice::current().revocations(&revocations).into_iter().map(|text| view! { <p>{text}</p> });
+            let sentences = Locale::current().revocations(&revocations).into_iter().map(|text| view! { <p>{text}</p> });
             view! {
                 <div class="alert" role="status">
                     <p>{t!("saved")}</p>

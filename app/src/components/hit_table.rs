@@ -1,9 +1,10 @@
-use headroom_engine::Hit;
+use headroom_model::findings::Hit;
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
 use leptos::prelude::*;
 
 use super::{Table, hit_label, weight_badge};
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 
 const COLUMNS: &[(&str, &str)] = &[
     ("column-time", ""),
@@ -22,7 +23,7 @@ pub fn HitTable(hits: Vec<Hit>, links: Links) -> impl IntoView {
 }
 
 fn row(hit: &Hit, links: &Links) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let (tenant, role) = match (&hit.tenant, &hit.affected_tenant) {
         (Some(charged), _) => (Some(charged), None),
         (None, Some(hurt)) => (Some(hurt), Some(t!("affected"))),
@@ -33,12 +34,12 @@ fn row(hit: &Hit, links: &Links) -> AnyView {
     );
     let cause = match (hit.cause, &hit.differs) {
         (Some(cause), _) => Some(t!(format!("cause-{cause}"))),
-        (None, Some(parts)) if !parts.is_empty() => Some(t!("differs-in", parts = voice.differences(parts))),
+        (None, Some(parts)) if !parts.is_empty() => Some(t!("differs-in", parts = locale.differences(parts))),
         _ => None,
     };
     view! {
         <tr class="row">
-            <td><a class="row-link time" href=links.hit(hit.reference())><span class="muted day">{voice.day(hit.ts)}</span> {voice.instant(hit.ts)}</a></td>
+            <td><a class="row-link time" href=links.hit(hit.reference())><span class="muted day">{locale.day(hit.ts)}</span> {locale.instant(hit.ts)}</a></td>
             <td>{hit_label(hit)} {weight_badge(hit.weight)}</td>
             <td class="wide">{cause}</td>
             <td class="name">{tenant}</td>

@@ -1,12 +1,15 @@
 //! Small labels. A scope has one colour everywhere, and always its name beside it.
 
-use headroom_engine::{Basis, Hit, Kind, NEAR_LIMIT_PCT, Per};
-use headroom_store::Network;
+use headroom_model::cause::{Basis, Kind};
+use headroom_model::findings::{Hit, NEAR_LIMIT_PCT};
+use headroom_model::subject::Per;
+use headroom_service::links::Links;
+use headroom_service::planning::State;
+use headroom_service::text::Locale;
+use headroom_store::filter::Network;
 use leptos::prelude::*;
 
-use crate::links::Links;
-use crate::planning::State;
-use crate::text::Voice;
+use crate::context::Current;
 
 pub const fn scope_class(kind: Kind, scope: Option<Per>) -> &'static str {
     match (kind, scope) {
@@ -44,7 +47,7 @@ pub fn hit_label(hit: &Hit) -> AnyView {
 
 /// Marks a hit that stands in for many.
 pub fn weight_badge(weight: i64) -> Option<AnyView> {
-    (weight > 1).then(|| view! { " " <span class="badge" title=t!("stands-for", hits = weight)>"× " {Voice::current().number(weight)}</span> }.into_any())
+    (weight > 1).then(|| view! { " " <span class="badge" title=t!("stands-for", hits = weight)>"× " {Locale::current().number(weight)}</span> }.into_any())
 }
 
 pub fn label(class: &str, text: String) -> AnyView {
@@ -91,7 +94,7 @@ pub fn Meter(peak: i64, max: i64) -> impl IntoView {
                 <rect class="track" width="100%" height="100%" />
                 <rect width=format!("{}%", pct.min(100)) height="100%" />
             </svg>
-            <span>{Voice::current().share(peak, max)}</span>
+            <span>{Locale::current().share(peak, max)}</span>
         </span>
     }
     .into_any()

@@ -1,12 +1,14 @@
 //! The fields that describe a launch, in the planner and in a tenant's announcement.
 
-use headroom_engine::{Counts, Per, Policy, Role};
+use headroom_model::policy::{Counts, Policy};
+use headroom_model::route::Role;
+use headroom_model::subject::Per;
+use headroom_service::planning::{Inputs, MIX};
 use headroom_simulate::planner::Launch;
 use itertools::{Itertools, chain};
 use leptos::prelude::*;
 
 use super::Choice;
-use crate::planning::{Inputs, MIX};
 use crate::visit::Visit;
 
 /// A field's name, the choice without which it is hidden, and its slider's start, usual end and step.

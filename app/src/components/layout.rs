@@ -1,15 +1,16 @@
 //! The frame around the staff's pages.
 
-use headroom_store::Filter;
+use headroom_service::links::{Links, with_query};
+use headroom_service::text::{Language, Locale};
+use headroom_store::filter::Filter;
 use headroom_store::read::Status;
 use itertools::Itertools;
 use leptos::prelude::*;
 use strum::VariantArray;
 
 use super::{Content, PageTitle, live_switch, small_print};
+use crate::context::Current;
 use crate::islands::SearchKey;
-use crate::links::{Links, with_query};
-use crate::text::{Language, Voice};
 use crate::visit::Visit;
 
 const POLL_MS: u64 = 500;
@@ -92,7 +93,7 @@ pub fn Layout(
 #[component]
 pub fn Languages(link: impl Fn(Language) -> String) -> impl IntoView {
     let links = Language::VARIANTS.iter().map(|&language| {
-        let is_current = (language == Voice::current().language).then_some("true");
+        let is_current = (language == Locale::current().language).then_some("true");
         view! { <a href=link(language) lang=language.to_string() aria-current=is_current>{language.name()}</a> }
     });
     view! { <footer><nav aria-label=t!("language")>{links.collect_view()}</nav></footer> }.into_any()

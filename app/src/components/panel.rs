@@ -1,10 +1,10 @@
 //! Containers: panels, tables, figures and lists of facts.
 
-use headroom_engine::HitRef;
-use headroom_store::Filter;
+use headroom_model::findings::HitRef;
+use headroom_service::links::with_query;
+use headroom_store::filter::Filter;
 use leptos::prelude::*;
 
-use crate::links::with_query;
 use crate::visit::Visit;
 
 #[component]

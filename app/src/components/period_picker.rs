@@ -1,12 +1,13 @@
 //! Chooses the period and time zone of a page.
 
-use headroom_engine::{DAY, HOUR, Micros};
-use headroom_store::{Filter, Last};
+use headroom_model::time::{DAY, HOUR, Micros};
+use headroom_service::links::with_query;
+use headroom_service::support::zone_label;
+use headroom_service::text::Locale;
+use headroom_store::filter::{Filter, Last};
 use leptos::prelude::*;
 
-use crate::links::with_query;
-use crate::support::zone_label;
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::Visit;
 
 const PRESETS: [Micros; 6] = [HOUR, 6 * HOUR, DAY, 7 * DAY, 30 * DAY, 90 * DAY];
@@ -30,24 +31,24 @@ const ZONES: [&str; 14] = [
 
 #[component]
 pub fn PeriodPicker(filter: Filter) -> impl IntoView {
-    let (voice, visit, period) = (Voice::current(), Visit::current(), filter.period());
+    let (locale, visit, period) = (Locale::current(), Visit::current(), filter.period());
     let rest = Filter { from: None, to: None, last: None, cursor: None, ..filter.clone() };
     let presets = PRESETS.map(|length| {
         let href = with_query(visit.path(), &Filter { last: Some(Last(length)), ..rest.clone() });
-        view! { <a href=href aria-current=(filter.last == Some(Last(length))).then_some("true")>{voice.length(length)}</a> }
+        view! { <a href=href aria-current=(filter.last == Some(Last(length))).then_some("true")>{locale.length(length)}</a> }
     });
     let time_field = |name: &'static str, time| {
         view! {
-            <label>{t!(format!("period-{name}"))} <input type="datetime-local" name=name required value=voice.format(time, "%Y-%m-%dT%H:%M") /></label>
+            <label>{t!(format!("period-{name}"))} <input type="datetime-local" name=name required value=locale.format(time, "%Y-%m-%dT%H:%M") /></label>
         }
     };
     // The zone has a form of its own, which carries the period as instants. So changing it moves nothing.
     let zone_form = view! {
         <details class="popover zone">
-            <summary class="button" title=t!("period-zone")>{zone_label(voice.zone)}</summary>
+            <summary class="button" title=t!("period-zone")>{zone_label(locale.zone)}</summary>
             <form class="fields" action=visit.path().to_owned()>
                 {hidden_fields(&Filter { tz: None, ..filter.clone() })}
-                <ZoneField zone=voice.zone />
+                <ZoneField zone=locale.zone />
                 <button class="button is-primary">{t!("apply")}</button>
             </form>
         </details>
@@ -59,7 +60,7 @@ pub fn PeriodPicker(filter: Filter) -> impl IntoView {
                 <summary class="button" class:is-current=filter.last.is_none()>{t!("period-custom")}</summary>
                 <form class="fields" action=visit.path().to_owned()>
                     {hidden_fields(&rest)} {time_field("from", period.from)} {time_field("to", period.to)}
-                    <p class="note">{t!("times-in", zone = zone_label(voice.zone))}</p>
+                    <p class="note">{t!("times-in", zone = zone_label(locale.zone))}</p>
                     <button class="button is-primary">{t!("apply")}</button>
                 </form>
             </details>

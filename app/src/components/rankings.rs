@@ -1,12 +1,13 @@
 //! Tenants by pressure, and addresses by refusals and traffic.
 
-use headroom_store::Network;
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
+use headroom_store::filter::Network;
 use headroom_store::read::{AddressTotal, TenantPressure};
 use leptos::prelude::*;
 
 use super::{Meter, Table};
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 
 const TENANT_COLUMNS: &[(&str, &str)] = &[
     ("column-tenant", ""),
@@ -77,5 +78,5 @@ pub fn AddressTable(addresses: Vec<AddressTotal>, max: Option<i64>) -> impl Into
 
 /// A cell that lets zeros recede.
 pub fn count(count: i64, class: &'static str) -> AnyView {
-    view! { <td class=class class:muted=count == 0>{Voice::current().number(count)}</td> }.into_any()
+    view! { <td class=class class:muted=count == 0>{Locale::current().number(count)}</td> }.into_any()
 }

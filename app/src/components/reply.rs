@@ -1,11 +1,11 @@
-use headroom_store::Filter;
+use headroom_service::links::with_query;
+use headroom_service::support::Reply;
+use headroom_service::text::Language;
+use headroom_store::filter::Filter;
 use leptos::prelude::*;
 use strum::VariantArray;
 
 use crate::islands::CopyButton;
-use crate::links::with_query;
-use crate::support::Reply;
-use crate::text::Language;
 use crate::visit::Visit;
 
 const TEXT_ID: &str = "reply-text";

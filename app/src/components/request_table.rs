@@ -1,11 +1,12 @@
 //! Requests in order of time, each with what came of it.
 
-use headroom_engine::RequestLine;
+use headroom_analysis::request_line::RequestLine;
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
 use leptos::prelude::*;
 
 use super::Table;
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 
 const COLUMNS: &[(&str, &str)] = &[
     ("column-time", ""),
@@ -28,18 +29,18 @@ pub struct Row {
 
 #[component]
 pub fn RequestTable(rows: Vec<Row>) -> impl IntoView {
-    let (voice, links) = (Voice::current(), Links::current());
+    let (locale, links) = (Locale::current(), Links::current());
     let mut previous = None;
     let rows = rows.into_iter().map(|Row { request, outcome, is_hit, is_marked }| {
         let RequestLine { reference, ts, ip, method, path, status, error, tenant, .. } = request;
         let earlier = previous.replace(ts);
-        let is_new_day = earlier.is_none_or(|earlier| voice.date(earlier) != voice.date(ts));
-        let time = view! { {is_new_day.then(|| view! { <span class="muted day">{voice.day(ts)}</span> })} {voice.instant(ts)} };
+        let is_new_day = earlier.is_none_or(|earlier| locale.date(earlier) != locale.date(ts));
+        let time = view! { {is_new_day.then(|| view! { <span class="muted day">{locale.day(ts)}</span> })} {locale.instant(ts)} };
         let time = if is_hit { view! { <a class="row-link" href=links.hit(reference)>{time}</a> }.into_any() } else { time.into_any() };
         view! {
             <tr class:row=is_hit class:is-marked=is_marked>
                 <td class="time">{time}</td>
-                <td class="number wide muted">{earlier.map(|earlier| format!("+{}", voice.length(ts - earlier)))}</td>
+                <td class="number wide muted">{earlier.map(|earlier| format!("+{}", locale.length(ts - earlier)))}</td>
                 <td class="code clipped">{method} " " {path}</td>
                 <td><span class="status" class:is-error={status >= 400}>{status}</span></td>
                 <td class="prose">{outcome.unwrap_or_else(|| view! { <span class="muted">{error}</span> }.into_any())}</td>

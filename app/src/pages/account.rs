@@ -1,6 +1,7 @@
 //! Who am I here, and how do I set my password?
 
-use headroom_store::{Account, MIN_PASSWORD_CHARS, Result};
+use headroom_store::access::{Account, MIN_PASSWORD_CHARS};
+use headroom_store::error::Result;
 use leptos::prelude::*;
 
 use crate::components::{Field, Layout, PostForm, outcome};

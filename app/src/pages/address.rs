@@ -1,15 +1,19 @@
 //! Who is behind this address, and how close is it to the limit?
 
-use headroom_engine::{AddressUse, MINUTE, Per, Period};
+use headroom_model::findings::AddressUse;
+use headroom_model::subject::Per;
+use headroom_model::time::{MINUTE, Period};
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::{Filter, Network, required};
 use headroom_store::read::{AddressTraffic, Buckets};
-use headroom_store::{Filter, Network, Result, required};
 use leptos::prelude::*;
 
 use crate::components::{
     AddressTable, Content, Coverage, EpisodeList, Meter, Panel, PeakChart, Table, TenantLinks, count,
 };
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::ApiVisit;
 
 const MOST_ADDRESSES: i64 = 20;
@@ -36,10 +40,10 @@ pub async fn address(visit: ApiVisit) -> Result<Content> {
         reader.address_traffic(buckets, network),
         reader.episodes(&latest),
     )?;
-    let (voice, links, policy, max) =
-        (Voice::current(), Links::current(), reader.policy_during(*period).clone(), visit.address_max());
+    let (locale, links, policy, max) =
+        (Locale::current(), Links::current(), reader.policy_during(*period).clone(), visit.address_max());
 
-    let (refused, when) = (peaks.iter().map(|(_, _, refused)| refused).sum::<i64>(), voice.when(filter));
+    let (refused, when) = (peaks.iter().map(|(_, _, refused)| refused).sum::<i64>(), locale.when(filter));
     let users = (in_all.addresses > 0).then_some(in_all.users);
     let answer = match users {
         None => t!("address-unseen", when = when),
@@ -55,7 +59,7 @@ pub async fn address(visit: ApiVisit) -> Result<Content> {
     };
     let chart = policy.address_limit().map(|id| {
         let (limit, coverage) = (policy.limits[id].clone(), Coverage::new(reader, buckets, &volume));
-        let note = t!("allowance-per", allowance = voice.allowance(&limit), per = "ip");
+        let note = t!("allowance-per", allowance = locale.allowance(&limit), per = "ip");
         view! {
             <Panel title=limit.name.clone() note more=(links.hits(own.clone()), t!("all-hits"))>
                 <PeakChart coverage peaks limit=limit.name scope=Per::Ip max=limit.capacity />
@@ -86,12 +90,12 @@ fn minute_row(
     max: Option<i64>,
     is_range: bool,
 ) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let hits = Filter { ip: Some(Network(network)), ..Filter::default() }.during(Period::starting(start, MINUTE));
     let which = is_range.then(|| view! { " " <span class="code muted">{Network(network).to_string()}</span> });
     view! {
         <tr class="row">
-            <td><a class="row-link time" href=Links::current().hits(hits)><span class="muted">{voice.day(start)}</span> " " {voice.format(start, "%H:%M")}</a> {which}</td>
+            <td><a class="row-link time" href=Links::current().hits(hits)><span class="muted">{locale.day(start)}</span> " " {locale.format(start, "%H:%M")}</a> {which}</td>
             <td class="wide">{max.map(|max| view! { <Meter peak max /> })}</td>
             {count(requests, "number wide")} {count(refused, "number")} {count(users, "number")}
             <td class="prose"><TenantLinks tenants most=4 /></td>

@@ -1,21 +1,24 @@
 //! What needs attention, and what did?
 
-use headroom_engine::MINUTE;
-use headroom_engine::alerts::{Alert, Rule};
-use headroom_store::{Filter, Result, now};
+use headroom_model::alerts::{Alert, Rule};
+use headroom_model::time::MINUTE;
+use headroom_service::alerts::{Message, evidence};
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::Filter;
+use headroom_store::now;
 use leptos::prelude::*;
 
-use crate::alerts::{Message, evidence};
 use crate::components::{Content, Empty, Panel};
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::{ApiVisit, Visit};
 
 const MOST_SHOWN: u16 = 200;
 
 pub async fn alerts(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let all = reader.alerts(&Filter { page_size: Some(MOST_SHOWN), ..filter.clone() }).await?;
-    let (is_cut, when) = (all.len() == usize::from(MOST_SHOWN), Voice::current().when(&filter));
+    let (is_cut, when) = (all.len() == usize::from(MOST_SHOWN), Locale::current().when(&filter));
     let (open, ended): (Vec<_>, Vec<_>) = all.into_iter().partition(|alert| alert.ended_at.is_none());
     let answer = match is_cut {
         true => t!("alerts-answer-many", shown = MOST_SHOWN, when = when),
@@ -37,9 +40,9 @@ fn list(alerts: Vec<Alert>, empty: String) -> AnyView {
 }
 
 fn item(alert: Alert) -> AnyView {
-    let sentence = Voice::current().alert(&alert, Message::IN_QUOTES);
+    let sentence = Locale::current().alert(&alert, Message::IN_QUOTES);
     let Alert { trouble, ended_at, .. } = alert;
-    let voice = Voice::current();
+    let locale = Locale::current();
     let end = if trouble.rule() == Rule::SilentSource { ended_at.unwrap_or_else(now) } else { trouble.last_seen };
     let length = (end - trouble.since) / MINUTE * MINUTE + MINUTE;
     view! {
@@ -52,8 +55,8 @@ fn item(alert: Alert) -> AnyView {
                 <p>{sentence}</p>
             </div>
             <div class="when">
-                <span>{voice.minute(trouble.since)}</span>
-                <span>{t!("lasting", length = voice.length(length))}</span>
+                <span>{locale.minute(trouble.since)}</span>
+                <span>{t!("lasting", length = locale.length(length))}</span>
             </div>
         </li>
     }

@@ -1,17 +1,21 @@
 //! What caused this run of 429s, whom did it hurt, and what do we tell them?
 
-use headroom_engine::{Episode, MINUTE, Per};
+use headroom_model::findings::Episode;
+use headroom_model::subject::Per;
+use headroom_model::time::MINUTE;
+use headroom_service::links::Links;
+use headroom_service::support::EpisodeCase;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::Filter;
 use headroom_store::read::EpisodeShare;
-use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 
 use super::tenant::outcomes_in_words;
 use crate::components::{
     AdviceList, Content, HitTable, Panel, ReplyPanel, Subject, Table, TenantLinks, count, limit_label,
 };
-use crate::links::Links;
-use crate::support::EpisodeCase;
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::ApiVisit;
 
 const HITS: u16 = 10;
@@ -19,9 +23,9 @@ const SHARE_COLUMNS: &[(&str, &str)] =
     &[("column-tenant", ""), ("column-hits", "number"), ("harm", ""), ("column-reply", "")];
 
 pub async fn episode(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
-    let voice = Voice::current();
-    let case = EpisodeCase::open(&reader, &filter, voice).await?;
-    let reply = case.reply(&reader, filter.tenant.as_deref(), Voice::asked_by(&filter)?).await?;
+    let locale = Locale::current();
+    let case = EpisodeCase::open(&reader, &filter, locale).await?;
+    let reply = case.reply(&reader, filter.tenant.as_deref(), Locale::current().asked_by(&filter)?).await?;
     let addressee = case.share(filter.tenant.as_deref()).and_then(|share| share.tenant.clone());
     let EpisodeCase { episode, summary, advice, shares, possibly_affected, example } = case;
     let Episode { limit, scope, subject, first_hit, last_hit, .. } = episode.clone();
@@ -43,7 +47,7 @@ pub async fn episode(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
     let body = view! {
         <p class="grounds">
             {limit_label(&limit, scope)} <Subject scope name=subject tenant=addressee.clone() />
-            <span>{format!("{} – {}", voice.second(first_hit), voice.second(last_hit))}</span>
+            <span>{format!("{} – {}", locale.second(first_hit), locale.second(last_hit))}</span>
         </p>
         <div class="pair">
             <div class="stack">

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use headroom_engine::Policy;
+use headroom_model::policy::Policy;
 use leptos::prelude::*;
 
 /// `policy` is that of the API, if one is registered.

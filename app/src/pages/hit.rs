@@ -1,25 +1,29 @@
 //! Why was this request refused?
 
-use headroom_engine::{Basis, Hit, Per};
+use headroom_model::cause::Basis;
+use headroom_model::findings::Hit;
+use headroom_model::subject::Per;
+use headroom_service::links::Links;
+use headroom_service::support::{HitCase, zone_label};
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::required;
 use headroom_store::read::PolicyFit;
-use headroom_store::{Result, required};
 use leptos::prelude::*;
 
 use super::hit_evidence::{gates, spenders, window_chart};
 use super::timelines::key_uses;
 use crate::components::{AdviceList, Content, Facts, Panel, ReplyPanel, Subject, TenantLinks, fact, hit_label};
-use crate::links::Links;
-use crate::support::{HitCase, zone_label};
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::ApiVisit;
 
 pub async fn hit(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
-    let case = HitCase::open(&reader, required("hit", filter.hit)?, Voice::current()).await?;
-    let reply = case.reply(&reader, Voice::asked_by(&filter)?).await?;
+    let case = HitCase::open(&reader, required("hit", filter.hit)?, Locale::current()).await?;
+    let reply = case.reply(&reader, Locale::current().asked_by(&filter)?).await?;
     let HitCase { hit, verdict, grounds, would_settle, advice, pattern, possibly_affected, proof } = case;
     let key_timeline = match hit.idempotency_key.as_deref().filter(|_| pattern.is_some()) {
         Some(key) => {
-            let owner = headroom_store::Filter {
+            let owner = headroom_store::filter::Filter {
                 key: hit.key.clone(),
                 tenant: hit.claimed_tenant.clone(),
                 ..Default::default()
@@ -59,13 +63,13 @@ pub async fn hit(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
         {windowed.and_then(|proof| proof.window).filter(|window| window.figures.admitted > 0).map(|window| spenders(&hit, window))}
         <Panel title=t!("the-request")>{facts}</Panel>
     };
-    let title = hit.id.clone().unwrap_or_else(|| Voice::current().second(hit.ts));
+    let title = hit.id.clone().unwrap_or_else(|| Locale::current().second(hit.ts));
     let fit = if pattern.is_none() { reader.policy_fit_near(hit.ts).await? } else { PolicyFit::default() };
     Ok(Content::new(title, verdict, body).with_fit(&fit).of_kind(t!("hit-kind", status = hit.status)).timeless())
 }
 
 fn facts(hit: &Hit, possibly_affected: Vec<String>) -> AnyView {
-    let (voice, links) = (Voice::current(), Links::current().near(hit.ts));
+    let (locale, links) = (Locale::current(), Links::current().near(hit.ts));
     let code = |text: &Option<String>| text.clone().map(|text| view! { <span class="code">{text}</span> });
     let link = |href: String, text: &String| view! { <a class="code" href=href>{text.clone()}</a> };
     let tenant = |tenant: &Option<String>| {
@@ -78,14 +82,14 @@ fn facts(hit: &Hit, possibly_affected: Vec<String>) -> AnyView {
         |key: &str, at| links.idempotency_key(key, hit.claimed_tenant.as_deref(), hit.key.as_deref(), Some(at));
     let original = hit.original_ts.zip(hit.idempotency_key.as_ref()).map(|(ts, key)| {
         let text =
-            format!("{} {} {}", voice.day(ts), voice.instant(ts), hit.original_id.as_deref().unwrap_or_default());
+            format!("{} {} {}", locale.day(ts), locale.instant(ts), hit.original_id.as_deref().unwrap_or_default());
         let ending = hit.original_status.map(|status| t!("original-ended", status = status.to_string()));
         view! { {link(uses_of(key, ts), &text)} " " {ending} }
     });
     let facts = vec![
         fact(
             "column-time",
-            Some(format!("{} {} {}", voice.date(hit.ts), voice.instant(hit.ts), zone_label(voice.zone))),
+            Some(format!("{} {} {}", locale.date(hit.ts), locale.instant(hit.ts), zone_label(locale.zone))),
         ),
         fact("column-request", code(&Some(request))),
         fact("fact-route", hit.route.clone()),

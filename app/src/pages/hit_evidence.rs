@@ -1,15 +1,19 @@
 //! The proof of a 429's verdict: its gates, its window, and who spent that window.
 
-use headroom_engine::{GateProof, HOUR, Hit, MILLISECOND, Per, Proof, Spender, WindowProof};
-use headroom_store::Network;
+use headroom_analysis::proof::{GateProof, Proof, Spender, WindowProof};
+use headroom_model::findings::Hit;
+use headroom_model::subject::Per;
+use headroom_model::time::{HOUR, MILLISECOND};
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
+use headroom_store::filter::Network;
 use leptos::prelude::*;
 
 use crate::components::{Panel, RequestTable, Row, RunningCount, Stat, limit_label};
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 
 pub fn gates(proof: &Proof) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let gates = proof.gates.iter().map(|GateProof { limit, scope, subject, outcome, count, max }| {
         let count = match count {
             Some(count) if proof.is_complete => t!("gate-count", count = *count, max = *max),
@@ -21,7 +25,7 @@ pub fn gates(proof: &Proof) -> AnyView {
                 <span class="result">{t!(format!("gate-{outcome}"))}</span>
                 {limit_label(limit, *scope)}
                 <strong>{count}</strong>
-                <span class="note">{voice.subject(*scope, subject.as_deref())}</span>
+                <span class="note">{locale.subject(*scope, subject.as_deref())}</span>
             </li>
         }
     });
@@ -30,11 +34,11 @@ pub fn gates(proof: &Proof) -> AnyView {
 
 /// The running count where the feed shows one, and the advertised wait beside the real one.
 pub fn window_chart(hit: &Hit, proof: &Proof) -> Option<AnyView> {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let window = proof.window.clone()?;
     let gate = proof.gates.iter().find(|gate| gate.limit == window.limit)?;
     let at = hit.ts - proof.clock_offset_ms * MILLISECOND;
-    let edge = |time| if window.period.length() > HOUR { voice.minute(time) } else { voice.clock(time) };
+    let edge = |time| if window.period.length() > HOUR { locale.minute(time) } else { locale.clock(time) };
     let title = t!("window-title", limit = &window.limit, from = edge(window.period.from), to = edge(window.period.to));
     let offset = (proof.clock_offset_ms != 0).then(|| {
         t!(if proof.clock_offset_ms > 0 { "clock-ahead" } else { "clock-behind" }, ms = proof.clock_offset_ms.abs())
@@ -44,9 +48,10 @@ pub fn window_chart(hit: &Hit, proof: &Proof) -> Option<AnyView> {
         .count
         .filter(|_| proof.is_complete)
         .map(|count| view! { <RunningCount window scope=gate.scope marked=(at, count) /> });
-    let advertised = hit.retry_after.map_or_else(|| t!("not-logged"), |seconds| format!("{} s", voice.number(seconds)));
+    let advertised =
+        hit.retry_after.map_or_else(|| t!("not-logged"), |seconds| format!("{} s", locale.number(seconds)));
     let real = hit.reset_at.map(|reset| {
-        view! { <Stat label=t!("real-reset") value=voice.length((reset - at).max(0)) note=t!("at-time", time = voice.clock(reset)) /> }
+        view! { <Stat label=t!("real-reset") value=locale.length((reset - at).max(0)) note=t!("at-time", time = locale.clock(reset)) /> }
     });
     Some(view! { <Panel title note><div class="stats"><Stat label=t!("advertised") value=advertised /> {real}</div> {chart}</Panel> }.into_any())
 }
@@ -95,7 +100,7 @@ fn ranking(spenders: Vec<Spender>, link: impl Fn(&str) -> Option<String>) -> Any
         };
         view! {
             <li>
-                {name} <span class="number">{Voice::current().number(requests)}</span>
+                {name} <span class="number">{Locale::current().number(requests)}</span>
                 <svg aria-hidden="true"><rect width=format!("{}%", 100 * requests / total) height="100%" /></svg>
             </li>
         }

@@ -1,14 +1,15 @@
 //! Where do I start?
 
+use headroom_service::links::Links;
+use headroom_store::error::Result;
+use headroom_store::filter::Filter;
 use headroom_store::read::Buckets;
-use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 
 use super::getting_started::GettingStarted;
 use super::overview::answer;
 use crate::components::{Coverage, HitsChart, Layout, freshness, live_status};
 use crate::islands::LIVE_REGION;
-use crate::links::Links;
 use crate::visit::{Visit, with_period};
 
 pub async fn home(visit: Visit) -> Result<AnyView> {

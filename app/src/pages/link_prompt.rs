@@ -1,6 +1,6 @@
 //! Do you want to use this link? It works only once.
 
-use headroom_store::Role;
+use headroom_store::access::Role;
 use leptos::nonce::use_nonce;
 use leptos::prelude::*;
 

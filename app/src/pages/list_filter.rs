@@ -2,14 +2,15 @@
 
 use std::fmt::Display;
 
-use headroom_engine::{Basis, Cause, Kind, Policy};
-use headroom_store::Filter;
+use headroom_model::cause::{Basis, Cause, Kind};
+use headroom_model::policy::Policy;
+use headroom_service::links::with_query;
+use headroom_store::filter::Filter;
 use itertools::Itertools;
 use leptos::prelude::*;
 use strum::VariantArray;
 
 use crate::components::{Choice, Field, hidden_fields};
-use crate::links::with_query;
 use crate::visit::Visit;
 
 /// Parameters that say how to show a list, and not what is in it.

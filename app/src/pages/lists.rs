@@ -1,14 +1,16 @@
 //! Which hits, episodes, tenants and addresses were there?
 
-use headroom_engine::NEAR_LIMIT_PCT;
+use headroom_model::findings::NEAR_LIMIT_PCT;
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::Filter;
 use headroom_store::read::TenantPressure;
-use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 
 use super::list_filter::list_filter;
 use crate::components::{AddressTable, Content, EpisodeList, HitTable, Pager, TenantTable};
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::ApiVisit;
 
 const PAGE_SIZE: u16 = 50;
@@ -47,7 +49,7 @@ pub async fn tenants(visit: ApiVisit) -> Result<Content> {
     let mut tenants = visit.reader.tenants_by_pressure(&visit.filter).await?;
     let (named, keys): (Vec<_>, Vec<_>) = tenants.iter().partition(|pressure| pressure.tenant.is_some());
     let near = |callers: &[&TenantPressure]| callers.iter().filter(|each| each.peak_pct > NEAR_LIMIT_PCT).count();
-    let when = Voice::current().when(&visit.filter);
+    let when = Locale::current().when(&visit.filter);
     let mut answer = Vec::new();
     if !named.is_empty() || keys.is_empty() {
         answer.push(t!("tenants-answer", tenants = named.len(), near = near(&named), when = &when));
@@ -71,7 +73,7 @@ pub async fn addresses(visit: ApiVisit) -> Result<Content> {
         reader.addresses(*period, filter.ip, MOST_RANKED as i64),
         reader.address_count(*period, filter.ip),
     )?;
-    let answer = t!("addresses-answer", refused = in_all.refused, when = Voice::current().when(filter));
+    let answer = t!("addresses-answer", refused = in_all.refused, when = Locale::current().when(filter));
     let cut = (in_all.addresses > MOST_RANKED as i64)
         .then(|| view! { <p class="empty">{t!("ranking-cut", shown = MOST_RANKED)}</p> });
     let table = view! { <AddressTable addresses max=visit.address_max() /> {cut} };
@@ -88,7 +90,7 @@ fn listed(filter: &Filter, what: &str, count: usize, has_more: bool) -> String {
         (None, true) => "newest",
         (None, false) => "all",
     };
-    t!(format!("{what}-{extent}"), count = count, when = Voice::current().when(filter))
+    t!(format!("{what}-{extent}"), count = count, when = Locale::current().when(filter))
 }
 
 fn list(visit: &ApiVisit, name: &str, fields: &[&'static str], items: impl IntoView + 'static) -> AnyView {

@@ -2,9 +2,14 @@
 
 use std::cmp::Reverse;
 
-use headroom_engine::{Cause, Kind, Per, Policy};
+use headroom_model::cause::{Cause, Kind};
+use headroom_model::policy::Policy;
+use headroom_model::subject::Per;
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::{Filter, Group};
 use headroom_store::read::{Buckets, HitTotal, VolumeBucket};
-use headroom_store::{Filter, Group, Result};
 use itertools::Itertools;
 use leptos::prelude::*;
 
@@ -12,8 +17,7 @@ use super::getting_started::GettingStarted;
 use crate::components::{
     AddressTable, Content, Coverage, EpisodeList, HitsChart, Panel, TenantTable, label, scope_class,
 };
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::ApiVisit;
 
 const RANKED: usize = 8;
@@ -65,8 +69,8 @@ pub async fn overview(visit: ApiVisit) -> Result<Content> {
 }
 
 pub fn answer(totals: &[HitTotal], volume: &[VolumeBucket], filter: &Filter) -> String {
-    let (voice, events) = (Voice::current(), volume.iter().map(|bucket| bucket.events).sum::<i64>());
-    let (hits, when) = (totals.iter().map(|total| total.hits).sum::<i64>(), voice.when(filter));
+    let (locale, events) = (Locale::current(), volume.iter().map(|bucket| bucket.events).sum::<i64>());
+    let (hits, when) = (totals.iter().map(|total| total.hits).sum::<i64>(), locale.when(filter));
     let refusals = totals.iter().filter(|total| total.kind == Kind::RateLimited);
     let by_origin = refusals.map(|total| {
         let limit = total.limit.as_deref();
@@ -74,7 +78,7 @@ pub fn answer(totals: &[HitTotal], volume: &[VolumeBucket], filter: &Filter) -> 
     });
     let largest = by_origin.into_grouping_map().sum().into_iter().min_by_key(|&(origin, hits)| (Reverse(hits), origin));
     let main = largest.map(|(origin, refused)| {
-        let share = voice.share(refused, hits);
+        let share = locale.share(refused, hits);
         match origin {
             (Some(limit), _) => t!("overview-main-limit", limit = limit, share = share),
             (None, Some(Cause::Upstream)) => t!("overview-upstream", share = share),
@@ -85,7 +89,7 @@ pub fn answer(totals: &[HitTotal], volume: &[VolumeBucket], filter: &Filter) -> 
     match (events, hits) {
         (0, _) => t!("overview-no-data", when = when),
         (_, 0) => t!("overview-clear", events = events, when = when),
-        _ => [t!("overview-hits", hits = hits, events = events, share = voice.share(hits, events), when = when)]
+        _ => [t!("overview-hits", hits = hits, events = events, share = locale.share(hits, events), when = when)]
             .into_iter()
             .chain(main)
             .join(" "),
@@ -94,7 +98,7 @@ pub fn answer(totals: &[HitTotal], volume: &[VolumeBucket], filter: &Filter) -> 
 
 /// One tile for each scope and for idempotency, and one for any 429s that no known limit explains.
 fn split(totals: &[HitTotal], policy: &Policy) -> AnyView {
-    let (voice, links) = (Voice::current(), Links::current());
+    let (locale, links) = (Locale::current(), Links::current());
     let all = totals.iter().map(|total| total.hits).sum();
     let by_scope = [Per::Ip, Per::Tenant, Per::Key].map(|per| {
         let filter = Filter { scope: Some(per), ..Filter::default() };
@@ -117,11 +121,11 @@ fn split(totals: &[HitTotal], policy: &Policy) -> AnyView {
     ];
     let tiles = by_scope.into_iter().chain(others).filter_map(|(name, class, filter, is_in_policy)| {
         let hits = totals.iter().filter(|total| scope_class(total.kind, total.scope) == class).map(|total| total.hits).sum::<i64>();
-        let note = if hits > 0 || is_in_policy { t!("share-of-hits", share = voice.share(hits, all)) } else { t!("not-in-policy") };
+        let note = if hits > 0 || is_in_policy { t!("share-of-hits", share = locale.share(hits, all)) } else { t!("not-in-policy") };
         (hits > 0 || name != "undecided").then(|| {
             view! {
                 <a class="panel tile" class:is-idle=hits == 0 href=links.hits(filter)>
-                    {label(class, t!(format!("split-{name}")))} <strong>{voice.number(hits)}</strong> <span class="note">{note}</span>
+                    {label(class, t!(format!("split-{name}")))} <strong>{locale.number(hits)}</strong> <span class="note">{note}</span>
                 </a>
             }
         })

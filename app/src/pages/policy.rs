@@ -1,12 +1,14 @@
 //! What are this API's limits?
 
-use headroom_engine::{Algorithm, Cap, Ceiling, Counts, Policy};
+use headroom_model::policy::{Algorithm, Cap, Ceiling, Counts, Policy};
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::now;
 use headroom_store::read::Override;
-use headroom_store::{Result, now};
 use leptos::prelude::*;
 
 use crate::components::{Content, Panel, Table, count, limit_label};
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::ApiVisit;
 
 const LIMIT_COLUMNS: &[(&str, &str)] =
@@ -31,7 +33,7 @@ pub async fn policy(visit: ApiVisit) -> Result<Content> {
 
 /// The rate limits, and their overrides.
 pub fn limit_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let limits = policy.limits.iter().map(|limit| {
         let counts = match (limit.algorithm, limit.counts) {
             (Algorithm::TokenBucket, Counts::Attempts) => t!("counts-tokens"),
@@ -42,7 +44,7 @@ pub fn limit_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
             <tr>
                 <td>{limit_label(&limit.name, limit.per)}</td>
                 <td class="prose">
-                    {t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string())}
+                    {t!("allowance-per", allowance = locale.allowance(limit), per = limit.per.to_string())}
                     <div class="note">{t!(format!("algorithm-{}", limit.algorithm))}</div>
                     <div class="note">{t!(if limit.before_auth { "before-auth" } else { "after-auth" })}</div>
                 </td>
@@ -53,14 +55,14 @@ pub fn limit_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
         .into_any()
     });
     let overrides = overrides.iter().map(|&Override { per, name, limit }| {
-        let allowance = match voice.allowance(limit) {
+        let allowance = match locale.allowance(limit) {
             whole if per == limit.per => whole,
             each => t!("allowance-per", allowance = each, per = limit.per.to_string()),
         };
         view! {
             <tr>
                 <td>{limit_label(&limit.name, limit.per)}</td>
-                <td class="prose">{voice.subject(per, Some(name))}</td>
+                <td class="prose">{locale.subject(per, Some(name))}</td>
                 <td class="prose">{allowance}</td>
             </tr>
         }
@@ -75,32 +77,33 @@ pub fn limit_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
 
 /// The flows, caps, idempotency rules and assumptions.
 pub fn other_tables(policy: &Policy) -> AnyView {
-    let voice = Voice::current();
-    let translated = |text: &str| policy.translated(text, &voice.language.to_string()).to_owned();
+    let locale = Locale::current();
+    let translated = |text: &str| policy.translated(text, &locale.language.to_string()).to_owned();
     let flows = policy.flows.iter().map(|flow| {
         let Ceiling { flow, requests, users_per_ip, users_per_tenant } = policy.ceiling(flow);
         let users = [users_per_ip, users_per_tenant]
-            .map(|users| view! { <td class="number">{users.map(|users| voice.number(users))}</td> });
+            .map(|users| view! { <td class="number">{users.map(|users| locale.number(users))}</td> });
         view! { <tr><td>{flow}</td> {count(requests, "number")} {users}</tr> }.into_any()
     });
     let caps = policy.caps.iter().map(|Cap { name, max, unit }| {
-        view! { <tr><td class="prose">{translated(name)}</td> <td class="number">{voice.number(*max)} " " {unit.as_deref().map(translated)}</td></tr> }.into_any()
+        view! { <tr><td class="prose">{translated(name)}</td> <td class="number">{locale.number(*max)} " " {unit.as_deref().map(translated)}</td></tr> }.into_any()
     });
     let list = |id: &str, items: Vec<String>| {
         let items = Vec::from_iter(items.into_iter().map(|item| view! { <li>{item}</li> }));
         (!items.is_empty()).then(|| view! { <Panel title=t!(id)><div class="advice"><ul>{items}</ul></div></Panel> })
     };
     let idempotency = policy.idempotency.iter().flat_map(|rules| {
-        let answer = |id, answer: &headroom_engine::Answer| t!(id, status = answer.status, error = &answer.error);
+        let answer =
+            |id, answer: &headroom_model::policy::Answer| t!(id, status = answer.status, error = &answer.error);
         let scope = t!(
             "policy-keys",
-            methods = voice.list(&rules.methods, "and"),
+            methods = locale.list(&rules.methods, "and"),
             per = rules.per.to_string(),
             length = rules.max_key_length
         );
         let rules_in_order = [
             Some(scope),
-            Some(t!("policy-kept", length = voice.length(rules.kept))),
+            Some(t!("policy-kept", length = locale.length(rules.kept))),
             Some(answer("policy-conflict", &rules.conflict)),
             Some(answer("policy-in-progress", &rules.in_progress)),
             rules.unsupported.as_ref().map(|unsupported| answer("policy-unsupported", unsupported)),

@@ -1,16 +1,19 @@
 //! What is this ticket about?
 
-use headroom_engine::{Period, Time};
+use headroom_model::time::{Period, Time};
+use headroom_service::links::{Links, with_query};
+use headroom_service::support::{ApiSearch, ErrorBody, Moment, Question, Search, zone_label};
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::{Filter, Network};
+use headroom_store::now;
 use headroom_store::read::Match;
-use headroom_store::{Filter, Network, Result, now};
 use itertools::{Itertools, chain};
 use leptos::context::Provider;
 use leptos::prelude::*;
 
 use crate::components::{EpisodeList, Facts, HitTable, Layout, Panel, ZoneField, backlog, freshness};
-use crate::links::{Links, with_query};
-use crate::support::{ApiSearch, ErrorBody, Moment, Question, Search, zone_label};
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::{Visit, redirect};
 
 pub async fn search(visit: Visit) -> Result<AnyView> {
@@ -18,8 +21,8 @@ pub async fn search(visit: Visit) -> Result<AnyView> {
     let Some(ticket) = visit.pasted().or(filter.q.as_deref()) else { return Ok(redirect("/")) };
     let search = Search::run(&visit.installation.store, visit.scope()?, ticket, &filter).await?;
     // From here on, times are in the customer's zone.
-    let voice = Voice { zone: search.zone, ..Voice::current() };
-    provide_context(voice);
+    let locale = Locale { zone: search.zone, ..Locale::current() };
+    provide_context(locale);
     let zoned = Filter { tz: Some(search.zone).filter(|zone| *zone != chrono_tz::UTC), ..Filter::default() };
     if let Some((api, found)) = search.answer() {
         return Ok(redirect(&link(found, &Links::new(api, &zoned), None)));
@@ -37,14 +40,14 @@ pub async fn search(visit: Visit) -> Result<AnyView> {
         };
         results.push(view! { <Provider value=links>{api_results(found, policy, at)}</Provider> }.into_any());
     }
-    let (answer, query) = (answer(&search, voice), search.typed.clone().unwrap_or_default());
+    let (answer, query) = (answer(&search, locale), search.typed.clone().unwrap_or_default());
     let unknown_zone =
         visit.has_unknown_zone().then(|| view! { <p class="alert" role="status">{t!("zone-unknown")}</p> });
-    let questions = Vec::from_iter(search.questions.iter().map(|each| question(each, name_found(&search), voice)));
-    let (narrowing, searched) = (narrowing_form(&search, voice), searched(&search));
+    let questions = Vec::from_iter(search.questions.iter().map(|each| question(each, name_found(&search), locale)));
+    let (narrowing, searched) = (narrowing_form(&search, locale), searched(&search));
     Ok(view! {
         <Layout title=t!("search-title") query>
-            <Provider value=voice>
+            <Provider value=locale>
                 <div class="heading"><h1>{t!("search-title")}</h1></div>
                 <div class="stack"><p class="answer">{answer}</p> {unknown_zone} {questions} {results} <div class="pair">{narrowing} {searched}</div></div>
             </Provider>
@@ -53,7 +56,7 @@ pub async fn search(visit: Visit) -> Result<AnyView> {
     .into_any())
 }
 
-fn answer(search: &Search, voice: Voice) -> String {
+fn answer(search: &Search, locale: Locale) -> String {
     let (matches, episodes) = (
         search.matches().count(),
         search.apis.iter().map(|found| found.episodes.len() + found.possible_episodes.len()).sum::<usize>(),
@@ -69,7 +72,7 @@ fn answer(search: &Search, voice: Voice) -> String {
         (0, ..) => t!("search-nothing"),
         (_, _, Some(ErrorBody::Idempotency)) if has_idempotency_key && !has_hit => t!("search-owner-unknown"),
         (_, Some(moment), _) if !has_hit => {
-            let (time, zone) = (in_words(moment, voice), zone_label(moment.zone));
+            let (time, zone) = (in_words(moment, locale), zone_label(moment.zone));
             match moment.to {
                 _ if has_more => t!("search-many", episodes = episodes, time = time, zone = zone),
                 Some(_) => t!("search-during", episodes = episodes, time = time, zone = zone),
@@ -84,15 +87,15 @@ fn answer(search: &Search, voice: Voice) -> String {
 }
 
 /// In its own zone.
-fn in_words(moment: Moment, voice: Voice) -> String {
-    let voice = Voice { zone: moment.zone, ..voice };
-    moment.to.map_or_else(|| voice.minute(moment.at), |to| voice.period(Period { from: moment.at, to }))
+fn in_words(moment: Moment, locale: Locale) -> String {
+    let locale = Locale { zone: moment.zone, ..locale };
+    moment.to.map_or_else(|| locale.minute(moment.at), |to| locale.period(Period { from: moment.at, to }))
 }
 
 /// Each choice searches again for `name`, so that the rest of the ticket stays out of the address.
-fn question(question: &Question, name: Option<String>, voice: Voice) -> AnyView {
+fn question(question: &Question, name: Option<String>, locale: Locale) -> AnyView {
     let choices = question.choices.iter().map(|&choice| {
-        let label = format!("{} ({})", in_words(choice, voice), zone_label(choice.zone));
+        let label = format!("{} ({})", in_words(choice, locale), zone_label(choice.zone));
         let again =
             Filter { q: name.clone(), at: Some(choice.at), to: choice.to, tz: Some(choice.zone), ..Filter::default() };
         let href = name.is_some().then(|| with_query("/search", &again));
@@ -118,7 +121,7 @@ fn link(found: &Match, links: &Links, at: Option<Time>) -> String {
         Match::Tenant { tenant } => links.tenant(tenant),
         Match::Key { key, tenant } => links.key(tenant.as_deref(), key),
         Match::Address { ip, last_seen } => {
-            let is_recent = now() - *last_seen < headroom_engine::HOUR / 2;
+            let is_recent = now() - *last_seen < headroom_model::time::HOUR / 2;
             let links = if at.is_some() || is_recent { links.clone() } else { links.near(*last_seen) };
             ip.parse().map(|Network(network)| links.address(network)).unwrap_or_default()
         }
@@ -129,7 +132,7 @@ fn link(found: &Match, links: &Links, at: Option<Time>) -> String {
     }
 }
 
-fn api_results(found: ApiSearch, policy: std::sync::Arc<headroom_engine::Policy>, at: Option<Time>) -> AnyView {
+fn api_results(found: ApiSearch, policy: std::sync::Arc<headroom_model::policy::Policy>, at: Option<Time>) -> AnyView {
     let links = Links::current();
     let tenant = found.matches.iter().find_map(|found| match found {
         Match::Tenant { tenant } | Match::Key { tenant: Some(tenant), .. } => Some(tenant.clone()),
@@ -137,7 +140,7 @@ fn api_results(found: ApiSearch, policy: std::sync::Arc<headroom_engine::Policy>
     });
     let facts = found.matches.iter().map(|found| {
         let (id, name) = match found {
-            Match::Hit { id, hit } => ("match-hit", format!("{id} · {}", Voice::current().second(hit.ts))),
+            Match::Hit { id, hit } => ("match-hit", format!("{id} · {}", Locale::current().second(hit.ts))),
             Match::Tenant { tenant } => ("column-tenant", tenant.clone()),
             Match::Key { key, .. } => ("column-key", key.clone()),
             Match::Address { ip, .. } => ("column-address", ip.clone()),
@@ -160,10 +163,10 @@ fn api_results(found: ApiSearch, policy: std::sync::Arc<headroom_engine::Policy>
 }
 
 /// Asks for what a ticket without an id must give instead.
-fn narrowing_form(search: &Search, voice: Voice) -> AnyView {
+fn narrowing_form(search: &Search, locale: Locale) -> AnyView {
     let named = name_found(search);
     let what = t!(if search.body == Some(ErrorBody::Idempotency) { "search-what-conflict" } else { "search-what" });
-    let local = |time| voice.format(time, "%Y-%m-%dT%H:%M");
+    let local = |time| locale.format(time, "%Y-%m-%dT%H:%M");
     // With a question open, a time filled in here would pass for the ticket's.
     let at = search.at.or_else(|| search.questions.is_empty().then(now)).map(local);
     let to = search.to.map(local);
@@ -173,7 +176,7 @@ fn narrowing_form(search: &Search, voice: Voice) -> AnyView {
                 <label>{what} <input name="q" value=named required autocomplete="off" spellcheck="false" /></label>
                 <label>{t!("search-when")} <input type="datetime-local" name="at" value=at required /></label>
                 <label>{t!("search-until")} <input type="datetime-local" name="to" value=to /></label>
-                <ZoneField zone=voice.zone />
+                <ZoneField zone=locale.zone />
                 <button class="button is-primary">{t!("search-find")}</button>
             </form>
         </Panel>
@@ -189,7 +192,7 @@ fn searched(search: &Search) -> AnyView {
     let facts = search.apis.iter().map(|ApiSearch { api, status, .. }| {
         let since = status
             .first_minute
-            .map(|first| t!("searched-since", hits = status.hits, time = Voice::current().minute(first)));
+            .map(|first| t!("searched-since", hits = status.hits, time = Locale::current().minute(first)));
         let waiting = backlog(status);
         Some((
             api.clone(),

@@ -1,6 +1,6 @@
 //! Who are you?
 
-use headroom_store::Result;
+use headroom_store::error::Result;
 use leptos::prelude::*;
 
 use crate::components::{Field, Layout, PostForm, outcome};

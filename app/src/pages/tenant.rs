@@ -2,17 +2,21 @@
 
 mod key;
 
-use headroom_engine::{Kind, Per, Policy};
+use headroom_model::cause::Kind;
+use headroom_model::policy::Policy;
+use headroom_model::subject::Per;
+use headroom_service::links::Links;
+use headroom_service::portal::HitSplit;
+use headroom_service::support::TenantCase;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::{Filter, Group, required};
 use headroom_store::read::{Buckets, HitBucket, IdempotencyReport, Outcomes, PatternTotal, StepHarm};
-use headroom_store::{Filter, Group, Result, required};
 use leptos::prelude::*;
 
 use super::tenant_usage::usage_panels;
 use crate::components::{Content, Coverage, Empty, EpisodeList, HitsChart, Panel, Stat, Table, count};
-use crate::links::Links;
-use crate::portal::HitSplit;
-use crate::support::TenantCase;
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::{ApiVisit, Visit};
 
 const EPISODES: u16 = 4;
@@ -38,7 +42,7 @@ pub async fn tenant(visit: ApiVisit) -> Result<Content> {
         (Buckets::over(*period), Filter { page_size: Some(EPISODES), ..own.clone() }.during(*period));
     let (named, case, volume, peaks, hits, episodes) = tokio::try_join!(
         reader.of_tenant(tenant),
-        TenantCase::open(reader, tenant, *period, Voice::current()),
+        TenantCase::open(reader, tenant, *period, Locale::current()),
         reader.volume(buckets),
         reader.usage_over_time(buckets, tenant),
         reader.hits_over_time(buckets, Some(tenant)),
@@ -148,14 +152,14 @@ fn idempotency(
     IdempotencyReport { patterns, duplicates_prevented, too_large }: IdempotencyReport,
     policy: &Policy,
 ) -> AnyView {
-    let (voice, links) = (Voice::current(), Links::current());
+    let (locale, links) = (Locale::current(), Links::current());
     let errors = patterns.iter().map(|total| total.hits).sum();
     let rows = patterns.into_iter().map(|PatternTotal { pattern, hits, keys, example }| {
         view! {
             <tr class="row">
                 <td><a class="row-link" href=links.hit(example)>{t!(format!("pattern-{pattern}"))}</a></td>
                 {count(hits, "number")} {count(keys, "number")}
-                <td class="wide prose muted">{voice.pattern_remedies(policy, pattern).join(" ")}</td>
+                <td class="wide prose muted">{locale.pattern_remedies(policy, pattern).join(" ")}</td>
             </tr>
         }
         .into_any()
@@ -164,9 +168,9 @@ fn idempotency(
     view! {
         <Panel title=t!("split-idempotency")>
             <div class="stats">
-                <Stat label=t!("idempotency-errors") value=voice.number(errors) />
-                <Stat label=t!("duplicates-prevented") value=voice.number(duplicates_prevented) />
-                <Stat label=t!("too-large") value=voice.number(too_large) />
+                <Stat label=t!("idempotency-errors") value=locale.number(errors) />
+                <Stat label=t!("duplicates-prevented") value=locale.number(duplicates_prevented) />
+                <Stat label=t!("too-large") value=locale.number(too_large) />
             </div>
             <Table columns=PATTERN_COLUMNS rows empty=t!("no-idempotency-errors") />
         </Panel>

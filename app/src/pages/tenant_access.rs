@@ -1,20 +1,22 @@
 //! How do I get this tenant into its portal, and what does it see there?
 
-use headroom_engine::{DAY, HOUR};
-use headroom_store::{Last, Result, required};
+use headroom_model::time::{DAY, HOUR};
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::{Last, required};
 use leptos::prelude::*;
 
 use crate::components::{Choice, Content, CredentialTable, Field, Panel, PostForm, outcome};
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::{ApiVisit, Visit};
 
 const LIFETIMES: [i64; 4] = [HOUR, DAY, 7 * DAY, 30 * DAY];
 
 pub async fn tenant_access(ApiVisit { installation, reader, filter, .. }: ApiVisit) -> Result<Content> {
     let tenant = reader.of_tenant(required("tenant", filter.tenant.as_deref())?).await?;
-    let desk = installation.store.tenant_desk(Visit::current().scope()?, reader.api()).await?;
-    let credentials = desk.links(tenant.id()).await?;
-    let lifetimes = LIFETIMES.map(|length| (Last(length).to_string(), Voice::current().length(length))).into();
+    let admin = installation.store.tenant_admin(Visit::current().scope()?, reader.api()).await?;
+    let credentials = admin.links(tenant.id()).await?;
+    let lifetimes = LIFETIMES.map(|length| (Last(length).to_string(), Locale::current().length(length))).into();
     let (name, id) = (tenant.name().map(String::from), tenant.id().to_owned());
     let body = view! {
         {outcome()}

@@ -1,12 +1,15 @@
 //! A tenant's usage: one panel for each limit that counts by tenant or key.
 
-use headroom_engine::{MILLISECOND, NEAR_LIMIT_PCT, Policy};
+use headroom_model::findings::NEAR_LIMIT_PCT;
+use headroom_model::policy::Policy;
+use headroom_model::time::MILLISECOND;
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
 use headroom_store::read::{KeyUsage, LimitUsage, Measures, UsageBucket};
 use leptos::prelude::*;
 
 use crate::components::{Coverage, Empty, Meter, PeakChart, Stat, Table, count, limit_label};
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 
 const MOST_KEYS: usize = 20;
 const KEY_COLUMNS: &[(&str, &str)] = &[
@@ -24,7 +27,7 @@ pub fn usage_panels(
     policy: &Policy,
     tenant: Option<&str>,
 ) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let (used, idle): (Vec<_>, Vec<_>) = limits.iter().partition(|usage| usage.total.requests > 0);
     let panels = used.iter().map(|usage| {
         let peaks = peaks.iter().filter(|bucket| bucket.limit == usage.limit).map(|bucket| (bucket.start, bucket.peak, bucket.refused));
@@ -35,7 +38,7 @@ pub fn usage_panels(
     let idle = match (idle.is_empty(), used.is_empty()) {
         (true, true) => Some(t!("usage-no-limits")),
         (true, false) => None,
-        (false, _) => Some(t!("usage-idle", limits = voice.list(&idle, "or"))),
+        (false, _) => Some(t!("usage-idle", limits = locale.list(&idle, "or"))),
     };
     view! {
         {(!used.is_empty()).then(|| view! { <div class="pair">{panels.collect_view()}</div> })}
@@ -45,13 +48,13 @@ pub fn usage_panels(
 }
 
 fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: Option<&str>) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let Measures { requests, refused, peak, windows_near, blocked_ms, .. } = usage.total;
     let max = usage.max;
     let allowance = policy
         .limit(&usage.limit)
         .map(|limit| limit.for_caller(tenant, usage.peak_key.as_deref()))
-        .map(|limit| t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string()));
+        .map(|limit| t!("allowance-per", allowance = locale.allowance(limit), per = limit.per.to_string()));
     view! {
         <section class="panel">
             <header>
@@ -59,10 +62,10 @@ fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: Option<&st
                 <Meter peak max />
             </header>
             <div class="stats">
-                <Stat label=t!("column-peak") value=voice.number(peak) note=t!("of-max", max = max) />
-                <Stat label=t!("column-refused") value=voice.number(refused) note=t!("of-max", max = requests) />
-                <Stat label=t!("column-blocked") value=voice.length(blocked_ms * MILLISECOND) />
-                <Stat label=t!("windows-near", pct = NEAR_LIMIT_PCT) value=voice.number(windows_near) />
+                <Stat label=t!("column-peak") value=locale.number(peak) note=t!("of-max", max = max) />
+                <Stat label=t!("column-refused") value=locale.number(refused) note=t!("of-max", max = requests) />
+                <Stat label=t!("column-blocked") value=locale.length(blocked_ms * MILLISECOND) />
+                <Stat label=t!("windows-near", pct = NEAR_LIMIT_PCT) value=locale.number(windows_near) />
             </div>
             {chart}
             {(!usage.keys.is_empty()).then(|| keys(usage, tenant))}
@@ -72,7 +75,7 @@ fn panel(usage: &LimitUsage, chart: AnyView, policy: &Policy, tenant: Option<&st
 }
 
 fn keys(usage: &LimitUsage, tenant: Option<&str>) -> AnyView {
-    let (voice, links) = (Voice::current(), Links::current());
+    let (locale, links) = (Locale::current(), Links::current());
     let rows = usage.keys.iter().take(MOST_KEYS).map(|KeyUsage { key, max, measures }| {
         let name = match key {
             Some(key) => view! { <a class="row-link code" href=links.key(tenant, key)>{key.clone()}</a> }.into_any(),
@@ -83,7 +86,7 @@ fn keys(usage: &LimitUsage, tenant: Option<&str>) -> AnyView {
                 <td class="name">{name}</td>
                 <td><Meter peak=measures.peak max=*max /></td>
                 {count(measures.requests, "number wide")} {count(measures.refused, "number")}
-                <td class="number wide">{voice.length(measures.blocked_ms * MILLISECOND)}</td>
+                <td class="number wide">{locale.length(measures.blocked_ms * MILLISECOND)}</td>
             </tr>
         }
         .into_any()

@@ -1,14 +1,19 @@
 //! What happened to this journey, or under this idempotency key?
 
-use headroom_engine::{HitRef, JourneyOutcome, KeyStep, Role, Time};
+use headroom_analysis::link::KeyStep;
+use headroom_model::findings::{HitRef, JourneyOutcome};
+use headroom_model::route::Role;
+use headroom_model::time::Time;
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::required;
 use headroom_store::read::{JourneyTimeline, KeyOwner, KeyTimeline, KeyUse, TimelineEntry};
-use headroom_store::{Result, required};
 use itertools::Itertools;
 use leptos::prelude::*;
 
 use crate::components::{Content, Empty, Facts, RequestTable, Row, fact, hit_label, label, scope_class};
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::ApiVisit;
 
 pub async fn journey(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
@@ -22,7 +27,7 @@ pub async fn journey(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
     let is_finished =
         entries.iter().any(|entry| role(entry) == Some(Role::Finish) && (200..300).contains(&entry.request.status));
 
-    let (requests, length) = (entries.len(), Voice::current().length(last.ts - first.ts));
+    let (requests, length) = (entries.len(), Locale::current().length(last.ts - first.ts));
     let answer = match last_interruption {
         Some(hit) => {
             let outcome = hit.journey_outcome.unwrap_or(JourneyOutcome::Unknown).to_string();
@@ -82,7 +87,7 @@ fn choice_of_owner(key: &str, owners: &[KeyOwner], at: Option<Time>) -> Content 
 pub fn key_uses(KeyTimeline { uses, is_cut, .. }: KeyTimeline, marked: Option<HitRef>) -> AnyView {
     let rows = uses.into_iter().map(|KeyUse { step, entry: TimelineEntry { request, hit } }| {
         let differs = hit.as_ref().and_then(|hit| hit.differs.as_deref()).filter(|parts| !parts.is_empty());
-        let differs = differs.map(|parts| t!("differs-in", parts = Voice::current().differences(parts)));
+        let differs = differs.map(|parts| t!("differs-in", parts = Locale::current().differences(parts)));
         let text = [t!(format!("step-{step}"))].into_iter().chain(differs).join(" · ");
         let outcome = match &hit {
             Some(hit) => label(scope_class(hit.kind, hit.scope), text),

@@ -1,15 +1,18 @@
 //! Which hits would a changed policy have spared, caused or only moved?
 
-use headroom_engine::what_if::{LimitShift, Report, Shift, TenantShift};
-use headroom_engine::{Kind, Policy};
+use headroom_model::cause::Kind;
+use headroom_model::policy::Policy;
+use headroom_model::what_if::{LimitShift, Report, Shift, TenantShift};
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
+use headroom_store::error::{Error, Result};
+use headroom_store::filter::Filter;
 use headroom_store::read::StaffReader;
 use headroom_store::what_if::Run;
-use headroom_store::{Error, Filter, Result};
 use leptos::prelude::*;
 
 use crate::components::{Content, Panel, PostForm, Table, count, label, live_switch, scope_class};
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::{ApiVisit, Visit};
 
 const POLL_MS: u64 = 500;
@@ -31,19 +34,19 @@ const fn shift_columns(first: &'static str) -> [(&'static str, &'static str); 6]
 pub async fn what_if(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let id = filter.id.as_deref().and_then(|id| id.parse().ok());
     let run = reader.what_if(id.ok_or_else(|| Error::Invalid("`id` must be a what-if's number".into()))?).await?;
-    let voice = Voice::current();
+    let locale = Locale::current();
     let (answer, body) = match &run.report {
-        Some(report) => (voice.what_if(report), findings(&reader, &run, report, &filter)?),
+        Some(report) => (locale.what_if(report), findings(&reader, &run, report, &filter)?),
         None => (t!(format!("what-if-{}-answer", run.state), pct = run.progress_pct), progress(&run)?),
     };
     let policy = view! {
         <details class="panel fold policy-text"><summary>{t!("what-if-policy")}</summary> <pre tabindex="0">{run.policy.clone()}</pre></details>
     };
-    let changes = if run.changes.is_empty() { vec![voice.changes(&[])] } else { run.changes.clone() };
+    let changes = if run.changes.is_empty() { vec![locale.changes(&[])] } else { run.changes.clone() };
     let changes = changes.into_iter().map(|change| view! { <li class="chip code">{change}</li> });
     let body =
         view! { <ul class="changes" aria-label=t!("column-change")>{changes.collect_view()}</ul> {body} {policy} };
-    let content = Content::new(voice.period(run.period()), answer, body).of_kind(t!("section-what-ifs")).timeless();
+    let content = Content::new(locale.period(run.period()), answer, body).of_kind(t!("section-what-ifs")).timeless();
     let url = format!("/api/v1/{}/what-ifs/{}", reader.api(), run.id);
     Ok(if run.state.is_over() { content } else { content.with_action(live_switch(vec![url], run.revision(), POLL_MS)) })
 }
@@ -64,7 +67,7 @@ fn progress(run: &Run) -> Result<AnyView> {
 }
 
 fn findings(reader: &StaffReader, run: &Run, report: &Report, filter: &Filter) -> Result<AnyView> {
-    let (voice, changed) = (Voice::current(), run.policy.parse::<Policy>()?);
+    let (locale, changed) = (Locale::current(), run.policy.parse::<Policy>()?);
     let links = Links::new(reader.api(), &filter.clone().during(run.period()));
     let limits = report.limits.iter().map(|LimitShift { limit, shift }| {
         let known =
@@ -82,14 +85,14 @@ fn findings(reader: &StaffReader, run: &Run, report: &Report, filter: &Filter) -
     let (limits, tenants) = (limits.collect(), tenants.collect());
     let cut = (report.tenants.len() > MOST_TENANTS)
         .then(|| view! { <p class="empty">{t!("what-if-cut", shown = MOST_TENANTS)}</p> });
-    let moves = Vec::from_iter(report.moves.iter().map(|each| view! { <p class="aside">{voice.moved(each)}</p> }));
+    let moves = Vec::from_iter(report.moves.iter().map(|each| view! { <p class="aside">{locale.moved(each)}</p> }));
     let caveats =
-        voice.caveats(reader, run.period(), report).into_iter().map(|text| view! { <p class="alert">{text}</p> });
+        locale.caveats(reader, run.period(), report).into_iter().map(|text| view! { <p class="alert">{text}</p> });
     let Shift { vanished, appeared, moved, .. } = report.total;
     let tiles = [("vanish", vanished), ("appear", appeared), ("move", moved)].map(|(what, hits)| {
         view! {
             <div class="panel tile" class:is-idle=hits == 0>
-                <span>{t!(format!("column-{what}"))}</span> <strong>{voice.number(hits)}</strong>
+                <span>{t!(format!("column-{what}"))}</span> <strong>{locale.number(hits)}</strong>
                 <span class="note">{t!(format!("what-if-{what}-note"))}</span>
             </div>
         }

@@ -1,14 +1,18 @@
 //! What shall we try, and what has been tried?
 
-use headroom_engine::{Algorithm, Limit, Per, Policy, SECOND};
+use headroom_model::policy::{Algorithm, Limit, Policy};
+use headroom_model::subject::Per;
+use headroom_model::time::SECOND;
+use headroom_service::links::what_if_link;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::Filter;
 use headroom_store::what_if::Run;
-use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 use strum::VariantArray;
 
 use crate::components::{CodeArea, Content, Panel, PostForm, Table, limit_label, outcome};
-use crate::links::what_if_link;
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::{ApiVisit, Visit};
 
 const COLUMNS: &[(&str, &str)] =
@@ -19,8 +23,11 @@ pub async fn what_ifs(ApiVisit { reader, filter, period, .. }: ApiVisit) -> Resu
     let rows = reader.what_ifs().await?.into_iter().map(|run| row(run, reader.api(), &kept)).collect();
     let may_start = Visit::current().scope()?.role().plans();
     let form = may_start.then(|| form(reader.policy_during(period)));
-    let answer =
-        if may_start { t!("what-ifs-answer", when = Voice::current().when(&filter)) } else { t!("what-ifs-read-only") };
+    let answer = if may_start {
+        t!("what-ifs-answer", when = Locale::current().when(&filter))
+    } else {
+        t!("what-ifs-read-only")
+    };
     let body = view! {
         {outcome()} {form}
         <Panel title=t!("what-ifs-earlier")><Table columns=COLUMNS rows empty=t!("no-what-ifs") /></Panel>
@@ -82,16 +89,16 @@ fn limit_fields(limit: &Limit) -> AnyView {
 }
 
 fn row(run: Run, api: &str, kept: &Filter) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let result = match &run.report {
-        Some(report) => format!("{} → {}", voice.number(report.total.before), voice.number(report.total.after)),
+        Some(report) => format!("{} → {}", locale.number(report.total.before), locale.number(report.total.after)),
         None => t!(format!("what-if-{}", run.state)),
     };
     view! {
         <tr class="row">
-            <td class="prose"><a class="row-link" href=what_if_link(api, run.id, kept)>{voice.changes(&run.changes)}</a></td>
-            <td class="roomy time">{voice.period(run.period())}</td>
-            <td class="wide prose">{run.created_by} <div class="note">{voice.minute(run.created_at)}</div></td>
+            <td class="prose"><a class="row-link" href=what_if_link(api, run.id, kept)>{locale.changes(&run.changes)}</a></td>
+            <td class="roomy time">{locale.period(run.period())}</td>
+            <td class="wide prose">{run.created_by} <div class="note">{locale.minute(run.created_at)}</div></td>
             <td class="number">{result}</td>
         </tr>
     }

@@ -5,7 +5,8 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use headroom_formats::{Chunks, Source};
+use headroom_formats::chunks::Chunks;
+use headroom_formats::source::Source;
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use prost::Message;
 

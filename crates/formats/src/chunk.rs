@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use bumpalo::Bump;
-use headroom_engine::{Event, Place};
+use headroom_model::event::{Event, Place};
 use memchr::{memchr, memchr_iter};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::decoders::{Heading, Reader, Request, Signal};
-use crate::{Ignored, Reason, Source, Tally, likely_format};
+use crate::guess::likely_format;
+use crate::source::Source;
+use crate::tally::{Ignored, Reason, Tally};
 
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// An OTLP request is one line, or has none, however many records it holds.

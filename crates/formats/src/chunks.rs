@@ -3,14 +3,15 @@
 use std::io::{self, Read};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-use headroom_engine::Place;
+use headroom_model::event::Place;
 use memchr::{memchr, memchr_iter, memrchr};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::chunk::{Content, data_lines};
-use crate::decoders::{Decoder, Heading, is_protobuf};
+use crate::chunk::{Chunk, Content, MAX_LINE_BYTES, MAX_OTLP_BYTES, data_lines};
+use crate::decoders::{Decoder, Heading, Signal, is_protobuf};
 use crate::documents::Documents;
-use crate::{Chunk, MAX_LINE_BYTES, MAX_OTLP_BYTES, Reason, Signal, Source};
+use crate::source::Source;
+use crate::tally::Reason;
 
 /// Large enough to make blocks that compress well, small enough to keep a few in memory.
 const CHUNK_BYTES: u64 = 4 << 20;

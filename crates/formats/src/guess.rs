@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
+use crate::chunks::Chunks;
 use crate::decoders::is_protobuf;
-use crate::{Chunks, Ignored, Source, Tally};
+use crate::source::Source;
+use crate::tally::{Ignored, Tally};
 
 /// How much of a log [`likely_format`] looks at.
 pub const SAMPLE_BYTES: usize = 64 << 10;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use headroom_engine::Event;
+use headroom_model::event::Event;
 
 /// Enough to recognise them by. An API may have a host for each tenant.
 const NAMES_KEPT: usize = 5;

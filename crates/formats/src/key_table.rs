@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use headroom_engine::Event;
-use headroom_engine::secrets::{LONGEST_PLAIN_NAME, is_fingerprint, is_plainly_secret};
+use headroom_model::event::Event;
+use headroom_model::secrets::{LONGEST_PLAIN_NAME, fingerprint, is_fingerprint, is_plainly_secret};
 
-use crate::fingerprint;
 use crate::pairs::{Columns, KEY_HEADINGS, Pair, TENANT_HEADINGS, TableError, check_name, read_pairs};
 
 const COLUMNS: Columns = Columns {

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use headroom_engine::secrets::is_plainly_secret;
+use headroom_model::secrets::is_plainly_secret;
 use regex::Regex;
 
 use crate::secrets::is_secret_name;

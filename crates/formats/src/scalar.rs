@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use bumpalo::Bump;
 use regex::Regex;
 
-use crate::Reason;
+use crate::tally::Reason;
 
 /// Its tag is a whole word, so that copying one just written does not stall the processor.
 #[derive(Debug, Clone, Copy)]

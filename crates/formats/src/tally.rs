@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{Event, Time};
+use headroom_model::event::Event;
+use headroom_model::time::Time;
 
-use crate::Hosts;
+use crate::hosts::Hosts;
 use crate::sample::scrubbed;
 
 /// How many line numbers are kept for each reason. Counts are exact.

@@ -1,6 +1,6 @@
 //! Tenants' display names, from CSV.
 
-use headroom_engine::secrets::is_plainly_secret;
+use headroom_model::secrets::is_plainly_secret;
 
 use crate::pairs::{Columns, NAME_HEADINGS, Pair, TENANT_HEADINGS, TableError, check_name, read_pairs};
 

@@ -1,5 +1,7 @@
-use headroom_engine::Event;
-use headroom_formats::{Chunks, Reason, Source, Tally};
+use headroom_formats::chunks::Chunks;
+use headroom_formats::source::Source;
+use headroom_formats::tally::{Reason, Tally};
+use headroom_model::event::Event;
 use serde_json::{Value, json};
 
 /// The API key in every fixture.

@@ -1,6 +1,6 @@
 //! Tables as people export them and spreadsheets save them.
 
-use headroom_formats::Reason;
+use headroom_formats::tally::Reason;
 use serde_json::json;
 
 use crate::common::{decode, field, fixture, preset, read, source};

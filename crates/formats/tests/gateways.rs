@@ -1,7 +1,9 @@
 //! What each gateway means by its log: who answered, which host was asked for, and what spent no budget.
 
-use headroom_engine::Coverage;
-use headroom_formats::{Chunks, Ignored, Reason, Source};
+use headroom_formats::chunks::Chunks;
+use headroom_formats::source::Source;
+use headroom_formats::tally::{Ignored, Reason};
+use headroom_model::origin::Coverage;
 use serde_json::{Value, json};
 
 use crate::common::{collect, field, fixture, preset, read, source};

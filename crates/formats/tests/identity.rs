@@ -1,7 +1,7 @@
 //! What an event without an id is known by.
 
-use headroom_engine::Place;
-use headroom_formats::Chunks;
+use headroom_formats::chunks::Chunks;
+use headroom_model::event::Place;
 
 use crate::common::{collect, fixture, preset};
 

@@ -1,6 +1,6 @@
 //! Native events and combined logs, in every spelling and layout.
 
-use headroom_formats::Reason;
+use headroom_formats::tally::Reason;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};

@@ -1,6 +1,7 @@
 //! nginx's `log_format`, and its refusals.
 
-use headroom_formats::{Reason, Source};
+use headroom_formats::source::Source;
+use headroom_formats::tally::Reason;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;

@@ -1,4 +1,7 @@
-use headroom_formats::{Chunks, Ignored, MAX_OTLP_BYTES, Reason, Signal};
+use headroom_formats::chunk::MAX_OTLP_BYTES;
+use headroom_formats::chunks::Chunks;
+use headroom_formats::decoders::Signal;
+use headroom_formats::tally::{Ignored, Reason};
 use opentelemetry_proto::tonic::collector::logs::v1::ExportLogsServiceRequest;
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use prost::Message;

@@ -1,6 +1,8 @@
 //! What holds for every preset, shown on its fixture.
 
-use headroom_formats::{Ignored, Reason, Source, likely_format};
+use headroom_formats::guess::likely_format;
+use headroom_formats::source::Source;
+use headroom_formats::tally::{Ignored, Reason};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;

@@ -1,6 +1,8 @@
 //! No secret reaches an event, a message or a sample.
 
-use headroom_formats::{KeyTable, Source, fingerprint};
+use headroom_formats::key_table::KeyTable;
+use headroom_formats::source::Source;
+use headroom_model::secrets::fingerprint;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};

@@ -1,5 +1,6 @@
-use headroom_engine::{Coverage, Identity, Origin, SourceId};
-use headroom_formats::{Chunks, Source};
+use headroom_formats::chunks::Chunks;
+use headroom_formats::source::Source;
+use headroom_model::origin::{Coverage, Identity, Origin, SourceId};
 use serde_json::{Value, json};
 
 use crate::common::{collect, decode, field, fixture, preset, source};

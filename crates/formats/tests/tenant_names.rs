@@ -1,4 +1,4 @@
-use headroom_formats::TenantNames;
+use headroom_formats::tenant_names::TenantNames;
 
 #[test]
 fn names_are_read_however_the_file_was_saved() {

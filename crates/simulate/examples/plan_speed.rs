@@ -4,7 +4,7 @@
 
 use std::time::Instant;
 
-use headroom_engine::Policy;
+use headroom_model::policy::Policy;
 use headroom_simulate::planner::{Launch, Plan};
 
 #[global_allocator]

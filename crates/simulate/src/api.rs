@@ -5,7 +5,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
-use headroom_engine::{Event, Idempotency, Limiter, MILLISECOND, Micros, Policy, Refused, Request, Role, SECOND, Time};
+use headroom_limits::limiter::{Limiter, Refused};
+use headroom_model::event::Event;
+use headroom_model::policy::{Idempotency, Policy};
+use headroom_model::request::Request;
+use headroom_model::route::Role;
+use headroom_model::time::{MILLISECOND, Micros, SECOND, Time};
 
 /// What an API puts in the `Retry-After` of a 429.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,7 +85,7 @@ fn deduplicate<'a>(
     request: &Request,
 ) -> Event<'a> {
     let Some(key) = rules.key_of(request).filter(|_| !request.failed_authentication()) else { return call };
-    let refuse = |answer: &'a headroom_engine::Answer| Event {
+    let refuse = |answer: &'a headroom_model::policy::Answer| Event {
         status: answer.status,
         error: Some(&answer.error),
         duration_ms: Some(3),

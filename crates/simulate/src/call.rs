@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use headroom_engine::Event;
+use headroom_model::event::Event;
 
 #[derive(Debug, Clone)]
 pub struct Caller {

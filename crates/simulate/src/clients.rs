@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
-use headroom_engine::{MINUTE, Micros, Role, Route, SECOND, Time};
+use headroom_model::route::{Role, Route};
+use headroom_model::time::{MINUTE, Micros, SECOND, Time};
 use rand::RngExt;
 
-use crate::{Call, Caller, Client, Stage};
+use crate::call::{Call, Caller};
+use crate::simulation::{Client, Stage};
 
 /// A stretch of activity that recurs by the clock.
 #[derive(Debug, Clone, Copy)]

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use headroom_engine::{Event, MILLISECOND, Micros, Policy, Time};
+use headroom_model::event::Event;
+use headroom_model::policy::Policy;
+use headroom_model::time::{MILLISECOND, Micros, Time};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use crate::{Answer, Api, Call};
+use crate::api::{Answer, Api};
+use crate::call::Call;
 
 pub trait Client: Send {
     /// Gives how long to wait before acting again, or nothing once it is done.

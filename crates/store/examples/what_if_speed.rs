@@ -5,12 +5,15 @@
 use std::error::Error;
 use std::time::Instant;
 
-use headroom_engine::{MINUTE, Policy, Time};
+use headroom_model::policy::Policy;
+use headroom_model::time::{MINUTE, Time};
 use headroom_postgres::Postgres;
-use headroom_simulate::preset_traffic;
+use headroom_simulate::scenarios::preset_traffic;
+use headroom_store::analysis::Turn;
+use headroom_store::blocks::Batch;
+use headroom_store::database::{Server, Store};
 use headroom_store::read::StaffReader;
 use headroom_store::what_if::{Change, Step};
-use headroom_store::{Batch, Server, Store, Turn};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -9,8 +9,10 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgSslMode};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, PgPool, Row};
 use url::Url;
 
+use crate::access::Scope;
+use crate::error::{Error, Result};
 use crate::shared::Shared;
-use crate::{Error, Inlet, Result, Scope};
+use crate::sources::Inlet;
 
 /// In each of the three pools.
 const MAX_CONNECTIONS: u32 = 8;

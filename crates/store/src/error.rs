@@ -1,4 +1,4 @@
-use crate::Objection;
+use crate::access::ValidationError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -12,7 +12,7 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
     #[error("{0}")]
-    Objection(Objection),
+    Validation(ValidationError),
     /// Passing trouble, which is worth a retry.
     #[error("the database is unavailable: {0}")]
     Unavailable(sqlx::Error),
@@ -34,9 +34,9 @@ impl Error {
     }
 }
 
-impl From<Objection> for Error {
-    fn from(objection: Objection) -> Self {
-        Self::Objection(objection)
+impl From<ValidationError> for Error {
+    fn from(objection: ValidationError) -> Self {
+        Self::Validation(objection)
     }
 }
 
@@ -69,8 +69,8 @@ internal!(
     argon2::password_hash::Error,
     arrow_schema::ArrowError,
     getrandom::Error,
-    headroom_engine::PolicyError,
-    headroom_formats::SourceError,
+    headroom_model::policy::PolicyError,
+    headroom_formats::source::SourceError,
     parquet::errors::ParquetError,
     postcard::Error,
     serde_json::Error,

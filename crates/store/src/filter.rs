@@ -7,11 +7,15 @@ use std::time::Duration;
 
 use chrono::NaiveDateTime;
 use chrono_tz::Tz;
-use headroom_engine::secrets::key_as_kept;
-use headroom_engine::{Basis, Cause, DAY, HitRef, Kind, Micros, Per, Period, Time, parse_length};
+use headroom_model::cause::{Basis, Cause, Kind};
+use headroom_model::findings::HitRef;
+use headroom_model::secrets::key_as_kept;
+use headroom_model::subject::Per;
+use headroom_model::time::{DAY, Micros, Period, Time, parse_length};
 use ipnet::IpNet;
 
-use crate::{Error, Result, now};
+use crate::error::{Error, Result};
+use crate::now;
 
 const DEFAULT_PAGE_SIZE: u16 = 100;
 const MAX_PAGE_SIZE: u16 = 1_000;

@@ -1,8 +1,9 @@
 //! Stores the events that arrive, without bringing back any that Headroom has forgotten.
 
-use crate::blocks::{self, Arrival};
+use crate::blocks::{self, Arrival, Block};
+use crate::database::Store;
+use crate::error::Result;
 use crate::upkeep::{erasure, retention};
-use crate::{Block, Result, Store};
 
 impl Store {
     /// Stores imported events, in one commit.

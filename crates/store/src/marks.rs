@@ -1,10 +1,11 @@
 //! The queue of minutes that wait for analysis.
 
-use headroom_engine::{Micros, Minute, SECOND};
+use headroom_model::time::{Micros, Minute, SECOND};
 use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
 
-use crate::{Result, Store};
+use crate::database::Store;
+use crate::error::Result;
 
 /// Bounds on one pass: its blocks are all in memory, compressed, and its rows are one transaction.
 const MAX_MINUTES: i64 = 2_880;

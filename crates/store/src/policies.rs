@@ -2,13 +2,16 @@
 
 use std::sync::{Arc, LazyLock};
 
-use headroom_engine::{Minute, Policy, Time, Versions};
-use headroom_formats::Source;
+use headroom_formats::source::Source;
+use headroom_model::policy::{Policy, Versions};
+use headroom_model::time::{Minute, Time};
 use quick_cache::sync::Cache;
 use sqlx::PgExecutor;
 
-use crate::access::Deed;
-use crate::{Action, Admin, Error, Result, Store, marks, now, sources};
+use crate::access::{Action, Admin, NewAuditEntry};
+use crate::database::Store;
+use crate::error::{Error, Result};
+use crate::{marks, now, sources};
 
 const MOST_POLICIES_KEPT: usize = 256;
 
@@ -57,7 +60,7 @@ impl Admin {
         .execute(&mut *tx)
         .await?;
         let detail = from.map(|from| from.to_string()).unwrap_or_default();
-        Deed::new(Action::PolicyApplied, detail).in_api(api).record(&mut *tx, &self.actor).await?;
+        NewAuditEntry::new(Action::PolicyApplied, detail).in_api(api).record(&mut *tx, &self.actor).await?;
         tx.commit().await?;
         Ok(effective.map_or(Applied::NewApi, |effective| Applied::NewVersion { effective }))
     }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use quick_cache::sync::Cache;
 use tokio::sync::Mutex;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const MOST_QUESTIONS: usize = 1_024;
 

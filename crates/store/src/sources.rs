@@ -3,13 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use headroom_engine::{MILLISECOND, MINUTE, Micros, SECOND, Time};
-use headroom_formats::{KeyTable, Source, Tally};
+use headroom_formats::key_table::KeyTable;
+use headroom_formats::source::Source;
+use headroom_formats::tally::Tally;
+use headroom_model::time::{MILLISECOND, MINUTE, Micros, SECOND, Time};
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
 
-use crate::access::Deed;
-use crate::{Action, Admin, Error, Result, Scope, Store, now, policies};
+use crate::access::{Action, Admin, NewAuditEntry, Scope};
+use crate::database::Store;
+use crate::error::{Error, Result};
+use crate::{now, policies};
 
 pub(crate) const REJECTION_DAYS: i32 = 7;
 /// How far a sender's clock may be ahead of ours before that is worth a warning.
@@ -133,7 +137,7 @@ impl Admin {
         if source.key_table().iter().len() > 0 {
             replace_keys(&mut tx, api, &source.name, source.key_table()).await?;
         }
-        Deed::new(Action::SourceApplied, &source.name).in_api(api).record(&mut *tx, &self.actor).await?;
+        NewAuditEntry::new(Action::SourceApplied, &source.name).in_api(api).record(&mut *tx, &self.actor).await?;
         Ok(tx.commit().await?)
     }
 
@@ -151,7 +155,7 @@ impl Admin {
         require(&mut tx, api, name).await?;
         replace_keys(&mut tx, api, name, table).await?;
         let detail = format!("{name}: {}", table.iter().len());
-        Deed::new(Action::KeysLoaded, detail).in_api(api).record(&mut *tx, &self.actor).await?;
+        NewAuditEntry::new(Action::KeysLoaded, detail).in_api(api).record(&mut *tx, &self.actor).await?;
         Ok(tx.commit().await?)
     }
 }

@@ -1,7 +1,7 @@
 //! Sends alerts to their destinations.
 
-mod courier;
 mod payload;
 mod reach;
+mod webhook_sender;
 
-pub use courier::Courier;
+pub use webhook_sender::WebhookSender;

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use headroom_app::alerts::Message;
+use headroom_service::alerts::Message;
 use headroom_store::alerts::{Format, Parcel};
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::json;

@@ -6,7 +6,8 @@
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::{Arc, LazyLock};
 
-use headroom_store::{Network, Objection};
+use headroom_store::access::ValidationError;
+use headroom_store::filter::Network;
 use reqwest::Url;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 
@@ -28,12 +29,12 @@ pub struct Reach(pub Arc<[Network]>);
 
 impl Reach {
     /// Checks all that can be known without resolving a name. The client resolves no literal address.
-    pub fn check(&self, url: &str) -> Result<Url, Objection> {
+    pub fn check(&self, url: &str) -> Result<Url, ValidationError> {
         let url = Url::parse(url.trim()).ok();
         let url = url.filter(|url| matches!(url.scheme(), "http" | "https") && url.as_str().len() <= MAX_URL_BYTES);
-        let url = url.ok_or(Objection::NotAUrl)?;
+        let url = url.ok_or(ValidationError::NotAUrl)?;
         match url.host_str().unwrap_or_default().trim_matches(['[', ']']).parse() {
-            Ok(ip) if !self.includes(ip) => Err(Objection::PrivateAddress),
+            Ok(ip) if !self.includes(ip) => Err(ValidationError::PrivateAddress),
             _ => Ok(url),
         }
     }
@@ -105,9 +106,9 @@ mod tests {
             "[::ffff:7f00:1]",
             "example.com@127.0.0.1",
         ] {
-            assert_eq!(check(&format!("https://{host}/hook")), Some(Objection::PrivateAddress), "{host}");
+            assert_eq!(check(&format!("https://{host}/hook")), Some(ValidationError::PrivateAddress), "{host}");
         }
-        assert_eq!(["example.com/hook", "ftp://example.com", ""].map(check), [Some(Objection::NotAUrl); 3]);
+        assert_eq!(["example.com/hook", "ftp://example.com", ""].map(check), [Some(ValidationError::NotAUrl); 3]);
         assert_eq!(check(" https://example.com/hook "), None);
     }
 }

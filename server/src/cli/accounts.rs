@@ -1,8 +1,9 @@
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use headroom_app::text::Voice;
-use headroom_engine::SECOND;
-use headroom_store::{Account, Admin, Error, Revocations, Role};
+use headroom_model::time::SECOND;
+use headroom_service::text::Locale;
+use headroom_store::access::{Account, Admin, Revocations, Role};
+use headroom_store::error::Error;
 use itertools::Itertools;
 
 use super::database::Database;
@@ -80,7 +81,7 @@ impl AccountCommand {
 }
 
 fn print(revocations: &Revocations) {
-    for sentence in Voice::default().revocations(revocations) {
+    for sentence in Locale::default().revocations(revocations) {
         println!("{sentence}");
     }
 }
@@ -89,7 +90,7 @@ fn staff_role() -> impl TypedValueParser<Value = Role> {
     PossibleValuesParser::new(Role::STAFF.map(<&str>::from)).try_map(|name| name.parse::<Role>())
 }
 
-async fn find(admin: &Admin, name: &str) -> headroom_store::Result<i64> {
+async fn find(admin: &Admin, name: &str) -> headroom_store::error::Result<i64> {
     let is_named =
         |account: &Account| account.email.eq_ignore_ascii_case(name.trim()) || account.id.to_string() == name;
     match admin.accounts().await?.into_iter().filter(is_named).at_most_one() {

@@ -1,15 +1,15 @@
 use anyhow::{Result, bail};
-use headroom_app::alerts::Message;
-use headroom_app::text::{Language, Voice};
-use headroom_engine::SECOND;
-use headroom_engine::alerts::Rule;
+use headroom_model::alerts::Rule;
+use headroom_model::time::SECOND;
+use headroom_service::alerts::Message;
+use headroom_service::text::{Language, Locale};
 use headroom_store::alerts::{Delivery, Destination, Format, RuleSetting};
 
 use super::database::Database;
 use super::one_of;
 use super::output::{or_dash, print_table};
 use super::serve::Address;
-use crate::alerts::Courier;
+use crate::alerts::WebhookSender;
 
 #[derive(clap::Subcommand)]
 pub enum DestinationCommand {
@@ -69,9 +69,10 @@ impl DestinationCommand {
     pub async fn run(self) -> Result<()> {
         match self {
             Self::Add { name, url, format, api, lang, address } => {
-                let courier = Courier::from_env(address.public()?)?;
-                let add =
-                    async |admin| courier.add_destination(&admin, (&name, &url), format, api.as_deref(), lang).await;
+                let webhook_sender = WebhookSender::from_env(address.public()?)?;
+                let add = async |admin| {
+                    webhook_sender.add_destination(&admin, (&name, &url), format, api.as_deref(), lang).await
+                };
                 let secret = Database::administer(add).await?;
                 eprintln!("Added {name}. `headroom destination test` sends it a message.");
                 secret.iter().for_each(|secret| println!("{}", secret.reveal()));
@@ -91,9 +92,9 @@ impl DestinationCommand {
                 print_table(["NAME", "FORMAT", "HOST", "API", "LANGUAGE", "STATE"], all.into_iter().map(row))?;
             }
             Self::Test { name, address } => {
-                let courier = Courier::from_env(address.public()?)?;
+                let webhook_sender = WebhookSender::from_env(address.public()?)?;
                 let test = Database::Main.run_briefly(async |store| {
-                    Ok(courier.deliver(&store, &store.operator().test_parcel(&name).await?).await?)
+                    Ok(webhook_sender.deliver(&store, &store.operator().test_parcel(&name).await?).await?)
                 });
                 if let Some(reason) = test.await? {
                     bail!("the test was not delivered: {reason}");
@@ -140,7 +141,7 @@ fn print_rules(rules: Vec<RuleSetting>) -> std::io::Result<()> {
             rule.to_string(),
             if is_on { "on" } else { "off" }.into(),
             or_dash(threshold),
-            Voice::default().alert_rule(setting),
+            Locale::default().alert_rule(setting),
         ]
     };
     print_table(["RULE", "STATE", "THRESHOLD", "ALERTS WHEN"], rules.into_iter().map(row))
@@ -149,7 +150,7 @@ fn print_rules(rules: Vec<RuleSetting>) -> std::io::Result<()> {
 fn delivery_row(delivery: Delivery) -> [String; 7] {
     let state = delivery.state().into();
     let Delivery { id, created_at, destination, notice, alert, attempts, last_failure, .. } = delivery;
-    let text = Voice::default().notice(notice, alert.as_ref(), Message::IN_QUOTES);
+    let text = Locale::default().notice(notice, alert.as_ref(), Message::IN_QUOTES);
     [
         id.to_string(),
         created_at.floor(SECOND).to_string(),

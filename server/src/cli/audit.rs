@@ -1,6 +1,6 @@
 use anyhow::Result;
-use headroom_engine::SECOND;
-use headroom_store::{Action, AuditEntry, AuditQuery};
+use headroom_model::time::SECOND;
+use headroom_store::access::{Action, AuditEntry, AuditQuery};
 
 use super::database::Database;
 use super::one_of;

@@ -3,8 +3,9 @@ use std::io;
 use anyhow::Result;
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use headroom_app::text::Voice;
-use headroom_store::{Credential, Filter, Grant, Last, Role, Secret, Validity};
+use headroom_service::text::Locale;
+use headroom_store::access::{Credential, Grant, Role, Secret, Validity};
+use headroom_store::filter::{Filter, Last};
 
 use super::database::Database;
 use super::output::{or_dash, print_table};
@@ -107,7 +108,7 @@ impl GrantArgs {
     fn checked(self, source: Option<String>) -> Grant {
         let grant = Grant { role: self.role, api: self.api, tenant: self.tenant, source };
         if let Err(mistake) = grant.check() {
-            Command::command().error(ErrorKind::ArgumentConflict, Voice::default().error(&mistake)).exit();
+            Command::command().error(ErrorKind::ArgumentConflict, Locale::default().error(&mistake)).exit();
         }
         grant
     }
@@ -116,7 +117,7 @@ impl GrantArgs {
 fn row(credential: Credential) -> [String; 9] {
     let Credential { id, kind, role, api, tenant, source, label, created_by, .. } = credential;
     let [expires, last_use] = [credential.expires_at, credential.last_used_at]
-        .map(|time| or_dash(time.map(|time| time.floor(headroom_engine::SECOND))));
+        .map(|time| or_dash(time.map(|time| time.floor(headroom_model::time::SECOND))));
     [
         id.to_string(),
         kind.to_string(),

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use headroom_postgres::Postgres;
-use headroom_store::{Admin, Server, Store};
+use headroom_store::access::Admin;
+use headroom_store::database::{Server, Store};
 
 /// The private server's database.
 const MAIN: &str = "headroom";
@@ -71,7 +72,7 @@ impl Database {
         self.run(async |store| unless_interrupted(work(store)).await).await
     }
 
-    pub async fn administer<T>(work: impl AsyncFnOnce(Admin) -> headroom_store::Result<T>) -> Result<T> {
+    pub async fn administer<T>(work: impl AsyncFnOnce(Admin) -> headroom_store::error::Result<T>) -> Result<T> {
         Self::Main.run_briefly(async |store| Ok(work(store.operator()).await?)).await
     }
 }

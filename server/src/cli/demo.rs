@@ -1,6 +1,10 @@
 use anyhow::{Context, Result};
-use headroom_engine::{DAY, HOUR, Policy};
-use headroom_store::{Filter, Grant, Role, Store, Validity, now};
+use headroom_model::policy::Policy;
+use headroom_model::time::{DAY, HOUR};
+use headroom_store::access::{Grant, Role, Validity};
+use headroom_store::database::Store;
+use headroom_store::filter::Filter;
+use headroom_store::now;
 use tokio::task::JoinSet;
 
 use super::database::{Database, unless_interrupted};
@@ -57,8 +61,8 @@ async fn ways_in(store: &Store, url: &PublicUrl) -> Result<String> {
     let staff = admin.create_link(&Grant::of(Role::Admin), validity, Some("demo")).await?;
     let mut lines = vec![format!("The demo is at {url}"), format!("Sign in: {}", url.sign_in(&staff.secret))];
     for (api, tenant, name, story) in PORTALS {
-        let desk = admin.tenant_desk(api).await?;
-        let link = desk.create_link(tenant, validity, Some("demo"), Some(name)).await?;
+        let admin = admin.tenant_admin(api).await?;
+        let link = admin.create_link(tenant, validity, Some("demo"), Some(name)).await?;
         lines.push(format!(
             "The portal of a tenant with {story}: {}",
             url.portal(api, tenant, &link.secret, &Filter::default())

@@ -1,10 +1,12 @@
 //! Launches for the demo: one in each state that it can show, and one that its traffic has just played.
 
 use anyhow::{Context, Result};
-use headroom_app::planning::Entry;
-use headroom_engine::{DAY, HOUR, MINUTE, Micros, Policy};
+use headroom_model::policy::Policy;
+use headroom_model::time::{DAY, HOUR, MINUTE, Micros};
+use headroom_service::planning::Entry;
 use headroom_simulate::planner::Launch;
-use headroom_store::{Store, now};
+use headroom_store::database::Store;
+use headroom_store::now;
 
 /// An API, a name, a note, the start from the top of this hour, whether ops has reviewed it, and its file.
 const LAUNCHES: [(&str, &str, &str, Micros, bool, &str); 5] = [
@@ -54,14 +56,15 @@ const LAUNCHES: [(&str, &str, &str, Micros, bool, &str); 5] = [
 
 pub async fn seed(store: &Store) -> Result<()> {
     for (api, name, note, after, is_reviewed, keys) in LAUNCHES {
-        let (policy, desk) = (Policy::preset(api).context("no such preset")?, store.operator().launch_desk(api).await?);
+        let (policy, admin) =
+            (Policy::preset(api).context("no such preset")?, store.operator().launch_admin(api).await?);
         let (launch, starts_at) = (Launch::from_toml(&keys.replace(';', "\n"), &policy)?, now().floor(HOUR) + after);
         let draft =
             Entry { name: name.into(), note: note.into(), starts_at, deploy_by: None, launch }.draft_under(&policy)?;
         if is_reviewed {
-            desk.save(None, &draft).await?
+            admin.save(None, &draft).await?
         } else {
-            desk.announce(&draft).await?
+            admin.announce(&draft).await?
         };
     }
     Ok(())

@@ -4,9 +4,10 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
-use headroom_engine::{MINUTE, Micros, SECOND};
+use headroom_model::time::{MINUTE, Micros, SECOND};
+use headroom_store::database::Store;
+use headroom_store::now;
 use headroom_store::upkeep::{ApiVitals, DatabaseVitals};
-use headroom_store::{Store, now};
 
 use super::database::{Database, setting};
 use crate::http::{Settings, has_islands};

@@ -1,8 +1,9 @@
 use anyhow::{Context, Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
-use headroom_app::text::Voice;
+use headroom_service::text::Locale;
+use headroom_store::database::Store;
+use headroom_store::filter::Network;
 use headroom_store::upkeep::Target;
-use headroom_store::{Network, Store};
 
 use super::database::Database;
 use super::import::analyse_pending;
@@ -64,5 +65,5 @@ async fn erase(store: &Store, api: &str, target: &Target) -> Result<()> {
 }
 
 fn number(events: u64) -> String {
-    Voice::default().number(events.cast_signed())
+    Locale::default().number(events.cast_signed())
 }

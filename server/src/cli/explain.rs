@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, mpsc};
 
 use anyhow::Result;
-use headroom_store::MemoryArchive;
+use headroom_store::analysis::MemoryArchive;
 use tokio::task::block_in_place;
 
 use super::input::Input;

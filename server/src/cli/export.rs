@@ -3,7 +3,7 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use headroom_store::Admin;
+use headroom_store::access::Admin;
 use headroom_store::upkeep::ParquetTable;
 
 use super::database::Database;

@@ -2,9 +2,11 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use headroom_app::text::Voice;
-use headroom_formats::Source;
-use headroom_store::{Error, Recent, Store, Turn};
+use headroom_formats::source::Source;
+use headroom_service::text::Locale;
+use headroom_store::analysis::{Recent, Turn};
+use headroom_store::database::Store;
+use headroom_store::error::Error;
 use tokio::sync::mpsc;
 
 use super::database::Database;
@@ -53,10 +55,10 @@ impl Import {
         let tally = read?;
         store.note_rejections(&api, &source, &tally).await?;
 
-        let events = Voice::default().number(tally.accepted as i64);
+        let events = Locale::default().number(tally.accepted as i64);
         println!("Read and analysed {events} events for {api} in {:.1} s.", started.elapsed().as_secs_f64());
         if replaced > 0 {
-            let replaced = Voice::default().number(replaced.cast_signed());
+            let replaced = Locale::default().number(replaced.cast_signed());
             println!("They replace {replaced} events that an earlier import read from the same lines.");
         }
         Ok(())

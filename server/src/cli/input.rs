@@ -5,8 +5,14 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use headroom_formats::{Chunk, Chunks, Ignored, Reason, SAMPLE_BYTES, Source, Tally, inflated, likely_format};
-use headroom_store::{DecodedChunk, is_in_the_future};
+use headroom_formats::chunk::Chunk;
+use headroom_formats::chunks::Chunks;
+use headroom_formats::compression::inflated;
+use headroom_formats::guess::{SAMPLE_BYTES, likely_format};
+use headroom_formats::source::Source;
+use headroom_formats::tally::{Ignored, Reason, Tally};
+use headroom_store::blocks::DecodedChunk;
+use headroom_store::sources::is_in_the_future;
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 use rayon::iter::{ParallelBridge, ParallelIterator};

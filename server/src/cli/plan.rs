@@ -4,8 +4,9 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use headroom_app::text::Voice;
-use headroom_engine::{Ceiling, Policy, SECOND};
+use headroom_model::policy::{Ceiling, Policy};
+use headroom_model::time::SECOND;
+use headroom_service::text::Locale;
 use headroom_simulate::planner::{self, Failure, Launch, Required};
 
 use super::output::{JsonLines, or_dash};
@@ -49,29 +50,29 @@ impl Plan {
 }
 
 fn summary(policy: &Policy, plan: &planner::Plan) -> Result<String, fmt::Error> {
-    let (voice, forecast) = (Voice::default(), &plan.forecast);
-    let mut text = format!("{}\n\n", voice.plan_answer(plan));
-    let (mean, p95) = (voice.pct(forecast.failed_users_pct.mean), voice.pct(forecast.failed_users_pct.p95));
-    let margin = voice.margin(forecast.margin_pct);
+    let (locale, forecast) = (Locale::default(), &plan.forecast);
+    let mut text = format!("{}\n\n", locale.plan_answer(plan));
+    let (mean, p95) = (locale.pct(forecast.failed_users_pct.mean), locale.pct(forecast.failed_users_pct.p95));
+    let margin = locale.margin(forecast.margin_pct);
     writeln!(text, "Failing       {mean} {margin} on average and {p95} at p95, over {} runs", forecast.runs)?;
     if let Some(first) = &forecast.first_break {
-        let (after, share) = (voice.length(first.after_seconds * SECOND), voice.pct(first.runs_pct));
+        let (after, share) = (locale.length(first.after_seconds * SECOND), locale.pct(first.runs_pct));
         writeln!(text, "Breaks first  {}, after {after}; a limit breaks in {share} of runs", first.limit)?;
     }
-    writeln!(text, "Safe rate     {}", voice.safe_pace(plan))?;
+    writeln!(text, "Safe rate     {}", locale.safe_pace(plan))?;
 
     let outcome = |pct, margin_pct, fits, what: String| {
-        format!("{:>7} {:<5}  {what}{}", voice.pct(pct), voice.margin(margin_pct), if fits { " (fits)" } else { "" })
+        format!("{:>7} {:<5}  {what}{}", locale.pct(pct), locale.margin(margin_pct), if fits { " (fits)" } else { "" })
     };
     let required =
         plan.required.iter().map(|Required { limit, max, current_max }| format!("  {limit}: {current_max} → {max}"));
     let failures = forecast.failures.iter().map(|Failure { limit, route, users_pct }| {
-        format!("{:>7}  at {route}, refused by {limit}", voice.pct(*users_pct))
+        format!("{:>7}  at {route}, refused by {limit}", locale.pct(*users_pct))
     });
     let remedies = plan
         .remedies
         .iter()
-        .map(|remedy| outcome(remedy.failed_users_pct, remedy.margin_pct, remedy.fits, voice.remedy(policy, remedy)));
+        .map(|remedy| outcome(remedy.failed_users_pct, remedy.margin_pct, remedy.fits, locale.remedy(policy, remedy)));
     let addresses = plan
         .by_shared_ips
         .iter()
@@ -92,7 +93,7 @@ fn summary(policy: &Policy, plan: &planner::Plan) -> Result<String, fmt::Error> 
         ("Failing by number of shared addresses", addresses.collect()),
         ("Mean peak counts", peaks.collect()),
         ("Users a minute, by plain arithmetic", ceilings.collect()),
-        ("Assumptions", voice.assumptions(policy, &plan.launch).iter().map(|line| format!("  {line}")).collect()),
+        ("Assumptions", locale.assumptions(policy, &plan.launch).iter().map(|line| format!("  {line}")).collect()),
     ];
     for (heading, lines) in sections.into_iter().filter(|(_, lines)| !lines.is_empty()) {
         writeln!(text, "\n{heading}\n{}", lines.join("\n"))?;

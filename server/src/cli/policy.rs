@@ -1,8 +1,9 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use headroom_engine::{Policy, Time};
-use headroom_store::Applied;
+use headroom_model::policy::Policy;
+use headroom_model::time::Time;
+use headroom_store::policies::Applied;
 use itertools::Itertools;
 
 use super::database::Database;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use headroom_formats::TenantNames;
+use headroom_formats::tenant_names::TenantNames;
 
 use super::database::Database;
 use super::input::read_whole;
@@ -31,7 +31,7 @@ impl Names {
     pub async fn run(self) -> Result<()> {
         let names = TenantNames::from_csv(&read_whole(&self.file)?).with_context(|| self.file.display().to_string())?;
         let loaded =
-            Database::administer(async |admin| admin.tenant_desk(&self.api).await?.load_names(&names).await).await?;
+            Database::administer(async |admin| admin.tenant_admin(&self.api).await?.load_names(&names).await).await?;
         println!("Names loaded for {}: {}.", self.api, loaded.names);
         if loaded.unseen > 0 {
             eprintln!("Tenants among them with no usage on record: {}.", loaded.unseen);

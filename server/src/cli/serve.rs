@@ -2,7 +2,7 @@ use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
 use futures::future::BoxFuture;
-use headroom_store::Store;
+use headroom_store::database::Store;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -70,7 +70,7 @@ impl Serve {
 impl Listening {
     /// Serves and analyses until told to stop, then finishes the requests under way.
     pub async fn serve(self, store: Store) -> Result<()> {
-        let courier = self.settings.courier.clone();
+        let webhook_sender = self.settings.webhook_sender.clone();
         let router = http::router(store.clone(), self.settings);
         tokio::select! {
             // A task of its own, so that no job's work between two waits delays a new connection.
@@ -78,7 +78,7 @@ impl Listening {
             never = jobs::roll_up_forever(store.clone()) => never,
             never = jobs::expire_forever(store.clone()) => never,
             never = jobs::watch_forever(store.clone()) => never,
-            never = jobs::deliver_forever(store.clone(), courier) => never,
+            never = jobs::deliver_forever(store.clone(), webhook_sender) => never,
             never = jobs::replay_forever(store.clone()) => never,
             never = jobs::analyse_forever(store) => never,
         }

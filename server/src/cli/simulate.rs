@@ -1,7 +1,8 @@
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
-use headroom_engine::{MINUTE, Policy, Time};
-use headroom_simulate::{MAX_SCALE, Size, preset_traffic};
+use headroom_model::policy::Policy;
+use headroom_model::time::{MINUTE, Time};
+use headroom_simulate::scenarios::{MAX_SCALE, Size, preset_traffic};
 use headroom_store::now;
 
 use super::output::JsonLines;

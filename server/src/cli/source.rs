@@ -2,7 +2,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use headroom_formats::{KeyTable, Source};
+use headroom_formats::key_table::KeyTable;
+use headroom_formats::source::Source;
 use itertools::Itertools;
 
 use super::database::Database;

@@ -1,5 +1,5 @@
 use anyhow::{Result, ensure};
-use headroom_engine::{Period, Time};
+use headroom_model::time::{Period, Time};
 
 /// Some or all of an API's history.
 #[derive(clap::Args)]

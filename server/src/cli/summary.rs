@@ -3,15 +3,18 @@
 use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
-use headroom_app::text::Voice;
-use headroom_engine::{Drift, Episode, Figures, Findings, Hit, Kind, Policy, PoorFit, Usage};
+use headroom_analysis::draft::Findings;
+use headroom_model::cause::Kind;
+use headroom_model::findings::{Drift, Episode, Figures, Hit, PoorFit, Usage};
+use headroom_model::policy::Policy;
+use headroom_service::text::Locale;
 use itertools::Itertools;
 
 const EPISODES_SHOWN: usize = 20;
 const TENANTS_SHOWN: usize = 10;
 
 pub fn of(policy: &Policy, findings: &[Findings]) -> Result<String, fmt::Error> {
-    let mut summary = Summary { text: String::new(), voice: Voice::default(), policy, findings };
+    let mut summary = Summary { text: String::new(), locale: Locale::default(), policy, findings };
     summary.heading()?;
     summary.fit()?;
     summary.totals()?;
@@ -22,15 +25,15 @@ pub fn of(policy: &Policy, findings: &[Findings]) -> Result<String, fmt::Error> 
 
 /// The ways in which the log contradicts its policy, if it does.
 pub fn fit_warning(findings: &[Findings]) -> Option<String> {
-    let voice = Voice::default();
+    let locale = Locale::default();
     let drift = Drift::join(findings.iter().flat_map(|found| found.drift.clone()).collect());
     let hits = findings.iter().flat_map(|found| &found.linked.hits);
     let refused = hits.filter(|hit| hit.kind == Kind::RateLimited).map(|hit| hit.weight).sum();
     let poor_fit = PoorFit::of(findings.iter().flat_map(|found| &found.misfits), refused);
 
-    let mut misfits = voice.misfits(poor_fit.as_ref(), &drift);
+    let mut misfits = locale.misfits(poor_fit.as_ref(), &drift);
     misfits.iter_mut().take(drift.len()).for_each(|misfit| misfit.insert_str(0, "Drift: "));
-    (!misfits.is_empty()).then(|| printable(&format!("{}\n  {}", voice.misfit_heading(), misfits.join("\n  "))))
+    (!misfits.is_empty()).then(|| printable(&format!("{}\n  {}", locale.misfit_heading(), misfits.join("\n  "))))
 }
 
 /// Names come from the log, and must not be able to drive the terminal.
@@ -50,24 +53,24 @@ fn refuser(hit: &Hit) -> String {
 
 fn grounds(hit: &Hit) -> String {
     match (&hit.limit, hit.cause) {
-        (None, Some(cause)) => Voice::default().cause_evidence(None, Some(cause), &Figures::default()),
+        (None, Some(cause)) => Locale::default().cause_evidence(None, Some(cause), &Figures::default()),
         _ => hit.basis.to_string(),
     }
 }
 
 struct Summary<'a> {
     text: String,
-    voice: Voice,
+    locale: Locale,
     policy: &'a Policy,
     findings: &'a [Findings],
 }
 
 impl Summary<'_> {
     fn heading(&mut self) -> fmt::Result {
-        let Self { text, voice, policy, findings } = self;
+        let Self { text, locale, policy, findings } = self;
         let (Some(first), Some(last)) = (findings.first(), findings.last()) else { return Ok(()) };
-        let events = voice.number(findings.iter().map(|found| found.volume.events).sum());
-        let (from, to) = (voice.minute(first.minute.start()), voice.minute(last.minute.start()));
+        let events = locale.number(findings.iter().map(|found| found.volume.events).sum());
+        let (from, to) = (locale.minute(first.minute.start()), locale.minute(last.minute.start()));
         writeln!(text, "{}: {events} events from {from} to {to} UTC", policy.api)?;
         if findings.iter().any(|found| found.volume.partial_minutes > 0) {
             writeln!(text, "Some minutes show only refusals or a sample, so some counters cannot be replayed.")?;
@@ -80,21 +83,21 @@ impl Summary<'_> {
     }
 
     fn totals(&mut self) -> fmt::Result {
-        let Self { text, voice, findings, .. } = self;
+        let Self { text, locale, findings, .. } = self;
         if findings.is_empty() {
             return Ok(());
         }
         let hits = findings.iter().flat_map(|found| &found.linked.hits);
-        writeln!(text, "\nHits: {}", voice.number(hits.clone().map(|hit| hit.weight).sum()))?;
+        writeln!(text, "\nHits: {}", locale.number(hits.clone().map(|hit| hit.weight).sum()))?;
         let counts = hits.map(|hit| ((refuser(hit), grounds(hit)), hit.weight)).into_grouping_map().sum();
         for ((what, basis), hits) in counts.into_iter().sorted_by_key(|(alike, hits)| (Reverse(*hits), alike.clone())) {
-            writeln!(text, "{:>10}  {what:<32} {basis}", voice.number(hits))?;
+            writeln!(text, "{:>10}  {what:<32} {basis}", locale.number(hits))?;
         }
         Ok(())
     }
 
     fn episodes(&mut self) -> fmt::Result {
-        let Self { text, voice, policy, findings } = self;
+        let Self { text, locale, policy, findings } = self;
         let all = Episode::join(findings.iter().flat_map(|found| found.linked.episodes.clone()).collect());
         match all.len() {
             0 => {}
@@ -109,12 +112,12 @@ impl Summary<'_> {
             writeln!(
                 text,
                 "  {}  {limit}  {subject}  {} hits  {reasons}",
-                voice.second(episode.first_hit),
-                voice.number(*hits)
+                locale.second(episode.first_hit),
+                locale.number(*hits)
             )?;
-            writeln!(text, "      {}", voice.cause_evidence(episode.limit_in(policy), *cause, figures))?;
+            writeln!(text, "      {}", locale.cause_evidence(episode.limit_in(policy), *cause, figures))?;
             for &factor in factors {
-                writeln!(text, "      {}", voice.factor_evidence(factor, figures))?;
+                writeln!(text, "      {}", locale.factor_evidence(factor, figures))?;
             }
             if tenants.iter().any(|tenant| tenant != subject) {
                 writeln!(text, "      Tenants: {}", tenants.iter().take(TENANTS_SHOWN).join(", "))?;

@@ -1,9 +1,11 @@
 use anyhow::Result;
-use headroom_app::text::Voice;
-use headroom_engine::what_if::{Report, Shift};
-use headroom_engine::{Setting, Time};
+use headroom_model::policy::Setting;
+use headroom_model::time::Time;
+use headroom_model::what_if::{Report, Shift};
+use headroom_service::text::Locale;
+use headroom_store::database::Store;
+use headroom_store::filter::{Filter, Last};
 use headroom_store::what_if::{Change, Question, Step};
-use headroom_store::{Filter, Last, Store};
 use serde_json::json;
 
 use super::database::Database;
@@ -48,10 +50,10 @@ impl WhatIf {
             output.write(&json!({ "from": period.from, "to": period.to, "changes": changes, "report": report, "caveats": caveats }));
             return Ok(output.flush()?);
         }
-        let voice = Voice::default();
-        println!("{} UTC: {}\n{}\n", voice.period(period), voice.changes(&changes), voice.what_if(&report));
+        let locale = Locale::default();
+        println!("{} UTC: {}\n{}\n", locale.period(period), locale.changes(&changes), locale.what_if(&report));
         print_shifts("LIMIT", report.limits.iter().map(|each| (&each.limit, each.shift)))?;
-        report.moves.iter().for_each(|each| println!("{}", voice.moved(each)));
+        report.moves.iter().for_each(|each| println!("{}", locale.moved(each)));
         println!();
         print_shifts("TENANT", report.tenants.iter().take(MOST_TENANTS).map(|each| (&each.tenant, each.shift)))?;
         if report.tenants.len() > MOST_TENANTS {
@@ -73,7 +75,7 @@ impl WhatIf {
             match replay.advance().await? {
                 Step::Going(rest) => replay = rest,
                 Step::Done(report) => {
-                    let caveats = Voice::default().caveats(&reader, question.period, &report);
+                    let caveats = Locale::default().caveats(&reader, question.period, &report);
                     return Ok((question, report, caveats));
                 }
             }
@@ -84,7 +86,7 @@ impl WhatIf {
 fn print_shifts<'a>(of: &str, rows: impl Iterator<Item = (&'a Option<String>, Shift)>) -> std::io::Result<()> {
     let row = |(name, Shift { before, after, vanished, appeared, moved }): (&Option<String>, _)| {
         let [before, after, vanished, appeared, moved] =
-            [before, after, vanished, appeared, moved].map(|hits| Voice::default().number(hits));
+            [before, after, vanished, appeared, moved].map(|hits| Locale::default().number(hits));
         [
             or_dash(name.as_ref().map(|name| name.replace(char::is_control, " "))),
             before,

@@ -1,7 +1,7 @@
 //! Who may call each route. A method and path that are not listed here refuse everyone.
 
 use axum::http::Method;
-use headroom_store::{Role, Scope};
+use headroom_store::access::{Role, Scope};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Audience {

@@ -4,7 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 
 use axum::extract::{ConnectInfo, FromRequestParts};
 use axum::http::request::Parts;
-use headroom_store::Network;
+use headroom_store::filter::Network;
 
 use super::{Problem, Server};
 

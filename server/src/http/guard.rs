@@ -9,7 +9,8 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum_extra::headers::authorization::Bearer;
 use axum_extra::headers::{Authorization, HeaderMapExt};
 use headroom_app::request::is_in_portal;
-use headroom_store::{Error, Scope};
+use headroom_store::access::Scope;
+use headroom_store::error::Error;
 
 use super::access::Audience;
 use super::client_ip::ClientIp;
@@ -50,7 +51,7 @@ pub async fn guard(
     pages::refuse(server, request, problem).await
 }
 
-fn admit(audience: Audience, scope: &Scope, segments: &RawPathParams) -> headroom_store::Result<()> {
+fn admit(audience: Audience, scope: &Scope, segments: &RawPathParams) -> headroom_store::error::Result<()> {
     if !audience.admits(scope) {
         return Err(Error::Forbidden);
     }
@@ -63,7 +64,7 @@ async fn authenticate(
     headers: &HeaderMap,
     in_portal: bool,
     ip: IpAddr,
-) -> headroom_store::Result<Option<Scope>> {
+) -> headroom_store::error::Result<Option<Scope>> {
     if let Some(bearer) = headers.typed_get::<Authorization<Bearer>>() {
         return server.store.authenticate_token(&bearer.token().into(), ip).await;
     }

@@ -23,21 +23,21 @@ use std::sync::Arc;
 use axum::extract::{FromRef, State};
 use axum::routing::get;
 use axum::{Router, middleware};
-use headroom_store::Store;
+use headroom_store::database::Store;
 use leptos::config::LeptosOptions;
 use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 use tower_http::csrf::CsrfLayer;
 use tower_http::timeout::RequestBodyTimeoutLayer;
 
+use crate::ingest::{Ingest, otlp};
+use cookies::Cookies;
+
 pub use assets::has_islands;
 pub use connections::serve;
 pub use problem::Problem;
 pub use public_url::PublicUrl;
 pub use settings::{Settings, networks};
-
-use crate::ingest::{Ingest, otlp};
-use cookies::Cookies;
 
 /// Every layer clones it for every request, so it is one pointer.
 #[derive(Clone)]

@@ -5,7 +5,8 @@ use axum::extract::{Request, State};
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use headroom_app::request::{Chosen, Embedders, Refusal, is_in_portal};
-use headroom_app::{App, Installation, shell};
+use headroom_app::shell::{App, shell};
+use headroom_app::visit::Installation;
 use leptos::prelude::provide_context;
 use leptos_axum::{LeptosRoutes, generate_route_list, render_app_async_with_context};
 

@@ -5,8 +5,8 @@ use std::fmt::Display;
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use headroom_app::text::Voice;
-use headroom_store::Error;
+use headroom_service::text::Locale;
+use headroom_store::error::Error;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -60,7 +60,7 @@ impl From<Error> for Problem {
                 tracing::warn!(%cause, "the database is unavailable");
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, "the database is unavailable")
             }
-            ref refusal => Self::new(headroom_app::status_of(refusal), Voice::default().error(refusal)),
+            ref refusal => Self::new(headroom_app::visit::status_of(refusal), Locale::default().error(refusal)),
         }
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use axum::http::Uri;
-use headroom_store::{Filter, Secret};
+use headroom_store::access::Secret;
+use headroom_store::filter::Filter;
 
 #[derive(Debug, Clone)]
 pub struct PublicUrl(Arc<str>);
@@ -37,9 +38,9 @@ impl PublicUrl {
         format!("{self}/sign-in/link?secret={}", secret.reveal())
     }
 
-    /// `voice` may name a language and a time zone.
-    pub fn portal(&self, api: &str, tenant: &str, secret: &Secret, voice: &Filter) -> String {
-        let query = Filter { tenant: Some(tenant.into()), ..voice.clone() }.to_query();
+    /// `locale` may name a language and a time zone.
+    pub fn portal(&self, api: &str, tenant: &str, secret: &Secret, locale: &Filter) -> String {
+        let query = Filter { tenant: Some(tenant.into()), ..locale.clone() }.to_query();
         format!("{self}/portal/{api}/enter?{query}&secret={}", secret.reveal())
     }
 }

@@ -3,11 +3,11 @@
 use std::net::SocketAddr;
 
 use anyhow::{Result, anyhow};
-use headroom_store::Network;
+use headroom_store::filter::Network;
 
 use super::PublicUrl;
 use super::oidc::Provider;
-use crate::alerts::Courier;
+use crate::alerts::WebhookSender;
 use crate::cli::setting;
 
 /// The default address can be reached only through a proxy on this host.
@@ -17,7 +17,7 @@ pub struct Settings {
     pub url: PublicUrl,
     pub(super) trusted_proxies: Vec<Network>,
     pub(super) provider: Option<Provider>,
-    pub(crate) courier: Courier,
+    pub(crate) webhook_sender: WebhookSender,
 }
 
 impl Settings {
@@ -26,7 +26,7 @@ impl Settings {
         Ok(Self {
             trusted_proxies: networks("HEADROOM_TRUSTED_PROXIES", LOOPBACK)?,
             provider: Provider::from_env(&url)?,
-            courier: Courier::from_env(url.clone())?,
+            webhook_sender: WebhookSender::from_env(url.clone())?,
             url,
         })
     }

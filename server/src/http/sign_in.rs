@@ -8,9 +8,11 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
 use headroom_app::request::LinkPrompt;
-use headroom_app::text::Language;
-use headroom_app::with_query;
-use headroom_store::{Error, Filter, Grant, Objection, Scope, Secret, Session};
+use headroom_service::links::with_query;
+use headroom_service::text::Language;
+use headroom_store::access::{Grant, Scope, Secret, Session, ValidationError};
+use headroom_store::error::Error;
+use headroom_store::filter::Filter;
 use serde::Deserialize;
 
 use super::api::{ApiPath, Named};
@@ -50,7 +52,7 @@ pub fn routes() -> Router<Server> {
 }
 
 /// The sign-in page, set to come back to `next`.
-pub fn path(next: Option<&str>, failed: Option<Objection>) -> String {
+pub fn path(next: Option<&str>, failed: Option<ValidationError>) -> String {
     let (next, failed) = (next.filter(|next| *next != "/"), failed.map(|why| why.to_string()));
     match serde_urlencoded::to_string([("next", next), ("failed", failed.as_deref())]).unwrap_or_default() {
         query if query.is_empty() => "/sign-in".into(),
@@ -132,7 +134,7 @@ async fn open_link(
     ip: IpAddr,
     mut request: Request,
     link: &Parameters,
-    failed: impl FnOnce(Objection) -> String,
+    failed: impl FnOnce(ValidationError) -> String,
 ) -> Result<Response, Problem> {
     if request.method() != Method::POST
         && let Some(unused) = server.store.unused_link(&link.secret).await?
@@ -153,14 +155,14 @@ async fn open_link(
 pub fn land(
     server: &Server,
     request: &HeaderMap,
-    session: headroom_store::Result<Session>,
+    session: headroom_store::error::Result<Session>,
     parameters: &Parameters,
-    failed: impl FnOnce(Objection) -> String,
+    failed: impl FnOnce(ValidationError) -> String,
 ) -> Result<Response, Problem> {
     let framing = parameters.framing.unwrap_or_else(|| Framing::of(request));
     match session {
         Ok(session) => Ok(signed_in(server, framing, &session, &parameters.landing(&session))),
-        Err(Error::Objection(why)) => Ok(Redirect::to(&failed(why)).into_response()),
+        Err(Error::Validation(why)) => Ok(Redirect::to(&failed(why)).into_response()),
         Err(error) => Err(error.into()),
     }
 }

@@ -10,7 +10,7 @@ use axum::extract::Request;
 use axum::http::StatusCode;
 use axum_extra::headers::{ContentLength, HeaderMapExt};
 use futures::{TryStreamExt, stream};
-use headroom_formats::inflated;
+use headroom_formats::compression::inflated;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 use tokio_util::io::{StreamReader, SyncIoBridge};

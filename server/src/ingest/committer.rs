@@ -1,7 +1,9 @@
 //! Lets small posts share a block and a commit: those that arrive during one commit go in the next.
 
-use headroom_formats::Chunk;
-use headroom_store::{Batch, Store, compute};
+use headroom_formats::chunk::Chunk;
+use headroom_store::blocks::Batch;
+use headroom_store::compute;
+use headroom_store::database::Store;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::http::Problem;

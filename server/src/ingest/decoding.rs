@@ -1,8 +1,12 @@
 //! Turns one posted body into blocks, a chunk at a time.
 
 use axum::http::StatusCode;
-use headroom_formats::{Chunk, Chunks, Reason, Signal, Source, Tally};
-use headroom_store::{Batch, Block};
+use headroom_formats::chunk::Chunk;
+use headroom_formats::chunks::Chunks;
+use headroom_formats::decoders::Signal;
+use headroom_formats::source::Source;
+use headroom_formats::tally::{Reason, Tally};
+use headroom_store::blocks::{Batch, Block};
 
 use super::body::{Received, unreadable};
 use crate::http::Problem;

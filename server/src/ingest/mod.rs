@@ -11,8 +11,10 @@ use std::sync::Mutex;
 use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use headroom_formats::{Reason, Signal, Tally};
-use headroom_store::{Scope, Store};
+use headroom_formats::decoders::Signal;
+use headroom_formats::tally::{Reason, Tally};
+use headroom_store::access::Scope;
+use headroom_store::database::Store;
 use serde::Serialize;
 use tokio::task::spawn_blocking;
 

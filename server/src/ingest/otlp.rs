@@ -5,8 +5,8 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Extension, Router};
-use headroom_formats::Signal;
-use headroom_store::Scope;
+use headroom_formats::decoders::Signal;
+use headroom_store::access::Scope;
 use serde_json::{Value, json};
 
 use super::Receipt;

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use headroom_store::Store;
 use headroom_store::alerts::{Format, Parcel};
+use headroom_store::database::Store;
 use tokio::task::{self, JoinSet};
 use tokio::time::sleep;
 
-use crate::alerts::Courier;
+use crate::alerts::WebhookSender;
 
 const POLL: Duration = Duration::from_secs(1);
 const LONGEST_REST: Duration = Duration::from_secs(30);
@@ -28,13 +28,13 @@ pub async fn watch_forever(store: Store) -> ! {
 }
 
 /// Each destination gets one message at a time, so a slow one holds up only itself.
-pub async fn deliver_forever(store: Store, courier: Courier) -> ! {
+pub async fn deliver_forever(store: Store, webhook_sender: WebhookSender) -> ! {
     let (mut sending, mut busy) = (JoinSet::new(), HashMap::<task::Id, String>::new());
     loop {
         match store.lease_parcel(&Vec::from_iter(busy.values().cloned())).await {
             Ok(Some(parcel)) => {
                 let destination = parcel.destination.clone();
-                busy.insert(sending.spawn(deliver(store.clone(), courier.clone(), parcel)).id(), destination);
+                busy.insert(sending.spawn(deliver(store.clone(), webhook_sender.clone(), parcel)).id(), destination);
                 continue;
             }
             Ok(None) => {}
@@ -47,8 +47,8 @@ pub async fn deliver_forever(store: Store, courier: Courier) -> ! {
     }
 }
 
-async fn deliver(store: Store, courier: Courier, parcel: Parcel) {
-    let outcome = courier.deliver(&store, &parcel).await;
+async fn deliver(store: Store, webhook_sender: WebhookSender, parcel: Parcel) {
+    let outcome = webhook_sender.deliver(&store, &parcel).await;
     if let Some(reason) = outcome.unwrap_or_else(|error| Some(error.to_string())) {
         tracing::warn!(destination = parcel.destination, reason, "an attempt to deliver an alert failed");
     }

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use headroom_store::{Recent, Store, Turn};
+use headroom_store::analysis::{Recent, Turn};
+use headroom_store::database::Store;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{MissedTickBehavior, interval, sleep};
 

@@ -3,9 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use headroom_engine::{HOUR, Time};
-use headroom_simulate::{Simulation, preset_traffic};
-use headroom_store::{Batch, Block, Store, now};
+use headroom_model::time::{HOUR, Time};
+use headroom_simulate::scenarios::preset_traffic;
+use headroom_simulate::simulation::Simulation;
+use headroom_store::blocks::{Batch, Block};
+use headroom_store::database::Store;
+use headroom_store::now;
 use tokio::task::block_in_place;
 
 const TICK: Duration = Duration::from_secs(1);

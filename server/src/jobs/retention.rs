@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use headroom_store::Store;
+use headroom_store::database::Store;
 
 const INTERVAL: Duration = Duration::from_secs(3_600);
 

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use headroom_store::{Result, Store};
+use headroom_store::database::Store;
+use headroom_store::error::Result;
 use tokio::time::sleep;
 
 const POLL: Duration = Duration::from_secs(1);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use headroom_store::Store;
+use headroom_store::database::Store;
 
 const POLL: Duration = Duration::from_millis(500);
 

@@ -1,6 +1,7 @@
 //! A drift alert lasts for as long as the policy is wrong.
 
-use headroom_engine::{MINUTE, Policy, Time};
+use headroom_model::policy::Policy;
+use headroom_model::time::{MINUTE, Time};
 use headroom_store::now;
 use serde_json::Value;
 

@@ -1,6 +1,6 @@
 //! What is erased stays erased when its sender repeats it.
 
-use headroom_engine::SECOND;
+use headroom_model::time::SECOND;
 use itertools::{Itertools, iproduct};
 use serde_json::json;
 

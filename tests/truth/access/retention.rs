@@ -1,6 +1,6 @@
 //! A late post gives a day no second term. Only an import does.
 
-use headroom_engine::{DAY, HOUR, MINUTE, Time};
+use headroom_model::time::{DAY, HOUR, MINUTE, Time};
 use headroom_store::now;
 
 use super::Site;

@@ -1,6 +1,6 @@
 //! Causes and factors that the log must show.
 
-use headroom_engine::{MILLISECOND, Micros, SECOND};
+use headroom_model::time::{MILLISECOND, Micros, SECOND};
 use itertools::Itertools;
 use serde_json::{Value, json};
 

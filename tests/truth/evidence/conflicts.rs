@@ -1,6 +1,6 @@
 //! What an idempotency conflict collided with, when the first call did not end well.
 
-use headroom_engine::{MINUTE, Micros, SECOND};
+use headroom_model::time::{MINUTE, Micros, SECOND};
 use itertools::Itertools;
 use serde_json::{Value, json};
 

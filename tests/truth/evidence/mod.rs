@@ -9,7 +9,7 @@ mod verdicts;
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use headroom_engine::{MILLISECOND, Time};
+use headroom_model::time::{MILLISECOND, Time};
 use itertools::Itertools;
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! The evidence as staff are shown it, from events that arrive late and out of order.
 
-use headroom_engine::MINUTE;
+use headroom_model::time::MINUTE;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -25,7 +25,7 @@ async fn page_of(admin: &Client, hit: &Value) -> String {
 async fn an_outage_is_recognised_when_the_minutes_before_it_arrive_last() {
     let (_installation, _server, admin) = serve(&puzzle_file("store-down-closed", "policy.toml"));
     let file = std::fs::File::open(puzzle_file("store-down-closed", "log.gz")).unwrap();
-    let events = json_lines(&std::io::read_to_string(headroom_formats::inflated(file).unwrap()).unwrap());
+    let events = json_lines(&std::io::read_to_string(headroom_formats::compression::inflated(file).unwrap()).unwrap());
     let (refused, allowed): (Vec<_>, Vec<_>) = events.iter().partition(|event| event["status"] == 429);
     for batch in [refused, allowed] {
         admin.ingest("shop", ndjson(batch)).await;

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use headroom_engine::{Algorithm, Counts, Limit, MILLISECOND, MINUTE, Micros, Period, Policy, SECOND, Time};
+use headroom_model::policy::{Algorithm, Counts, Limit, Policy};
+use headroom_model::time::{MILLISECOND, MINUTE, Micros, Period, SECOND, Time};
 use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{MILLISECOND, MINUTE, Policy, SECOND};
+use headroom_model::policy::Policy;
+use headroom_model::time::{MILLISECOND, MINUTE, SECOND};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -120,7 +121,8 @@ fn a_limiter_in_the_service_keeps_its_verdicts_behind_a_gateway() {
 fn counters_that_were_spent_before_the_log_began_leave_verdicts_open() {
     let hits = puzzle_hits("haproxy", &["--format", &puzzle_file("haproxy", "source.toml")]);
     let file = std::fs::File::open(puzzle_file("haproxy", "expected.ndjson.gz")).unwrap();
-    let expected = json_lines(&std::io::read_to_string(headroom_formats::inflated(file).unwrap()).unwrap());
+    let expected =
+        json_lines(&std::io::read_to_string(headroom_formats::compression::inflated(file).unwrap()).unwrap());
     let truths =
         expected.iter().map(|truth| (&truth["path"], &truth["limit"])).collect::<std::collections::HashMap<_, _>>();
     assert_eq!(hits.len(), truths.len());

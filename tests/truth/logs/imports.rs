@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use headroom_engine::MILLISECOND;
+use headroom_model::time::MILLISECOND;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 

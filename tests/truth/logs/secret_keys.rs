@@ -4,7 +4,7 @@
 //! `secret-key.toml`, the events `secret-key.ndjson` from the source below, and an alert, a delivery and a what-if
 //! that name the key.
 
-use headroom_formats::fingerprint;
+use headroom_model::secrets::fingerprint;
 use reqwest::Method;
 use serde_json::{Value, json};
 

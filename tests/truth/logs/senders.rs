@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpStream};
 
-use headroom_engine::{HOUR, SECOND, Time};
+use headroom_model::time::{HOUR, SECOND, Time};
 use headroom_store::now;
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};

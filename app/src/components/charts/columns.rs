@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use headroom_engine::{Kind, Per, Period, Policy, Time};
+use headroom_model::cause::Kind;
+use headroom_model::policy::Policy;
+use headroom_model::subject::Per;
+use headroom_model::time::{Period, Time};
+use headroom_service::text::Locale;
 use headroom_store::read::{Buckets, HitBucket, Reader, VolumeBucket};
 use itertools::{Itertools, chain};
 use leptos::prelude::*;
 
 use super::frame::{Frame, HEIGHT, Scale, percent, pixels};
 use crate::components::{label, scope_class};
-use crate::text::Voice;
+use crate::context::Current;
 
 /// The share of its slot that a column fills.
 pub(super) const FILL: f64 = 0.76;
@@ -65,12 +69,12 @@ pub fn HitsChart(coverage: Coverage, hits: Vec<HitBucket>, policy: Arc<Policy>) 
     for ((series @ (_, name, class), start), &hits) in counts.iter().sorted() {
         let column = columns.entry(*start).or_default();
         column.segments.push((class.clone(), hits));
-        column.tip.push(format!("{name}: {}", Voice::current().number(hits)));
+        column.tip.push(format!("{name}: {}", Locale::current().number(hits)));
         *legend.entry(series).or_default() += hits;
     }
     let legend = legend
         .into_iter()
-        .map(|((_, name, class), hits)| label(class, format!("{name} · {}", Voice::current().number(hits))));
+        .map(|((_, name, class), hits)| label(class, format!("{name} · {}", Locale::current().number(hits))));
     let legend = legend.collect();
     draw(&coverage, columns, None, legend, t!("chart-hits"), t!("chart-no-hits"))
 }
@@ -90,7 +94,7 @@ pub fn PeakChart(
         let is_partial = coverage.is_partial.get(&start) == Some(&true);
         let class = if is_partial { format!("{class} is-lower-bound") } else { class.into() };
         let segments = vec![(class, peak.min(max)), ("is-excess".into(), (peak - max).max(0))];
-        let share = Voice::current().share(peak, max);
+        let share = Locale::current().share(peak, max);
         let peak =
             t!(if is_partial { "chart-peak-at-least" } else { "chart-peak" }, peak = peak, max = max, share = share);
         (
@@ -134,7 +138,7 @@ fn draw(
     name: String,
     idle: String,
 ) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let highest =
         columns.values().map(|column| column.segments.iter().map(|(_, value)| value).sum()).chain(limit).max();
     let scale = Scale::new(coverage.buckets.period.rounded_out(coverage.buckets.width), highest.unwrap_or(0));
@@ -173,8 +177,8 @@ fn draw(
         }
         let note = state(period).map(|(_, id)| t!(id)).or_else(|| tip.is_empty().then(|| idle.clone()));
         let changed = period.slice(changes, |&time| time).iter();
-        let changed = changed.map(|&time| t!("chart-policy-change", time = voice.minute(time)));
-        let tip = chain!([voice.period(*period)], tip, note, changed).join("\n");
+        let changed = changed.map(|&time| t!("chart-policy-change", time = locale.minute(time)));
+        let tip = chain!([locale.period(*period)], tip, note, changed).join("\n");
         slots.push(
             band(*period, "slot")
                 .attr("data-tip", tip)

@@ -1,6 +1,8 @@
 //! A limit's forecast count through a launch and, once it has begun, the actual one.
 
-use headroom_engine::{Kind, Micros, Period, Time};
+use headroom_model::cause::Kind;
+use headroom_model::time::{Micros, Period, Time};
+use headroom_service::text::Locale;
 use headroom_simulate::planner::{LimitForecast, Spread};
 use itertools::{Itertools, chain};
 use leptos::prelude::*;
@@ -8,11 +10,11 @@ use leptos::prelude::*;
 use super::columns::FILL;
 use super::frame::{Frame, HEIGHT, Scale, percent, pixels};
 use crate::components::{label, scope_class};
-use crate::text::Voice;
+use crate::context::Current;
 
 #[component]
 pub fn ForecastChart(forecast: LimitForecast, width: Micros, start: Option<Time>, actual: Vec<i64>) -> impl IntoView {
-    let (voice, LimitForecast { limit, scope, capacity, peaks, .. }) = (Voice::current(), forecast);
+    let (locale, LimitForecast { limit, scope, capacity, peaks, .. }) = (Locale::current(), forecast);
     let whole = |count: f64| count.round() as i64;
     let highest = chain!(peaks.iter().map(|peak| whole(peak.p95.max(peak.mean))), actual.iter().copied())
         .fold(capacity, i64::max);
@@ -34,7 +36,7 @@ pub fn ForecastChart(forecast: LimitForecast, width: Micros, start: Option<Time>
     });
     let slots = peaks.iter().enumerate().map(|(bucket, peak)| {
         let after = width * bucket as i64;
-        let when = start.map_or_else(|| t!("after-length", length = voice.length(after)), |start| voice.period(Period::starting(start + after, width)));
+        let when = start.map_or_else(|| t!("after-length", length = locale.length(after)), |start| locale.period(Period::starting(start + after, width)));
         let expected = t!("chart-forecast-tip", mean = whole(peak.mean), p95 = whole(peak.p95), max = capacity);
         let tip = chain!([when, expected], actual.get(bucket).map(|&peak| t!("chart-actual-tip", peak = peak))).join("\n");
         view! { <rect class="slot" x=percent(slot * bucket as f64) width=percent(slot) height=pixels(HEIGHT) data-tip=tip /> }

@@ -1,10 +1,11 @@
 //! A chart's scales, axes and limit line.
 
 use chrono::Offset;
-use headroom_engine::{DAY, HOUR, MILLISECOND, MINUTE, Micros, Period, SECOND, Time};
+use headroom_model::time::{DAY, HOUR, MILLISECOND, MINUTE, Micros, Period, SECOND, Time};
+use headroom_service::text::Locale;
 use leptos::prelude::*;
 
-use crate::text::Voice;
+use crate::context::Current;
 
 pub const HEIGHT: f64 = 150.0;
 const MAX_TIME_TICKS: i64 = 6;
@@ -48,24 +49,24 @@ impl Scale {
     }
 
     /// Round times by the reader's clock, each with its label.
-    fn time_ticks(self, voice: Voice) -> Vec<(Time, String)> {
+    fn time_ticks(self, locale: Locale) -> Vec<(Time, String)> {
         let mut steps = TIME_STEPS.iter().flat_map(|(unit, counts)| counts.iter().map(move |count| unit * count));
         let step = steps.find(|step| self.period.length() <= MAX_TIME_TICKS * step).unwrap_or(self.period.length());
         if self.is_elapsed {
             let lengths = (0..).map(|tick| tick * step).take_while(|&length| length < self.period.length());
-            return lengths.map(|length| (self.period.from + length, voice.length(length))).collect();
+            return lengths.map(|length| (self.period.from + length, locale.length(length))).collect();
         }
         let offset =
-            i64::from(self.period.from.utc().with_timezone(&voice.zone).offset().fix().local_minus_utc()) * SECOND;
+            i64::from(self.period.from.utc().with_timezone(&locale.zone).offset().fix().local_minus_utc()) * SECOND;
         let first = (self.period.from + offset).ceil(step) - offset;
         let times = (0..).map(|tick| first + tick * step).take_while(|&time| time < self.period.to);
         Vec::from_iter(times.map(|time| match step {
-            ..SECOND => (time, voice.format(time, ":%S%.3f")),
-            SECOND..MINUTE => (time, voice.clock(time)),
-            _ if step >= 90 * DAY => (time, voice.date(time + HOUR)),
+            ..SECOND => (time, locale.format(time, ":%S%.3f")),
+            SECOND..MINUTE => (time, locale.clock(time)),
+            _ if step >= 90 * DAY => (time, locale.date(time + HOUR)),
             // The hour keeps the date right across a change to or from summer time.
-            _ if (time + offset).floor(DAY) == time + offset => (time, voice.day(time + HOUR)),
-            _ => (time, voice.format(time, "%H:%M")),
+            _ if (time + offset).floor(DAY) == time + offset => (time, locale.day(time + HOUR)),
+            _ => (time, locale.format(time, "%H:%M")),
         }))
     }
 }
@@ -80,15 +81,15 @@ pub fn pixels(value: f64) -> String {
 
 #[component]
 pub fn Frame(scale: Scale, label: String, limit: Option<i64>, children: Children) -> impl IntoView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let grid = (0..=scale.top / scale.step).map(|line| line * scale.step).map(|value| {
         let y = pixels(scale.y(value));
         view! {
             <line class="grid" x2="100%" y1=y.clone() y2=y.clone() />
-            <text class="value" x="-8" y=y>{compact(voice, value)}</text>
+            <text class="value" x="-8" y=y>{compact(locale, value)}</text>
         }
     });
-    let ticks = scale.time_ticks(voice).into_iter().map(|(time, label)| {
+    let ticks = scale.time_ticks(locale).into_iter().map(|(time, label)| {
         view! { <text class="time" x=percent(scale.x(time)) y=pixels(HEIGHT + 18.0)>{label}</text> }
     });
     let limit =
@@ -104,10 +105,10 @@ pub fn Frame(scale: Scale, label: String, limit: Option<i64>, children: Children
     .into_any()
 }
 
-fn compact(voice: Voice, value: i64) -> String {
+fn compact(locale: Locale, value: i64) -> String {
     match value {
         1_000_000.. if value % 1_000_000 == 0 => format!("{}M", value / 1_000_000),
         10_000.. if value % 1_000 == 0 => format!("{}k", value / 1_000),
-        _ => voice.number(value),
+        _ => locale.number(value),
     }
 }

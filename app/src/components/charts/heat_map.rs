@@ -1,12 +1,15 @@
 //! The peak window by weekday and hour, as a share of the limit.
 
-use headroom_engine::{Kind, NEAR_LIMIT_PCT, Per};
+use headroom_model::cause::Kind;
+use headroom_model::findings::NEAR_LIMIT_PCT;
+use headroom_model::subject::Per;
+use headroom_service::text::Locale;
 use itertools::Itertools;
 use leptos::prelude::*;
 
 use super::frame::{percent, pixels};
 use crate::components::{label, scope_class};
-use crate::text::Voice;
+use crate::context::Current;
 
 const ROW_PX: f64 = 21.5;
 const HOURS: usize = 24;
@@ -15,13 +18,13 @@ const SHADES: [i64; 4] = [10, 25, 50, NEAR_LIMIT_PCT];
 
 #[component]
 pub fn HeatMap(week: [[Option<i64>; HOURS]; 7], max: i64, scope: Per, limit: String) -> impl IntoView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let x = |hour: usize| percent(100.0 * hour as f64 / HOURS as f64);
     let weekday = |day: usize| t!("weekday", day = day + 1);
     let all = (0..7).cartesian_product(0..HOURS);
     let cells = all.clone().map(|(day, hour)| {
         let peak = week[day][hour];
-        let figures = peak.map(|peak| t!("chart-peak", peak = peak, max = max, share = voice.share(peak, max)));
+        let figures = peak.map(|peak| t!("chart-peak", peak = peak, max = max, share = locale.share(peak, max)));
         let tip = format!("{} {hour:02}:00\n{}", weekday(day), figures.unwrap_or_else(|| t!("chart-no-traffic")));
         view! { <rect class=shade(peak, max) x=x(hour) y=pixels(day as f64 * ROW_PX) width=x(1) height=pixels(ROW_PX) data-tip=tip /> }
     });

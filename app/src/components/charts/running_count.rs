@@ -1,6 +1,9 @@
 //! One window's count as it rose, against its limit, with one request marked.
 
-use headroom_engine::{Kind, MINUTE, Per, Period, Time, WindowProof};
+use headroom_analysis::proof::WindowProof;
+use headroom_model::cause::Kind;
+use headroom_model::subject::Per;
+use headroom_model::time::{MINUTE, Period, Time};
 use leptos::prelude::*;
 
 use super::frame::{Frame, HEIGHT, Scale, percent, pixels};

@@ -1,8 +1,10 @@
-use headroom_store::{Account, Admin, Credential, Result, Role};
+use headroom_service::text::Locale;
+use headroom_store::access::{Account, Admin, Credential, Role};
+use headroom_store::error::Result;
 use leptos::prelude::*;
 
 use crate::components::{Choice, Confirm, Facts, Field, Panel, PostForm, Table, role_options};
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::Visit;
 
 const COLUMNS: &[(&str, &str)] =
@@ -52,14 +54,14 @@ fn row(
         .then(|| view! { <Confirm action="reset" id=id.to_string() label=t!("account-reset") question=t!("account-reset-question") /> });
     let mut question = t!(if is_local { "account-remove-question" } else { "account-remove-provider-question" });
     if !revoked_on_removal.is_empty() {
-        let list = Voice::current().credentials(revoked_on_removal);
+        let list = Locale::current().credentials(revoked_on_removal);
         question = format!("{question} {}", t!("account-remove-revokes", list = list));
     }
     view! {
         <tr>
             <td class="prose">{email} <div class="note">{way}</div></td>
             <td>{role}</td>
-            <td class="wide time">{last_sign_in.map_or_else(|| t!("never"), |time| Voice::current().minute(time))}</td>
+            <td class="wide time">{last_sign_in.map_or_else(|| t!("never"), |time| Locale::current().minute(time))}</td>
             <td class="actions">{reset} <Confirm action="remove" id=id.to_string() label=t!("remove") question /></td>
         </tr>
     }

@@ -1,12 +1,14 @@
-use headroom_engine::alerts::Rule;
+use headroom_model::alerts::Rule;
+use headroom_service::alerts::Message;
+use headroom_service::text::{Language, Locale};
+use headroom_store::access::Admin;
 use headroom_store::alerts::{Delivery, Destination, Format, Notice, RuleSetting};
-use headroom_store::{Admin, Result};
+use headroom_store::error::Result;
 use leptos::prelude::*;
 use strum::VariantArray;
 
-use crate::alerts::Message;
 use crate::components::{Choice, Confirm, Field, Panel, PostForm, Table};
-use crate::text::{Language, Voice};
+use crate::context::Current;
 use crate::visit::Visit;
 
 const DELIVERIES: i64 = 20;
@@ -22,7 +24,7 @@ pub async fn alerts(visit: Visit, admin: Admin) -> Result<AnyView> {
     let apis =
         [(String::new(), t!("every-api"))].into_iter().chain(apis.into_iter().map(|api| (api.clone(), api))).collect();
     let languages = Language::VARIANTS.iter().map(|language| (language.to_string(), language.name().into())).collect();
-    let language = visit.typed("lang").unwrap_or_else(|| Voice::current().language.to_string());
+    let language = visit.typed("lang").unwrap_or_else(|| Locale::current().language.to_string());
     Ok(view! {
         <Panel title=t!("destinations")>
             <Table columns=DESTINATION_COLUMNS rows=destinations.into_iter().map(destination).collect() empty=t!("no-destinations") />
@@ -76,7 +78,7 @@ fn rule(setting @ RuleSetting { rule, is_on, threshold }: RuleSetting) -> AnyVie
         <PostForm action="set_rule" id=rule.to_string() class="rule">
             <label>
                 <input type="checkbox" name="is_on" checked=is_on />
-                <span>{t!(format!("rule-{rule}"))} <span class="note">{Voice::current().alert_rule(setting)}</span></span>
+                <span>{t!(format!("rule-{rule}"))} <span class="note">{Locale::current().alert_rule(setting)}</span></span>
             </label>
             {input}
             <button class="button">{t!("save")}</button>
@@ -86,19 +88,19 @@ fn rule(setting @ RuleSetting { rule, is_on, threshold }: RuleSetting) -> AnyVie
 }
 
 fn delivery(delivery: Delivery) -> AnyView {
-    let (voice, state) = (Voice::current(), delivery.state());
+    let (locale, state) = (Locale::current(), delivery.state());
     let Delivery { id, created_at, destination, notice, alert, attempts, next_attempt, last_failure, .. } = delivery;
     let retry = next_attempt
         .filter(|_| attempts > 0)
-        .map(|time| t!("delivery-next", attempts = attempts, time = voice.second(time)));
+        .map(|time| t!("delivery-next", attempts = attempts, time = locale.second(time)));
     let resend = (state == "failed" && notice != Notice::Test).then(|| {
         view! { <PostForm action="resend" id=id.to_string() class="row-action"><button>{t!("delivery-resend")}</button></PostForm> }
     });
     view! {
         <tr>
             <td class="prose">
-                {voice.notice(notice, alert.as_ref(), Message::IN_QUOTES)}
-                <div class="note">{destination} " · " {voice.second(created_at)}</div>
+                {locale.notice(notice, alert.as_ref(), Message::IN_QUOTES)}
+                <div class="note">{destination} " · " {locale.second(created_at)}</div>
             </td>
             <td class="prose delivery">
                 <span class="status" class:is-error=last_failure.is_some()>{t!(format!("delivery-{state}"))}</span>

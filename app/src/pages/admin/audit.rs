@@ -1,9 +1,11 @@
-use headroom_store::{Action, Admin, AuditEntry, AuditQuery, Error, Result};
+use headroom_service::text::Locale;
+use headroom_store::access::{Action, Admin, AuditEntry, AuditQuery};
+use headroom_store::error::{Error, Result};
 use leptos::prelude::*;
 use strum::VariantArray;
 
 use crate::components::{Choice, Field, Table};
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::Visit;
 
 const PAGE_SIZE: usize = 50;
@@ -50,10 +52,10 @@ pub async fn audit(visit: Visit, admin: Admin) -> Result<AnyView> {
 }
 
 fn row(AuditEntry { at, actor, ip, action, api, tenant, detail, .. }: AuditEntry) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     view! {
         <tr>
-            <td class="time"><span class="muted day">{voice.date(at)}</span> {voice.clock(at)}</td>
+            <td class="time"><span class="muted day">{locale.date(at)}</span> {locale.clock(at)}</td>
             <td class="prose">{actor}</td>
             <td class="prose">{t!(format!("action-{action}"))} <div class="note">{detail}</div></td>
             <td class="wide prose">{tenant} <div class="note">{api}</div></td>

@@ -7,9 +7,15 @@ mod embedding;
 mod names;
 mod tokens;
 
-use headroom_store::{Admin, Result};
+use headroom_service::text::Locale;
+use headroom_store::access::Admin;
+use headroom_store::error::Result;
 use leptos::prelude::*;
 use strum::VariantArray;
+
+use crate::components::{Layout, outcome, tab};
+use crate::context::Current;
+use crate::visit::{Visit, page};
 
 pub use accounts::accounts;
 pub use alerts::alerts;
@@ -17,10 +23,6 @@ pub use audit::audit;
 pub use embedding::embedding;
 pub use names::names;
 pub use tokens::tokens;
-
-use crate::components::{Layout, outcome, tab};
-use crate::text::Voice;
-use crate::visit::{Visit, page};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, VariantArray)]
 #[strum(serialize_all = "snake_case")]
@@ -51,7 +53,7 @@ where
                 <div class="stack">
                     <div>
                         <p class="answer">{t!(format!("admin-{section}-answer"))}</p>
-                        <p class="small-print">{t!("times-in", zone = Voice::current().zone.name())}</p>
+                        <p class="small-print">{t!("times-in", zone = Locale::current().zone.name())}</p>
                     </div>
                     {outcome()} {body}
                 </div>

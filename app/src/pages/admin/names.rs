@@ -1,4 +1,5 @@
-use headroom_store::{Admin, Result};
+use headroom_store::access::Admin;
+use headroom_store::error::Result;
 use leptos::prelude::*;
 
 use crate::components::{Choice, Panel, UploadForm};

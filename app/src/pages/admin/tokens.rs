@@ -1,4 +1,5 @@
-use headroom_store::{Admin, CredentialKind, Result, Role};
+use headroom_store::access::{Admin, CredentialKind, Role};
+use headroom_store::error::Result;
 use leptos::prelude::*;
 use strum::VariantArray;
 

@@ -1,18 +1,20 @@
 //! What must be deployed for this launch, why, and when? It is made to be printed.
 
-use headroom_engine::{HOUR, Per, Period};
+use headroom_model::subject::Per;
+use headroom_model::time::{HOUR, Period};
+use headroom_service::links::Links;
+use headroom_service::planning::{Brief, LaunchCase, State};
+use headroom_service::text::Locale;
 use headroom_simulate::planner::Required;
-use headroom_store::Result;
+use headroom_store::error::Result;
 use itertools::{Itertools, chain};
 use leptos::prelude::*;
 
 use super::launch_in_path;
 use super::plan_parts::PlanParts;
 use crate::components::{Content, Panel, Table, count};
+use crate::context::Current;
 use crate::islands::PrintButton;
-use crate::links::Links;
-use crate::planning::{Brief, LaunchCase, State};
-use crate::text::Voice;
 use crate::visit::ApiVisit;
 
 const HOUR_COLUMNS: &[(&str, &str)] =
@@ -20,7 +22,8 @@ const HOUR_COLUMNS: &[(&str, &str)] =
 
 pub async fn brief(ApiVisit { reader, .. }: ApiVisit) -> Result<Content> {
     let case = LaunchCase::open(&reader, launch_in_path()?).await?;
-    let (voice, brief, LaunchCase { listed, policy, .. }) = (Voice::current(), Brief::of(&reader, &case).await?, &case);
+    let (locale, brief, LaunchCase { listed, policy, .. }) =
+        (Locale::current(), Brief::of(&reader, &case).await?, &case);
     let content = |answer, body: AnyView| {
         Content::new(listed.own.name.clone(), answer, body).of_kind(t!("brief-title", api = &policy.api)).timeless()
     };
@@ -28,8 +31,8 @@ pub async fn brief(ApiVisit { reader, .. }: ApiVisit) -> Result<Content> {
     let (Some(plan), Some(diff)) = (&case.plan, &brief.policy_diff) else {
         let answer = match &case.plan {
             Some(plan) if plan.forecast.fits => t!("brief-unneeded"),
-            Some(plan) => voice.plan_answer(plan),
-            None => voice.not_planned(listed.not_planned.as_ref()),
+            Some(plan) => locale.plan_answer(plan),
+            None => locale.not_planned(listed.not_planned.as_ref()),
         };
         return Ok(content(answer, ().into_any()).with_action(back));
     };
@@ -40,12 +43,12 @@ pub async fn brief(ApiVisit { reader, .. }: ApiVisit) -> Result<Content> {
         .map(|Required { limit, max, current_max }| t!("brief-raise", limit = limit, from = *current_max, to = *max));
     let answer = t!(
         "brief-answer",
-        due = voice.minute(listed.deploy_by),
-        raises = voice.list(&raises.collect_vec(), "and"),
-        failed = voice.pct(plan.forecast.failed_users_pct.mean),
-        users = voice.crowd(&plan.launch),
+        due = locale.minute(listed.deploy_by),
+        raises = locale.list(&raises.collect_vec(), "and"),
+        failed = locale.pct(plan.forecast.failed_users_pct.mean),
+        users = locale.crowd(&plan.launch),
         tenant = listed.tenant_name(),
-        start = voice.minute(listed.own.starts_at)
+        start = locale.minute(listed.own.starts_at)
     );
     let parts = PlanParts { policy, plan, stored: Some(listed.own.id) };
     let unreviewed =
@@ -76,13 +79,17 @@ fn diff_panel(diff: &str) -> AnyView {
 
 /// Who else the change touches.
 fn reach(parts @ PlanParts { policy, plan, .. }: PlanParts) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let raised = plan.required.iter().filter_map(|required| Some((policy.limit(&required.limit)?, required)));
     let (general, overridden): (Vec<_>, Vec<_>) = raised.partition(|(limit, _)| std::ptr::eq(parts.own(limit), *limit));
     let shields =
         general.iter().filter(|(limit, _)| limit.per == Per::Ip).map(|(limit, Required { max, current_max, .. })| {
             let id = if limit.before_auth { "reach-shield" } else { "reach-address" };
-            t!(id, limit = &limit.name, times = voice.decimal((10.0 * *max as f64 / *current_max as f64).ceil() / 10.0))
+            t!(
+                id,
+                limit = &limit.name,
+                times = locale.decimal((10.0 * *max as f64 / *current_max as f64).ceil() / 10.0)
+            )
         });
     let may_override = !policy.fixed && general.iter().any(|(limit, _)| limit.per != Per::Ip);
     let sentences = chain!(
@@ -96,9 +103,9 @@ fn reach(parts @ PlanParts { policy, plan, .. }: PlanParts) -> AnyView {
 }
 
 fn quiet_hours(brief: &Brief) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let rows = Vec::from_iter(brief.quiet_hours.iter().map(|hour| {
-        let (when, share) = (voice.period(Period::starting(hour.start, HOUR)), voice.share(hour.requests, hour.busiest_hours_requests));
+        let (when, share) = (locale.period(Period::starting(hour.start, HOUR)), locale.share(hour.requests, hour.busiest_hours_requests));
         view! { <tr><td class="time prose">{when}</td> {count(hour.requests, "number")} <td class="number">{share}</td></tr> }.into_any()
     }));
     let empty = t!(if brief.measured_hours > 0 { "quiet-too-late" } else { "quiet-none" });

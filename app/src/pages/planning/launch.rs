@@ -1,15 +1,16 @@
 //! Where does this launch stand, and how did it go?
 
-use headroom_store::Result;
+use headroom_service::links::Links;
+use headroom_service::planning::{Actual, ActualLimit, LaunchCase, ListedLaunch, State};
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
 use itertools::{Itertools, chain};
 use leptos::prelude::*;
 
 use super::plan_parts::PlanParts;
 use super::{launch_in_path, may_change_launches, state_of};
 use crate::components::{Confirm, Content, Facts, Panel, PostForm, Table, count, fact, limit_label, outcome};
-use crate::links::Links;
-use crate::planning::{Actual, ActualLimit, LaunchCase, ListedLaunch, State};
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::ApiVisit;
 
 const ACTUAL_COLUMNS: &[(&str, &str)] = &[
@@ -22,11 +23,11 @@ const ACTUAL_COLUMNS: &[(&str, &str)] = &[
 
 pub async fn launch(ApiVisit { reader, .. }: ApiVisit) -> Result<Content> {
     let LaunchCase { listed, plan, actual, policy } = LaunchCase::open(&reader, launch_in_path()?).await?;
-    let (voice, own) = (Voice::current(), &listed.own);
+    let (locale, own) = (Locale::current(), &listed.own);
     let answer = match (&plan, &actual) {
-        (None, _) => voice.not_planned(listed.not_planned.as_ref()),
+        (None, _) => locale.not_planned(listed.not_planned.as_ref()),
         (_, Some(actual)) => actual_answer(actual),
-        (Some(plan), None) => voice.plan_answer(plan),
+        (Some(plan), None) => locale.plan_answer(plan),
     };
     let is_unapplied = listed.deployed_at.is_some() && listed.fits == Some(false);
     let parts = plan.as_ref().map(|plan| {
@@ -47,19 +48,19 @@ pub async fn launch(ApiVisit { reader, .. }: ApiVisit) -> Result<Content> {
 }
 
 fn standing(launch: &ListedLaunch) -> AnyView {
-    let (voice, links, own) = (Voice::current(), Links::current(), &launch.own);
+    let (locale, links, own) = (Locale::current(), Links::current(), &launch.own);
     let tenant =
         view! { <a href=links.around(own.period()).tenant(&launch.tenant)>{launch.tenant_name().to_owned()}</a> };
     let facts = vec![
         fact("column-tenant", Some(tenant)),
-        fact("launch-when", Some(voice.period(own.period()))),
+        fact("launch-when", Some(locale.period(own.period()))),
         fact(
             "launch-due",
-            (own.state == State::DeployNeeded && !own.is_over()).then(|| voice.minute(launch.deploy_by)),
+            (own.state == State::DeployNeeded && !own.is_over()).then(|| locale.minute(launch.deploy_by)),
         ),
-        fact("launch-limits-from", own.limits_from.map(|time| voice.minute(time))),
-        fact("launch-overlaps", (!launch.overlaps.is_empty()).then(|| voice.names(&launch.overlaps))),
-        fact("launch-marked-deployed", launch.deployed_at.map(|time| voice.minute(time))),
+        fact("launch-limits-from", own.limits_from.map(|time| locale.minute(time))),
+        fact("launch-overlaps", (!launch.overlaps.is_empty()).then(|| locale.names(&launch.overlaps))),
+        fact("launch-marked-deployed", launch.deployed_at.map(|time| locale.minute(time))),
         fact("input-note", Some(own.note.clone()).filter(|note| !note.is_empty())),
     ];
     let button = |action, id| {
@@ -93,7 +94,7 @@ fn actual_answer(actual: &Actual) -> String {
 }
 
 fn comparison(actual: &Actual) -> AnyView {
-    let peak = |peak: Option<i64>| view! { <td class="number wide">{peak.map_or_else(|| "–".into(), |peak| Voice::current().number(peak))}</td> };
+    let peak = |peak: Option<i64>| view! { <td class="number wide">{peak.map_or_else(|| "–".into(), |peak| Locale::current().number(peak))}</td> };
     let rows = actual.limits.iter().map(|limit| {
         let (expected, refused) = (count(limit.forecast_refused, "number"), count(limit.refused, "number"));
         view! { <tr><td>{limit_label(&limit.limit, limit.scope)}</td> {expected} {refused} {peak(limit.forecast_peak)} {peak(limit.peak)}</tr> }.into_any()

@@ -1,14 +1,16 @@
 //! Which launches are coming, and which of them need a deploy?
 
-use headroom_engine::Policy;
-use headroom_store::{Result, now};
+use headroom_model::policy::Policy;
+use headroom_service::links::Links;
+use headroom_service::planning::{ListedLaunch, State};
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::now;
 use leptos::prelude::*;
 
 use super::state_of;
 use crate::components::{Content, Panel, Table, count, limit_label};
-use crate::links::Links;
-use crate::planning::{ListedLaunch, State};
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::ApiVisit;
 
 const COLUMNS: &[(&str, &str)] = &[
@@ -28,7 +30,7 @@ pub async fn launches(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conte
         Some(due) => t!(
             "launches-deploys",
             launches = in_state(State::DeployNeeded).count(),
-            date = Voice::current().minute(due)
+            date = Locale::current().minute(due)
         ),
         None if coming.is_empty() => t!("launches-none"),
         None => t!("launches-no-deploy"),
@@ -48,7 +50,7 @@ pub async fn launches(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conte
 }
 
 fn row(launch: &ListedLaunch, policy: &Policy) -> AnyView {
-    let (voice, own) = (Voice::current(), &launch.own);
+    let (locale, own) = (Locale::current(), &launch.own);
     let binding = launch.binding_limit.as_deref().and_then(|limit| policy.limit(limit));
     let running = own.period().contains(now()).then(|| view! { " " <span class="badge">{t!("ongoing")}</span> });
     view! {
@@ -56,11 +58,11 @@ fn row(launch: &ListedLaunch, policy: &Policy) -> AnyView {
             <td class="prose">
                 <a class="row-link" href=Links::current().launch(own.id, "")>{own.name.clone()}</a> {running}
                 <div class="note">{launch.tenant_name().to_owned()}</div>
-                <div class="note narrow">{voice.minute(own.starts_at)}</div>
+                <div class="note narrow">{locale.minute(own.starts_at)}</div>
             </td>
-            <td class="time starts wide">{voice.minute(own.starts_at)}</td>
+            <td class="time starts wide">{locale.minute(own.starts_at)}</td>
             {count(own.users, "number roomy")}
-            <td class="number">{launch.failed_users_pct.map_or_else(|| "–".into(), |failed| voice.pct(failed.mean))}</td>
+            <td class="number">{launch.failed_users_pct.map_or_else(|| "–".into(), |failed| locale.pct(failed.mean))}</td>
             <td class="roomy">{binding.map(|limit| limit_label(&limit.name, limit.per))}</td>
             <td class="state">{state_of(launch)}</td>
         </tr>

@@ -1,13 +1,15 @@
 //! The parts of a plan, which the planner, a launch and its brief each put together.
 
-use headroom_engine::{Limit, MINUTE, Policy, SECOND, Time};
+use headroom_model::policy::{Limit, Policy};
+use headroom_model::time::{MINUTE, SECOND, Time};
+use headroom_service::links::Links;
+use headroom_service::planning::{Actual, Inputs, State};
+use headroom_service::text::Locale;
 use headroom_simulate::planner::{AddressCase, Failure, Launch, Plan, Required};
 use leptos::prelude::*;
 
 use crate::components::{ForecastChart, Panel, Stat, Table, limit_label, state_badge};
-use crate::links::Links;
-use crate::planning::{Actual, Inputs, State};
-use crate::text::Voice;
+use crate::context::Current;
 
 const REQUIRED_COLUMNS: &[(&str, &str)] =
     &[("column-limit", ""), ("column-today", "number"), ("column-needed", "number"), ("column-allows", "wide")];
@@ -37,13 +39,13 @@ impl PlanParts<'_> {
     }
 
     pub fn figures(self) -> AnyView {
-        let (voice, Plan { forecast, launch, .. }) = (Voice::current(), self.plan);
+        let (locale, Plan { forecast, launch, .. }) = (Locale::current(), self.plan);
         let (failed, safe, asked) =
-            (forecast.failed_users_pct, voice.safe_pace(self.plan), voice.pace(launch, launch.rate()));
+            (forecast.failed_users_pct, locale.safe_pace(self.plan), locale.pace(launch, launch.rate()));
         let (first, when) = match &forecast.first_break {
             Some(first) => {
-                let after = voice.length(first.after_seconds * SECOND);
-                (first.limit.clone(), t!("stat-break-when", after = after, share = voice.pct(first.runs_pct)))
+                let after = locale.length(first.after_seconds * SECOND);
+                (first.limit.clone(), t!("stat-break-when", after = after, share = locale.pct(first.runs_pct)))
             }
             None => ("–".into(), t!("stat-break-never")),
         };
@@ -54,13 +56,13 @@ impl PlanParts<'_> {
         };
         let runs = t!(
             "stat-failing-p95",
-            margin = voice.margin(forecast.margin_pct),
-            p95 = voice.pct(failed.p95),
+            margin = locale.margin(forecast.margin_pct),
+            p95 = locale.pct(failed.p95),
             runs = forecast.runs
         );
         view! {
             <div class="panel stats figures">
-                <Stat label=t!("column-failing") value=voice.pct(failed.mean) detail=runs />
+                <Stat label=t!("column-failing") value=locale.pct(failed.mean) detail=runs />
                 <Stat label=t!("stat-break") value=first detail=when />
                 <Stat label=t!("stat-safe") value=safe detail=asked />
             </div>
@@ -69,15 +71,15 @@ impl PlanParts<'_> {
     }
 
     pub fn required(self) -> Option<AnyView> {
-        let (voice, raised) = (Voice::current(), self.plan.raised(self.policy)?);
+        let (locale, raised) = (Locale::current(), self.plan.raised(self.policy)?);
         let rows = self.plan.required.iter().filter_map(|Required { limit, max, current_max }| {
             let limit = self.own(raised.limit(limit)?);
-            let allowance = t!("allowance-per", allowance = voice.allowance(limit), per = limit.per.to_string());
+            let allowance = t!("allowance-per", allowance = locale.allowance(limit), per = limit.per.to_string());
             let row = view! {
                 <tr>
                     <td>{limit_label(&limit.name, limit.per)}</td>
-                    <td class="number">{voice.number(*current_max)}</td>
-                    <td class="number"><strong>{voice.number(*max)}</strong></td>
+                    <td class="number">{locale.number(*current_max)}</td>
+                    <td class="number"><strong>{locale.number(*max)}</strong></td>
                     <td class="wide prose muted">{allowance}</td>
                 </tr>
             };
@@ -89,7 +91,7 @@ impl PlanParts<'_> {
     pub fn remedies(self) -> Option<AnyView> {
         let rows = self.plan.remedies.iter().map(|remedy| {
             self.variation(
-                Voice::current().remedy(self.policy, remedy),
+                Locale::current().remedy(self.policy, remedy),
                 &remedy.launch,
                 [remedy.failed_users_pct, remedy.margin_pct],
                 remedy.fits,
@@ -111,7 +113,7 @@ impl PlanParts<'_> {
 
     pub fn failures(self) -> Option<AnyView> {
         let rows = self.plan.forecast.failures.iter().filter_map(|Failure { limit, route, users_pct }| {
-            let (label, share) = (limit_label(limit, self.policy.limit(limit)?.per), Voice::current().pct(*users_pct));
+            let (label, share) = (limit_label(limit, self.policy.limit(limit)?.per), Locale::current().pct(*users_pct));
             Some(
                 view! { <tr><td>{route.clone()}</td> <td>{label}</td> <td class="number">{share}</td></tr> }.into_any(),
             )
@@ -124,14 +126,14 @@ impl PlanParts<'_> {
         let charts = forecast.limits.iter().filter_map(|expected| {
             let limit = self.own(self.policy.limit(&expected.limit)?);
             let allowance =
-                t!("allowance-per", allowance = Voice::current().allowance(limit), per = limit.per.to_string());
+                t!("allowance-per", allowance = Locale::current().allowance(limit), per = limit.per.to_string());
             let seen = actual
                 .filter(|actual| actual.has_data)
                 .and_then(|actual| actual.limits.iter().find(|seen| seen.limit == limit.name));
             let actual = seen.map(|seen| seen.peaks.clone()).unwrap_or_default();
             let failed: f64 = forecast.failures.iter().filter(|each| each.limit == limit.name).map(|each| each.users_pct).sum();
             let failing = (failed > 0.0).then(|| {
-                view! { <span class="badge" class:is-alert=!forecast.fits>{t!("verdict-failing", failed = Voice::current().pct(failed))}</span> }
+                view! { <span class="badge" class:is-alert=!forecast.fits>{t!("verdict-failing", failed = Locale::current().pct(failed))}</span> }
             });
             let chart = view! {
                 <section class="panel">
@@ -148,7 +150,7 @@ impl PlanParts<'_> {
     }
 
     pub fn assumptions(self) -> AnyView {
-        let items = Voice::current()
+        let items = Locale::current()
             .assumptions(self.policy, &self.plan.launch)
             .into_iter()
             .map(|item| view! { <li>{item}</li> });
@@ -173,7 +175,7 @@ impl PlanParts<'_> {
         view! {
             <tr class="row">
                 <td class="prose"><a class="row-link" href=href>{words}</a></td>
-                <td class="number">{Voice::current().pct(failed_pct)} " " <span class="muted">{Voice::current().margin(margin_pct)}</span></td>
+                <td class="number">{Locale::current().pct(failed_pct)} " " <span class="muted">{Locale::current().margin(margin_pct)}</span></td>
                 <td>{fit_badge(fits)}</td>
             </tr>
         }

@@ -1,22 +1,26 @@
 //! Will this launch fit?
 
-use headroom_engine::{DAY, HOUR, Habits, Time};
+use headroom_model::time::{DAY, HOUR, Time};
+use headroom_model::traffic_profile::TrafficProfile;
+use headroom_service::links::Links;
+use headroom_service::planning::{Inputs, ListedLaunch, forecast, plan, with_overlaps};
+use headroom_service::support::zone_label;
+use headroom_service::text::Locale;
 use headroom_simulate::planner::{Forecast, Launch};
-use headroom_store::{Error, Filter, Result, now};
+use headroom_store::error::{Error, Result};
+use headroom_store::filter::Filter;
+use headroom_store::now;
 use leptos::prelude::*;
 
 use super::may_change_launches;
 use super::plan_parts::{PlanParts, fit_badge};
 use crate::components::{Content, Field, NoteField, Panel, hidden_fields, launch_fields, outcome};
+use crate::context::Current;
 use crate::islands::{Sliders, VERDICT_ONLY};
-use crate::links::Links;
-use crate::planning::{Inputs, ListedLaunch, forecast, plan, with_overlaps};
-use crate::support::zone_label;
-use crate::text::Voice;
 use crate::visit::{ApiVisit, Visit};
 
 pub async fn planner(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
-    let (visit, voice) = (Visit::current(), Voice::current());
+    let (visit, locale) = (Visit::current(), Locale::current());
     let id = visit.parameter("launch").map(|id| id.parse()).transpose().map_err(|_| Error::no_launch())?;
     let stored = match id {
         Some(id) => Some(ListedLaunch::one(&reader, id).await?),
@@ -43,17 +47,17 @@ pub async fn planner(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
     let shown = match launch {
         Ok(launch) if visit.parameter(VERDICT_ONLY).is_some() => forecast(policy, &launch)
             .await?
-            .map(|forecast| (voice.forecast_answer(&launch, &forecast), verdict(&forecast), ().into_any())),
+            .map(|forecast| (locale.forecast_answer(&launch, &forecast), verdict(&forecast), ().into_any())),
         Ok(launch) => plan(policy, &launch).await?.map(|plan| {
             let parts = PlanParts { policy, plan: &plan, stored: id }.all(None, None);
             let saving = may_change_launches().then(|| save_form(&inputs, stored.as_ref()));
-            (voice.plan_answer(&plan), verdict(&plan.forecast), view! { {parts} {saving} }.into_any())
+            (locale.plan_answer(&plan), verdict(&plan.forecast), view! { {parts} {saving} }.into_any())
         }),
         Err(mistake) => Err(mistake),
     };
     let (answer, verdict, result) = shown.unwrap_or_else(|mistake| {
-        let alert = view! { <p class="alert is-error">{voice.mistake(&mistake)}</p> };
-        (t!("planner-mistaken"), voice.mistake(&mistake).into_any(), alert.into_any())
+        let alert = view! { <p class="alert is-error">{locale.mistake(&mistake)}</p> };
+        (t!("planner-mistaken"), locale.mistake(&mistake).into_any(), alert.into_any())
     });
     let kept = [
         ("launch", id.map(|id| id.to_string())),
@@ -83,11 +87,11 @@ pub async fn planner(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
 }
 
 fn verdict(forecast: &Forecast) -> AnyView {
-    let failing = t!("verdict-failing", failed = Voice::current().pct(forecast.failed_users_pct.mean));
+    let failing = t!("verdict-failing", failed = Locale::current().pct(forecast.failed_users_pct.mean));
     view! { {fit_badge(forecast.fits)} " " {failing} }.into_any()
 }
 
-fn history_note(launch: &Launch, habits: Option<&Habits>) -> String {
+fn history_note(launch: &Launch, habits: Option<&TrafficProfile>) -> String {
     match (&launch.tenant, habits) {
         (None, _) => t!("history-needs-tenant"),
         (_, None) => t!("history-none"),
@@ -97,8 +101,8 @@ fn history_note(launch: &Launch, habits: Option<&Habits>) -> String {
 
 /// It posts to the address of these very inputs, so that what is saved is what was shown.
 fn save_form(inputs: &Inputs, stored: Option<&ListedLaunch>) -> AnyView {
-    let (voice, own) = (Voice::current(), stored.map(|stored| &stored.own));
-    let local = |time: Time| voice.format(time, "%Y-%m-%dT%H:%M");
+    let (locale, own) = (Locale::current(), stored.map(|stored| &stored.own));
+    let local = |time: Time| locale.format(time, "%Y-%m-%dT%H:%M");
     let start = local(own.map_or((now() + 7 * DAY).floor(HOUR), |own| own.starts_at));
     let deadline = stored.filter(|stored| stored.has_own_deadline).map(|stored| local(stored.deploy_by));
     let (name, note) = (own.map(|own| own.name.clone()), own.map(|own| own.note.clone()).unwrap_or_default());
@@ -106,7 +110,7 @@ fn save_form(inputs: &Inputs, stored: Option<&ListedLaunch>) -> AnyView {
         (Links::current().planner(Some(inputs), own.map(|own| own.id)), inputs.get("tenant").to_owned());
     let title = t!(if stored.is_some() { "save-changes" } else { "save-launch" });
     view! {
-        <Panel title=title.clone() note=t!("save-launch-note", zone = zone_label(voice.zone))>
+        <Panel title=title.clone() note=t!("save-launch-note", zone = zone_label(locale.zone))>
             <form class="fields columns" method="post" action=action>
                 <Field name="name" label=t!("input-name") value=name />
                 <Field name="tenant" label=t!("input-tenant") value=tenant />

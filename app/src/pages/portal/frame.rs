@@ -1,15 +1,16 @@
 //! The frame around every portal page.
 
 use axum::http::StatusCode;
-use headroom_store::Filter;
+use headroom_service::links::{Links, with_query};
+use headroom_service::text::Language;
+use headroom_store::filter::Filter;
 use headroom_store::read::Extent;
 use leptos::prelude::*;
 use strum::VariantArray;
 
 use crate::components::{Content, Languages, PageTitle, live_switch, small_print, tab};
+use crate::context::Current;
 use crate::islands::{Countdowns, ViewerZone};
-use crate::links::{Links, with_query};
-use crate::text::Language;
 use crate::visit::Visit;
 
 /// There may be thousands of tenants watching, and none is watching an incident.

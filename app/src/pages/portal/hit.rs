@@ -1,19 +1,21 @@
 //! Why was this request of mine refused?
 
+use headroom_service::portal::OwnHitCase;
+use headroom_service::support::zone_label;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::required;
 use headroom_store::read::OwnHit;
-use headroom_store::{Result, required};
 use leptos::prelude::*;
 
 use super::PortalVisit;
 use super::networks::share_bar;
 use crate::components::{AdviceList, Content, Facts, Panel, fact, refuser_label};
-use crate::portal::OwnHitCase;
-use crate::support::zone_label;
-use crate::text::Voice;
+use crate::context::Current;
 
 pub async fn hit(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Content> {
-    let voice = Voice::current();
-    let OwnHitCase { hit, verdict, advice } = OwnHitCase::open(&reader, required("hit", filter.hit)?, voice).await?;
+    let locale = Locale::current();
+    let OwnHitCase { hit, verdict, advice } = OwnHitCase::open(&reader, required("hit", filter.hit)?, locale).await?;
     let share = hit.own_requests.zip(hit.other_requests).map(|(own, others)| {
         view! {
             <Panel title=t!("share-title") note=t!("share-note")>
@@ -28,12 +30,12 @@ pub async fn hit(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Cont
             <Panel title=t!("the-request")>{facts}</Panel>
         </div>
     };
-    let title = hit.id.unwrap_or_else(|| voice.second(hit.ts));
+    let title = hit.id.unwrap_or_else(|| locale.second(hit.ts));
     Ok(Content::new(title, verdict, body).of_kind(t!("hit-kind", status = hit.status)).timeless())
 }
 
 fn facts(hit: &OwnHit) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let code = |text: Option<String>| text.map(|text| view! { <span class="code">{text}</span> });
     let request = hit.path.as_ref().map(|path| format!("{} {path}", hit.method.as_deref().unwrap_or_default()));
     let from = hit.ip.map(|network| {
@@ -43,11 +45,11 @@ fn facts(hit: &OwnHit) -> AnyView {
     let facts = vec![
         fact(
             "column-time",
-            Some(format!("{} {} {}", voice.date(hit.ts), voice.instant(hit.ts), zone_label(voice.zone))),
+            Some(format!("{} {} {}", locale.date(hit.ts), locale.instant(hit.ts), zone_label(locale.zone))),
         ),
         fact("column-refused-by", Some(refuser_label(hit.kind, hit.limit.as_deref(), hit.scope))),
-        fact("fact-free-again", hit.reset_at.map(|reset| voice.clock(reset))),
-        fact("advertised", hit.retry_after.map(|seconds| format!("{} s", voice.number(seconds)))),
+        fact("fact-free-again", hit.reset_at.map(|reset| locale.clock(reset))),
+        fact("advertised", hit.retry_after.map(|seconds| format!("{} s", locale.number(seconds)))),
         fact("column-request", code(request)),
         fact("fact-route", hit.route.clone()),
         fact("column-from", from),

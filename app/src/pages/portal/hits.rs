@@ -1,17 +1,20 @@
 //! Which of my requests were refused, and what do I change?
 
-use headroom_engine::{Kind, Per};
+use headroom_model::cause::Kind;
+use headroom_model::subject::Per;
+use headroom_service::links::Links;
+use headroom_service::portal::{Fixes, HitSplit, Refusal};
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::Filter;
 use headroom_store::read::{Buckets, OwnHit};
-use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 
 use super::PortalVisit;
 use super::notices::one_key;
 use crate::components::{AdviceList, Content, Coverage, HitsChart, Pager, Panel, Table, refuser_label, weight_badge};
-use crate::links::Links;
+use crate::context::Current;
 use crate::pages::list_filter::list_filter;
-use crate::portal::{Fixes, HitSplit, Refusal};
-use crate::text::Voice;
 
 const PAGE_SIZE: u16 = 25;
 const COLUMNS: &[(&str, &str)] = &[
@@ -25,10 +28,10 @@ const COLUMNS: &[(&str, &str)] = &[
 
 pub async fn hits(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Content> {
     let reader = reader.of_key(filter.key.as_deref());
-    let (voice, period, buckets) = (Voice::current(), filter.period(), Buckets::over(filter.period()));
+    let (locale, period, buckets) = (Locale::current(), filter.period(), Buckets::over(filter.period()));
     let paged = Filter { page_size: Some(PAGE_SIZE), ..filter.clone() };
     let (fixes, page, totals, hits, seen) = tokio::try_join!(
-        Fixes::of(&reader, period, voice),
+        Fixes::of(&reader, period, locale),
         reader.hits(&paged),
         reader.hit_totals(period, Some(reader.id())),
         reader.hits_over_time(buckets, Some(reader.id())),
@@ -36,8 +39,8 @@ pub async fn hits(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Con
     )?;
     let policy = reader.policy_during(period).clone();
     let split = HitSplit::of(&totals);
-    let answer = t!("own-hits-answer", hits = split.all_429s(), when = voice.when(&filter));
-    let mut details = split.sentences(voice);
+    let answer = t!("own-hits-answer", hits = split.all_429s(), when = locale.when(&filter));
+    let mut details = split.sentences(locale);
     details.extend((fixes.duplicates_prevented > 0).then(|| t!("own-duplicates", count = fixes.duplicates_prevented)));
     let details = (!details.is_empty()).then(|| view! { <p class="muted">{details.join(" ")}</p> });
     let before_auth = policy.limits.iter().any(|limit| limit.per == Per::Ip && limit.before_auth);
@@ -70,16 +73,16 @@ pub async fn hits(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Con
 }
 
 pub(super) fn own_hit_table(hits: &[OwnHit]) -> AnyView {
-    let (voice, links) = (Voice::current(), Links::current());
+    let (locale, links) = (Locale::current(), Links::current());
     let rows = hits.iter().map(|hit| {
         let cause = match (hit.kind, hit.differs.as_deref()) {
-            (Kind::RateLimited, _) => Some(Refusal::from(hit).title(voice)),
-            (_, Some(parts @ [_, ..])) => Some(t!("differs-in", parts = voice.differences(parts))),
+            (Kind::RateLimited, _) => Some(Refusal::from(hit).title(locale)),
+            (_, Some(parts @ [_, ..])) => Some(t!("differs-in", parts = locale.differences(parts))),
             _ => None,
         };
         view! {
             <tr class="row">
-                <td><a class="row-link time" href=links.hit(hit.reference)><span class="muted day">{voice.day(hit.ts)}</span> {voice.clock(hit.ts)}</a></td>
+                <td><a class="row-link time" href=links.hit(hit.reference)><span class="muted day">{locale.day(hit.ts)}</span> {locale.clock(hit.ts)}</a></td>
                 <td>{refuser_label(hit.kind, hit.limit.as_deref(), hit.scope)} {weight_badge(hit.weight)}</td>
                 <td class="prose">{cause}</td>
                 <td class="roomy code clipped">{hit.id.clone()}</td>

@@ -1,16 +1,21 @@
 //! One limit on the usage page: now, over the period, by weekday and hour, and where it is heading.
 
-use headroom_engine::{Algorithm, MILLISECOND, Per, Policy, SECOND, Trend};
+use headroom_analysis::trend::Trend;
+use headroom_model::policy::{Algorithm, Policy};
+use headroom_model::subject::Per;
+use headroom_model::time::{MILLISECOND, SECOND};
+use headroom_service::links::Links;
+use headroom_service::portal::{AddressLimit, History, LimitOutlook};
+use headroom_service::text::Locale;
+use headroom_store::filter::Filter;
+use headroom_store::now;
 use headroom_store::read::{CurrentWindow, KeyUsage, Measures};
-use headroom_store::{Filter, now};
 use itertools::Itertools;
 use leptos::prelude::*;
 
 use crate::components::{Coverage, Empty, HeatMap, Meter, Panel, PeakChart, Stat, Table, count, limit_label};
-use crate::links::Links;
+use crate::context::Current;
 use crate::pages::tenant_usage::unlike_keys;
-use crate::portal::{AddressLimit, History, LimitOutlook};
-use crate::text::Voice;
 
 const MOST_KEYS: usize = 20;
 const KEY_COLUMNS: &[(&str, &str)] = &[
@@ -27,13 +32,13 @@ const ADDRESS_LIMIT_COLUMNS: &[(&str, &str)] =
 
 /// The limits that count by address. They apply whatever the period holds, so they are always shown.
 pub(super) fn address_limits_panel(limits: &[AddressLimit], policy: &Policy) -> Option<AnyView> {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let rows = Vec::from_iter(limits.iter().filter_map(|&AddressLimit { ref limit, refused, .. }| {
         let limit = policy.limit(limit)?;
         let row = view! {
             <tr>
                 <td>{limit_label(&limit.name, Per::Ip)}</td>
-                <td class="prose">{t!("allowance-per", allowance = voice.allowance(limit), per = "ip")}</td>
+                <td class="prose">{t!("allowance-per", allowance = locale.allowance(limit), per = "ip")}</td>
                 <td class="wide prose code">{policy.routes_of(limit).join(", ")}</td>
                 {count(refused, "number")}
             </tr>
@@ -58,18 +63,18 @@ pub(super) fn limit_panel(
     tenant: &str,
     lists_keys: bool,
 ) -> AnyView {
-    let (voice, max) = (Voice::current(), outlook.usage.max);
+    let (locale, max) = (Locale::current(), outlook.usage.max);
     let stats = stats(&outlook);
     let keys = (lists_keys && !outlook.usage.keys.is_empty()).then(|| keys(&outlook));
     let LimitOutlook { usage, capped_by, peaks, history, .. } = outlook;
     let terms = policy.limit(&usage.limit).map(|limit| {
         let limit = limit.for_caller(Some(tenant), usage.peak_key.as_deref());
-        let allowance = t!("own-allowance", allowance = voice.allowance(limit), per = limit.per.to_string());
+        let allowance = t!("own-allowance", allowance = locale.allowance(limit), per = limit.per.to_string());
         view! { {allowance} " · " <span class="code">{policy.routes_of(limit).join(", ")}</span> }
     });
     let cap = capped_by
         .map(|cap| view! { <span class="badge is-alert">{t!("capped-by", cap = cap.max, limit = cap.limit)}</span> });
-    let (trend, span) = (trend(&history), t!("week-note", days = history.period.length() / headroom_engine::DAY));
+    let (trend, span) = (trend(&history), t!("week-note", days = history.period.length() / headroom_model::time::DAY));
     let charts = view! {
         <div class="halves">
             <div>
@@ -98,24 +103,24 @@ pub(super) fn limit_panel(
 }
 
 fn stats(outlook: &LimitOutlook) -> AnyView {
-    let (voice, max) = (Voice::current(), outlook.usage.max);
+    let (locale, max) = (Locale::current(), outlook.usage.max);
     let Measures { requests, refused, peak, blocked_ms, .. } = outlook.usage.total;
     let before = |part: fn(Measures) -> i64| match &outlook.previous {
         Some(previous) => t!("previous", count = part(previous.total)),
         None => t!("previous-none"),
     };
-    let blocked = (refused > 0).then(|| t!("blocked-for", length = voice.length(blocked_ms * MILLISECOND)));
+    let blocked = (refused > 0).then(|| t!("blocked-for", length = locale.length(blocked_ms * MILLISECOND)));
     let headroom = match &outlook.capped_by {
         Some(cap) => t!("headroom-capped", cap = cap.max),
-        None => t!("headroom-share", share = voice.share(outlook.headroom, max)),
+        None => t!("headroom-share", share = locale.share(outlook.headroom, max)),
     };
     view! {
         <div class="stats is-even">
             {current(outlook)}
-            <Stat label=t!("column-peak") value=voice.number(peak) note=t!("of-max", max = max) detail=before(|total| total.peak) />
-            <Stat label=t!("column-headroom") value=voice.number(outlook.headroom) detail=headroom />
-            <Stat label=t!("column-requests") value=voice.number(requests) detail=before(|total| total.requests) />
-            <Stat label=t!("column-refused") value=voice.number(refused) note=blocked.unwrap_or_default() detail=before(|total| total.refused) />
+            <Stat label=t!("column-peak") value=locale.number(peak) note=t!("of-max", max = max) detail=before(|total| total.peak) />
+            <Stat label=t!("column-headroom") value=locale.number(outlook.headroom) detail=headroom />
+            <Stat label=t!("column-requests") value=locale.number(requests) detail=before(|total| total.requests) />
+            <Stat label=t!("column-refused") value=locale.number(refused) note=blocked.unwrap_or_default() detail=before(|total| total.refused) />
         </div>
     }
     .into_any()
@@ -126,7 +131,7 @@ fn current(outlook: &LimitOutlook) -> AnyView {
         return view! { <Stat label=t!("current-window") value="–".into() detail=t!("current-unknown") /> }.into_any();
     };
     let max = keys.iter().find(|part| part.key == *key).map_or(outlook.usage.max, |part| part.max);
-    let (value, note) = (Voice::current().number(*requests), t!("of-max", max = max));
+    let (value, note) = (Locale::current().number(*requests), t!("of-max", max = max));
     let Some(reset) = *resets_at else {
         let detail = match outlook.usage.algorithm {
             _ if *is_brief => t!("current-busiest"),
@@ -151,7 +156,7 @@ fn trend(History { trend, max, .. }: &History) -> String {
         Trend::Falling { per_week } => t!("trend-falling", change = weekly(per_week)),
         Trend::Rising { per_week, reaches_limit: None } => t!("trend-rising", change = weekly(per_week)),
         Trend::Rising { per_week, reaches_limit: Some(day) } => {
-            t!("trend-reaching", change = weekly(per_week), max = *max, date = Voice::current().date(day))
+            t!("trend-reaching", change = weekly(per_week), max = *max, date = Locale::current().date(day))
         }
     }
 }

@@ -1,17 +1,21 @@
 //! What are my limits, and can they be raised?
 
-use headroom_engine::{Per, Period, Policy, Time};
+use headroom_model::policy::Policy;
+use headroom_model::subject::Per;
+use headroom_model::time::{Period, Time};
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::now;
 use headroom_store::read::TenantReader;
-use headroom_store::{Result, now};
 use leptos::prelude::*;
 
 use super::PortalVisit;
 use crate::components::Content;
+use crate::context::Current;
 use crate::pages::policy::{limit_tables, other_tables};
-use crate::text::Voice;
 
 pub async fn limits(PortalVisit { reader, .. }: PortalVisit) -> Result<Content> {
-    let (voice, policy) = (Voice::current(), reader.policy_at(now()));
+    let (locale, policy) = (Locale::current(), reader.policy_at(now()));
     let mut answer = vec![t!(if policy.fixed { "own-policy-fixed" } else { "own-policy-adjustable" })];
     let ceilings =
         (!policy.flows.is_empty()).then(|| view! { <p class="note">{t!("own-limits-ceilings")}</p> }.into_any());
@@ -21,7 +25,7 @@ pub async fn limits(PortalVisit { reader, .. }: PortalVisit) -> Result<Content> 
 
     // A launch is judged by the limits of its own day, so those that are scheduled are listed too.
     for change in reader.policy_changes(Period { from: now(), ..Time::PLAUSIBLE }) {
-        let date = voice.minute(change);
+        let date = locale.minute(change);
         answer.push(t!("own-limits-change", date = &date));
         tables.push(view! { <div class="subheading"><h2>{t!("own-limits-from", date = date)}</h2></div> }.into_any());
         tables.push(own_limit_tables(&reader, reader.policy_at(change)).await?);

@@ -2,16 +2,19 @@
 //!
 //! A miss looks the same whether the id is a neighbour's or nobody's, and does not repeat it.
 
-use headroom_engine::Per;
+use headroom_model::subject::Per;
+use headroom_service::links::Links;
+use headroom_service::support::request_id_in;
+use headroom_store::error::Result;
+use headroom_store::filter::Filter;
+use headroom_store::now;
 use headroom_store::read::Page;
-use headroom_store::{Filter, Result, now};
 use leptos::prelude::*;
 
 use super::PortalVisit;
 use super::hits::own_hit_table;
 use crate::components::{Content, Panel};
-use crate::links::Links;
-use crate::support::request_id_in;
+use crate::context::Current;
 use crate::visit::{Visit, redirect};
 
 pub async fn look_up(PortalVisit { reader, .. }: PortalVisit) -> Result<Content> {

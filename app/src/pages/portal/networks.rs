@@ -1,16 +1,17 @@
 //! Where were my users refused because of the network that they were on?
 
-use headroom_engine::Per;
-use headroom_store::Result;
+use headroom_model::subject::Per;
+use headroom_service::links::Links;
+use headroom_service::portal::{Fixes, HitSplit, Refusal};
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
 use headroom_store::read::RefusedNetwork;
 use itertools::Itertools;
 use leptos::prelude::*;
 
 use super::PortalVisit;
 use crate::components::{AdviceList, Content, Empty, Panel, Table, count};
-use crate::links::Links;
-use crate::portal::{Fixes, HitSplit, Refusal};
-use crate::text::Voice;
+use crate::context::Current;
 
 const MOST_SHOWN: usize = 50;
 const USER_COLUMNS: &[(&str, &str)] = &[
@@ -30,29 +31,29 @@ const SERVER_COLUMNS: &[(&str, &str)] = &[
 ];
 
 pub async fn networks(PortalVisit { reader, filter, .. }: PortalVisit) -> Result<Content> {
-    let (voice, period) = (Voice::current(), filter.period());
+    let (locale, period) = (Locale::current(), filter.period());
     let (networks, at_addresses, totals) = tokio::try_join!(
         reader.refused_networks(period),
         reader.address_refusals(period),
         reader.hit_totals(period, Some(reader.id())),
     )?;
     let policy = reader.policy_during(period);
-    let advice = Fixes::for_addresses(&totals, &at_addresses, policy, voice);
+    let advice = Fixes::for_addresses(&totals, &at_addresses, policy, locale);
     let (servers, shared): (Vec<_>, Vec<_>) = networks.iter().partition(|network| network.is_own_server);
 
     let refused = |networks: &[&RefusedNetwork]| networks.iter().map(|network| network.refused).sum::<i64>();
     let split = HitSplit::of(&totals);
     let limits = policy.limits.iter().filter(|limit| limit.per == Per::Ip);
-    let allowances = Vec::from_iter(limits.map(|limit| voice.allowance(limit)));
+    let allowances = Vec::from_iter(limits.map(|limit| locale.allowance(limit)));
     let answer = if allowances.is_empty() && split.by_address == 0 {
         t!("networks-no-limit")
     } else {
-        t!("networks-answer", hits = split.by_address, when = voice.when(&filter))
+        t!("networks-answer", hits = split.by_address, when = locale.when(&filter))
     };
     let details = [
         (!shared.is_empty()).then(|| t!("networks-answer-shared", hits = refused(&shared), networks = shared.len())),
         (!servers.is_empty()).then(|| t!("networks-answer-servers", hits = refused(&servers))),
-        (!allowances.is_empty()).then(|| t!("networks-answer-limit", allowance = voice.list(&allowances, "and"))),
+        (!allowances.is_empty()).then(|| t!("networks-answer-limit", allowance = locale.list(&allowances, "and"))),
         // An IP limit may have refused these too.
         (split.unknown > 0).then(|| t!("own-summary-unknown", hits = split.unknown)),
     ];
@@ -78,7 +79,7 @@ pub async fn networks(PortalVisit { reader, filter, .. }: PortalVisit) -> Result
 }
 
 fn row(refused: &RefusedNetwork) -> AnyView {
-    let voice = Voice::current();
+    let locale = Locale::current();
     let RefusedNetwork { network, is_own_server, asn, users, own_requests, other_requests, last_hit, .. } = *refused;
     view! {
         <tr>
@@ -89,8 +90,8 @@ fn row(refused: &RefusedNetwork) -> AnyView {
             {count(refused.refused, "number")}
             {(!is_own_server).then(|| count(users, "number wide"))}
             <td class="prose">{share_bar(own_requests, other_requests)}</td>
-            <td class=if is_own_server { "wide" } else { "roomy" }>{Refusal::from(refused).title(voice)}</td>
-            <td class="roomy time muted">{voice.second(last_hit)}</td>
+            <td class=if is_own_server { "wide" } else { "roomy" }>{Refusal::from(refused).title(locale)}</td>
+            <td class="roomy time muted">{locale.second(last_hit)}</td>
         </tr>
     }
     .into_any()

@@ -1,9 +1,10 @@
 //! Notices that several of the portal's pages carry.
 
-use headroom_store::Filter;
+use headroom_service::links::Links;
+use headroom_store::filter::Filter;
 use leptos::prelude::*;
 
-use crate::links::Links;
+use crate::context::Current;
 
 /// Says that `page` is about one API key, and leads back to all of them.
 pub(super) fn one_key(page: &str, filter: &Filter) -> Option<AnyView> {

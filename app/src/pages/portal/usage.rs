@@ -1,21 +1,23 @@
 //! How close am I to my limits, and which one really binds?
 
+use headroom_service::links::Links;
+use headroom_service::portal::{LimitOutlook, Outlook};
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::Filter;
 use headroom_store::read::Buckets;
-use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 
 use super::PortalVisit;
 use super::limit::{address_limits_panel, limit_panel};
 use super::notices::one_key;
 use crate::components::{Content, Coverage, Panel};
-use crate::links::Links;
-use crate::portal::{LimitOutlook, Outlook};
-use crate::text::Voice;
+use crate::context::Current;
 
 pub async fn usage(PortalVisit { reader, filter, extent }: PortalVisit) -> Result<Content> {
     let (period, buckets) = (filter.period(), Buckets::over(filter.period()));
     let (outlook, seen) =
-        tokio::try_join!(Outlook::of(&reader, extent, &filter, Voice::current()), reader.coverage(buckets))?;
+        tokio::try_join!(Outlook::of(&reader, extent, &filter, Locale::current()), reader.coverage(buckets))?;
     let Outlook { summary, binding, limits, address_limits, hits, too_large, .. } = outlook;
     let (links, policy) = (Links::current(), reader.policy_during(period));
 
@@ -42,7 +44,7 @@ pub async fn usage(PortalVisit { reader, filter, extent }: PortalVisit) -> Resul
         .collect_view();
     let idle = Vec::from_iter(idle.into_iter().map(|each| each.usage.limit));
     let idle = (!idle.is_empty())
-        .then(|| view! { <p class="panel empty">{t!("usage-idle", limits = Voice::current().list(&idle, "or"))}</p> });
+        .then(|| view! { <p class="panel empty">{t!("usage-idle", limits = Locale::current().list(&idle, "or"))}</p> });
 
     let body = view! {
         {see_hits} {partial} {one_key("", &filter)} {too_large} {binding}

@@ -1,12 +1,13 @@
 //! What a portal page is given.
 
+use headroom_service::links::Links;
+use headroom_store::error::{Error, Result};
+use headroom_store::filter::Filter;
 use headroom_store::read::{Extent, TenantReader};
-use headroom_store::{Error, Filter, Result};
 use leptos::prelude::*;
 
 use super::frame::{PortalSection, portal_layout};
 use crate::components::Content;
-use crate::links::Links;
 use crate::visit::{Visit, api_in_path, page, with_period};
 
 pub struct PortalVisit {

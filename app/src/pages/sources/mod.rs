@@ -4,18 +4,23 @@ mod one;
 mod senders;
 mod trial;
 
-use headroom_engine::{Lack, MILLISECOND, MINUTE, SECOND, Time};
+use headroom_model::findings::Lack;
+use headroom_model::time::{MILLISECOND, MINUTE, SECOND, Time};
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::Filter;
+use headroom_store::now;
 use headroom_store::read::SourceHealth;
-use headroom_store::{Filter, Result, SourceWarning, is_in_the_future, now};
+use headroom_store::sources::{SourceWarning, is_in_the_future};
 use itertools::{Itertools, chain};
 use leptos::prelude::*;
 
-pub use one::source;
-
 use crate::components::{CodeField, Content, Panel, PostForm, Table, count, outcome};
-use crate::links::Links;
-use crate::text::Voice;
+use crate::context::Current;
 use crate::visit::{ApiVisit, Visit};
+
+pub use one::source;
 
 const EXAMPLE: &str = "name = \"edge\"\nformat = \"cloudflare\"\n\n[fields]\ntenant = \"RequestHeaders.x-tenant-id\"\n";
 const COLUMNS: &[(&str, &str)] = &[
@@ -34,7 +39,7 @@ pub async fn sources(ApiVisit { reader, filter, period, .. }: ApiVisit) -> Resul
     let (events, rejected) =
         sources.iter().fold((0, 0), |(events, rejected), each| (events + each.events, rejected + each.rejected()));
     let answer = chain!(
-        [t!("sources-answer", sources = active, events = events, when = Voice::current().when(&filter))],
+        [t!("sources-answer", sources = active, events = events, when = Locale::current().when(&filter))],
         (rejected > 0).then(|| t!("sources-rejected", lines = rejected)),
     )
     .join(" ");
@@ -86,10 +91,10 @@ fn warnings(source: &SourceHealth) -> AnyView {
     let name = source.name.as_str();
     let sentences = source.warnings.iter().map(|warning| match warning {
         SourceWarning::FutureEvents { events, until } => {
-            t!("source-future-events", source = name, events = *events, until = Voice::current().minute(*until))
+            t!("source-future-events", source = name, events = *events, until = Locale::current().minute(*until))
         }
         SourceWarning::LostEvents { events, last_loss } => {
-            t!("source-lost-events", source = name, events = *events, time = Voice::current().minute(*last_loss))
+            t!("source-lost-events", source = name, events = *events, time = Locale::current().minute(*last_loss))
         }
         SourceWarning::SeveralHosts { hosts } => t!("source-several-hosts", source = name, hosts = hosts.join(", ")),
     });
@@ -102,7 +107,7 @@ fn terms(SourceHealth { format, identity, coverage, .. }: &SourceHealth) -> Stri
 }
 
 fn last_post(source: &SourceHealth) -> String {
-    let ago = |time: Time| t!("ago", length = Voice::current().length((now() - time).max(SECOND) / SECOND * SECOND));
+    let ago = |time: Time| t!("ago", length = Locale::current().length((now() - time).max(SECOND) / SECOND * SECOND));
     source.last_received.map_or_else(|| t!("never"), ago)
 }
 
@@ -110,12 +115,12 @@ fn lag(source: &SourceHealth) -> String {
     match source.lag_ms.map(|lag| lag * MILLISECOND) {
         None => "–".into(),
         Some(lag) if is_in_the_future(now() - lag) => {
-            t!("lag-ahead", length = Voice::current().length(-lag / MINUTE * MINUTE))
+            t!("lag-ahead", length = Locale::current().length(-lag / MINUTE * MINUTE))
         }
-        Some(lag) => Voice::current().length(lag.max(0)),
+        Some(lag) => Locale::current().length(lag.max(0)),
     }
 }
 
 fn unmatched(source: &SourceHealth) -> String {
-    if source.events == 0 { "–".into() } else { Voice::current().share(source.unmatched(), source.events) }
+    if source.events == 0 { "–".into() } else { Locale::current().share(source.unmatched(), source.events) }
 }

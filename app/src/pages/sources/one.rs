@@ -1,15 +1,17 @@
 //! How is this source doing, and how do I point a sender at it?
 
+use headroom_service::links::Links;
+use headroom_service::text::Locale;
+use headroom_store::error::{Error, Result};
+use headroom_store::filter::{Filter, required};
 use headroom_store::read::{Buckets, LackTotal, Rejection, SourceHealth};
-use headroom_store::{Error, Filter, Result, required};
 use itertools::{Itertools, chain};
 use leptos::prelude::*;
 
 use super::{lag, last_post, senders, terms, unmatched, warnings};
 use crate::components::{Content, Coverage, Panel, Stat, Table, UploadForm, VolumeChart, count, outcome};
-use crate::links::Links;
+use crate::context::Current;
 use crate::pages::getting_started::steps;
-use crate::text::Voice;
 use crate::visit::{ApiVisit, Visit};
 
 const LACK_COLUMNS: &[(&str, &str)] =
@@ -28,10 +30,10 @@ pub async fn source(ApiVisit { installation, reader, filter, period, .. }: ApiVi
     let health =
         all.into_iter().find(|each| each.name == name).ok_or_else(|| Error::NotFound("no such source".into()))?;
 
-    let (voice, is_admin) = (Voice::current(), Visit::current().scope()?.is_admin());
+    let (locale, is_admin) = (Locale::current(), Visit::current().scope()?.is_admin());
     let costliest = health.lacks.first().filter(|total| total.open_verdicts > 0);
     let answer = chain!(
-        [t!("source-answer", events = health.events, when = voice.when(&filter))],
+        [t!("source-answer", events = health.events, when = locale.when(&filter))],
         costliest.map(|total| t!(
             "source-cost",
             verdicts = total.open_verdicts,
@@ -87,7 +89,7 @@ pub async fn source(ApiVisit { installation, reader, filter, period, .. }: ApiVi
 fn stats(source: &SourceHealth) -> AnyView {
     view! {
         <div class="stats">
-            <Stat label=t!("column-events") value=Voice::current().number(source.events) />
+            <Stat label=t!("column-events") value=Locale::current().number(source.events) />
             <Stat label=t!("column-last-post") value=last_post(source) />
             <Stat label=t!("column-lag") value=lag(source) />
             <Stat label=t!("column-unmatched") value=unmatched(source) />
@@ -118,7 +120,7 @@ fn rejection_row(Rejection { reason, lines, last_seen, samples }: Rejection) -> 
         <tr>
             <td class="prose"><span lang="en">{reason}</span> {samples.collect_view()}</td>
             {count(lines, "number")}
-            <td class="wide time muted">{Voice::current().minute(last_seen)}</td>
+            <td class="wide time muted">{Locale::current().minute(last_seen)}</td>
         </tr>
     }
     .into_any()

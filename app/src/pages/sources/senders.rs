@@ -1,7 +1,7 @@
 //! What to put in a sender's configuration. Names are plain, so they need no quoting.
 
 use axum::http::Uri;
-use headroom_formats::Source;
+use headroom_formats::source::Source;
 use itertools::chain;
 
 const HTTP_REQUESTS: Dataset = Dataset {

@@ -1,16 +1,22 @@
 //! What would these lines become? Nothing that is pasted here is stored.
 
-use headroom_engine::{Event, Lack, Policy};
-use headroom_formats::{Chunks, Source, Tally, likely_format};
-use headroom_store::Result;
+use headroom_formats::chunks::Chunks;
+use headroom_formats::guess::likely_format;
+use headroom_formats::source::Source;
+use headroom_formats::tally::Tally;
+use headroom_model::event::Event;
+use headroom_model::findings::Lack;
+use headroom_model::policy::Policy;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
 use headroom_store::read::{SourceHealth, StaffReader};
 use itertools::{Itertools, chain};
 use leptos::prelude::*;
 use serde_json::Value;
 
 use crate::components::{Choice, CodeField, Panel, PostForm, Table};
+use crate::context::Current;
 use crate::request::Trial;
-use crate::text::Voice;
 use crate::visit::Visit;
 
 const MOST_SHOWN: usize = 20;
@@ -77,7 +83,7 @@ fn result(reader: &StaffReader, source: &Source, lines: &str) -> AnyView {
 }
 
 fn row(policy: &Policy, event: &Event) -> AnyView {
-    let (voice, request) = (Voice::current(), policy.route(event));
+    let (locale, request) = (Locale::current(), policy.route(event));
     let Value::Object(fields) = serde_json::json!(event) else { unreachable!("an event is a struct") };
     let fields = fields.into_iter().filter(|(name, _)| !MAIN_FIELDS.contains(&name.as_str())).map(|(name, value)| {
         let value = value.as_str().map_or_else(|| value.to_string(), String::from);
@@ -87,7 +93,7 @@ fn row(policy: &Policy, event: &Event) -> AnyView {
     let lacks = Lack::all_in(policy, &request).map(|lack| t!(format!("lack-{lack}"))).join(", ");
     view! {
         <tr>
-            <td class="wide time"><span class="muted day">{voice.date(event.ts)}</span> {voice.instant(event.ts)}</td>
+            <td class="wide time"><span class="muted day">{locale.date(event.ts)}</span> {locale.instant(event.ts)}</td>
             <td><span class="status" class:is-error={event.status >= 400}>{event.status}</span></td>
             <td class="prose">
                 <span class="code">{event.method.map(String::from)} " " {event.path.to_owned()}</span> " " {route}

@@ -1,15 +1,17 @@
 //! How close is this API key to its limits, and how often was it refused?
 
+use headroom_service::links::Links;
+use headroom_service::portal::HitSplit;
+use headroom_service::text::Locale;
+use headroom_store::error::Result;
+use headroom_store::filter::Filter;
 use headroom_store::read::{Buckets, LimitUsage};
-use headroom_store::{Filter, Result};
 use leptos::prelude::*;
 
 use super::EPISODES;
 use crate::components::{Content, Coverage, EpisodeList, HitsChart, Panel};
-use crate::links::Links;
+use crate::context::Current;
 use crate::pages::tenant_usage::usage_panels;
-use crate::portal::HitSplit;
-use crate::text::Voice;
 use crate::visit::ApiVisit;
 
 /// The filter need not name a tenant, since a log may name none.
@@ -27,13 +29,13 @@ pub(super) async fn key(visit: &ApiVisit, key: &str) -> Result<Content> {
         reader.volume(buckets),
         reader.episodes(&latest),
     )?;
-    let (voice, links) = (Voice::current(), Links::current());
+    let (locale, links) = (Locale::current(), Links::current());
     let (coverage, policy) = (Coverage::new(reader, buckets, &volume), reader.policy_during(*period).clone());
 
     let refusals = HitSplit::of(&totals).all_429s();
-    let mut answer = vec![t!("api-key-answer", hits = refusals, when = voice.when(filter))];
+    let mut answer = vec![t!("api-key-answer", hits = refusals, when = locale.when(filter))];
     if let Some(limit) = LimitUsage::tightest(&limits) {
-        answer.push(t!("api-key-peak", share = voice.share(limit.total.peak, limit.max), limit = &limit.limit));
+        answer.push(t!("api-key-peak", share = locale.share(limit.total.peak, limit.max), limit = &limit.limit));
     }
 
     let usage = usage_panels(&limits, &peaks, &coverage, &policy, tenant);

@@ -5,12 +5,11 @@ use memchr::{memchr, memchr_iter};
 
 use super::cells::{self, DELIMITERS, Row, Splitter};
 use super::json::unwrap_envelope;
-use crate::chunk::{data_lines, text};
+use crate::chunk::{MAX_LINE_BYTES, data_lines, text};
 use crate::mapping::{Field, Mapping};
 use crate::record::{Record, Slot};
 use crate::scalar::Scalar;
-use crate::tally::Skip;
-use crate::{Ignored, MAX_LINE_BYTES, Reason};
+use crate::tally::{Ignored, Reason, Skip};
 
 const MAX_TITLE_LINES: usize = 20;
 const MAX_COLUMNS: usize = 1_000;

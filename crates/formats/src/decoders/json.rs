@@ -8,9 +8,9 @@ use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::Reason;
 use crate::record::{Names, ROOT, Record, Slot};
 use crate::scalar::Scalar;
+use crate::tally::Reason;
 
 #[inline]
 pub(super) fn fill<'a>(record: &mut Record<'a>, line: &'a str) -> Result<(), Reason> {

@@ -10,8 +10,15 @@ mod otlp_request;
 mod template;
 
 use bumpalo::Bump;
-use headroom_engine::Event;
+use headroom_model::event::Event;
 use memchr::memchr;
+
+use crate::mapping::{Field, LastTime};
+use crate::record::Record;
+use crate::scalar::Scalar;
+use crate::source::Source;
+use crate::tally::{Ignored, Reason, Skip};
+use csv::Rows;
 
 pub(crate) use cells::{DELIMITERS, Row, Splitter, value as cell_value};
 pub(crate) use csv::Heading;
@@ -20,13 +27,6 @@ pub(crate) use otlp::Entry;
 pub use otlp_request::Signal;
 pub(crate) use otlp_request::{Request, is_protobuf};
 pub(crate) use template::Template;
-
-use crate::mapping::{Field, LastTime};
-use crate::record::Record;
-use crate::scalar::Scalar;
-use crate::tally::Skip;
-use crate::{Ignored, Reason, Source};
-use csv::Rows;
 
 /// A shipper's, around a container runtime's.
 const MAX_ENVELOPES: usize = 2;

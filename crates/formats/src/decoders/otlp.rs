@@ -1,6 +1,6 @@
 //! Fills a record from an OTLP server span or log record: its attributes, its body, and its resource's attributes.
 
-use headroom_engine::Coverage;
+use headroom_model::origin::Coverage;
 use opentelemetry_proto::tonic::common::v1::any_value::Value;
 use opentelemetry_proto::tonic::common::v1::{AnyValue, KeyValue};
 use opentelemetry_proto::tonic::logs::v1::LogRecord;
@@ -8,12 +8,11 @@ use opentelemetry_proto::tonic::trace::v1::Span;
 use opentelemetry_proto::tonic::trace::v1::span::SpanKind;
 
 use super::{Reader, json};
-use crate::Ignored;
 use crate::chunk::text;
 use crate::mapping::Field;
 use crate::record::{ROOT, Record, Slot};
 use crate::scalar::Scalar;
-use crate::tally::Skip;
+use crate::tally::{Ignored, Skip};
 
 pub(crate) enum Entry {
     Span(Span),

@@ -15,7 +15,8 @@ use serde_json::value::RawValue;
 use super::Entry;
 use super::json::unwrap_envelope;
 use super::otlp_json::JsonMessage;
-use crate::{MAX_LINE_BYTES, Reason};
+use crate::chunk::MAX_LINE_BYTES;
+use crate::tally::Reason;
 
 /// What an OTLP request holds. Protobuf does not say; the path that it was posted to does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

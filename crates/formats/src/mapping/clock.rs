@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use chrono::format::{Item, Parsed, StrftimeItems};
 use chrono::{DateTime, FixedOffset, NaiveDateTime, TimeZone};
 use chrono_tz::Tz;
-use headroom_engine::{Micros, SECOND, Time};
+use headroom_model::time::{Micros, SECOND, Time};
 use regex::Regex;
 
-use crate::Reason;
 use crate::scalar::{Scalar, invalid};
+use crate::tally::Reason;
 
 pub(crate) type TimeFormat = Vec<Item<'static>>;
 

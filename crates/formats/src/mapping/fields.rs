@@ -4,10 +4,11 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::UNIX_EPOCH;
 
 use bumpalo::Bump;
-use headroom_engine::{Event, SECOND, Time};
+use headroom_model::event::Event;
+use headroom_model::time::{SECOND, Time};
 
-use crate::Reason;
 use crate::scalar::{Scalar, invalid};
+use crate::tally::Reason;
 
 /// Names are indexed, and Postgres limits the size of an index entry.
 pub(crate) const MAX_NAME_BYTES: usize = 256;

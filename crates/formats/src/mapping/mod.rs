@@ -7,19 +7,21 @@ mod selector;
 
 use std::borrow::Cow;
 
-use headroom_engine::secrets::{is_plainly_secret, key_as_kept};
-use headroom_engine::{Coverage, Event, Micros, Origin};
+use headroom_model::event::Event;
+use headroom_model::origin::{Coverage, Origin};
+use headroom_model::secrets::{fingerprint, is_plainly_secret, key_as_kept};
+use headroom_model::time::Micros;
 use strum::EnumCount;
+
+use crate::record::{Names, Record};
+use crate::scalar::{Scalar, invalid};
+use crate::tally::{Ignored, Reason};
+use fields::{clipped_name, clipped_text, upper_case};
 
 pub(crate) use clock::{Clock, LastTime, Marks, time_format};
 pub(crate) use condition::{AnyOf, ConditionTable};
 pub(crate) use fields::{Field, MAX_NAME_BYTES};
 pub(crate) use selector::{Selector, SelectorTable};
-
-use crate::record::{Names, Record};
-use crate::scalar::{Scalar, invalid};
-use crate::{Ignored, Reason, fingerprint};
-use fields::{clipped_name, clipped_text, upper_case};
 
 #[derive(Debug, Default)]
 pub(crate) struct Mapping {

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::num::{NonZeroI8, NonZeroU8};
 
-use headroom_engine::secrets::LONGEST_PLAIN_NAME;
+use headroom_model::secrets::{LONGEST_PLAIN_NAME, fingerprint};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
 use super::{AnyOf, ConditionTable, Field, fields};
-use crate::fingerprint;
 use crate::record::{Names, Record, Slot};
 use crate::scalar::Scalar;
 use crate::secrets::{is_secret_name, squashed};

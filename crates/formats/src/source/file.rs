@@ -5,17 +5,17 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use chrono_tz::Tz;
-use headroom_engine::{Coverage, Identity, Origin, SourceId};
+use headroom_model::origin::{Coverage, Identity, Origin, SourceId};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::one_or_many::OneOrMany;
 use super::{PRESETS, Source};
-use crate::Ignored;
 use crate::decoders::{Decoder, Heading, LogFormat, Template};
 use crate::mapping::{
     AnyOf, Clock, ConditionTable, Field, Mapping, Marks, Refusal, Selector, SelectorTable, time_format,
 };
+use crate::tally::Ignored;
 
 const DECODERS: [&str; 4] = ["json", "line", "csv", "otlp"];
 

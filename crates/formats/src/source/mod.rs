@@ -5,13 +5,13 @@ mod one_or_many;
 
 use std::sync::{Arc, OnceLock};
 
-use headroom_engine::{Coverage, Identity};
+use headroom_model::origin::{Coverage, Identity};
+
+use crate::decoders::Decoder;
+use crate::key_table::KeyTable;
+use crate::mapping::Mapping;
 
 pub use file::SourceError;
-
-use crate::KeyTable;
-use crate::decoders::Decoder;
-use crate::mapping::Mapping;
 
 macro_rules! presets {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../presets/", $name, ".toml"))),)*] };

@@ -1,6 +1,8 @@
 //! Turns away a launch that is impossible or too large, naming the key and its line.
 
-use headroom_engine::{MINUTE, Policy, Role};
+use headroom_model::policy::Policy;
+use headroom_model::route::Role;
+use headroom_model::time::MINUTE;
 use toml::de::DeTable;
 
 use super::{Arrivals, Budget, Launch, Overlap, StartsFrom, scripts};

@@ -1,6 +1,7 @@
 //! The groups of users in a run, and when each of their users arrives.
 
-use headroom_engine::{MINUTE, Micros, Policy};
+use headroom_model::policy::Policy;
+use headroom_model::time::{MINUTE, Micros};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 

@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use headroom_engine::{MINUTE, Per, Policy, SECOND};
+use headroom_model::policy::Policy;
+use headroom_model::subject::Per;
+use headroom_model::time::{MINUTE, SECOND};
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;

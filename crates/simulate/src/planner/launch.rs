@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{Habits, MINUTE, Micros};
+use headroom_model::time::{MINUTE, Micros};
+use headroom_model::traffic_profile::TrafficProfile;
 use serde::{Deserialize, Serialize};
 
 /// Carriers put many phones behind few addresses, so the cautious guess is a low one.
@@ -176,9 +177,14 @@ impl Launch {
     }
 
     /// With what was measured of its tenant in place of what was assumed.
-    pub fn with_habits(self, habits: &Habits) -> Self {
-        let Habits {
-            shared_fraction, shared_ips, baseline_users_per_minute, neighbour_requests_per_minute, keys, ..
+    pub fn with_habits(self, habits: &TrafficProfile) -> Self {
+        let TrafficProfile {
+            shared_fraction,
+            shared_ips,
+            baseline_users_per_minute,
+            neighbour_requests_per_minute,
+            keys,
+            ..
         } = *habits;
         let mix = if habits.mix.is_empty() { self.mix.clone() } else { habits.mix.clone() };
         Self {

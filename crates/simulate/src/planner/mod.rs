@@ -15,10 +15,13 @@ mod scripts;
 mod search;
 mod trial;
 
-use headroom_engine::{Ceiling, MINUTE, Policy};
+use headroom_model::policy::{Ceiling, Policy};
+use headroom_model::time::MINUTE;
 use itertools::{Itertools, chain};
 use rayon::prelude::*;
 use serde::Serialize;
+
+use trial::{Estimate, STEADYING, Trial, estimate, may_collapse};
 
 pub use budget::Budget;
 pub use check::{FileError, Flaw, MAX_MINUTES, MAX_NEIGHBOUR_REQUESTS, MAX_REQUESTS, MAX_USERS, Mistake};
@@ -26,8 +29,6 @@ pub use forecast::{Break, Failure, Forecast, LimitForecast, Spread};
 pub use launch::{Arrivals, Launch, Overlap, StartsFrom};
 pub use remedies::{Change, Remedy};
 pub use required::Required;
-
-use trial::{Estimate, STEADYING, Trial, estimate, may_collapse};
 
 /// A launch fits if at most this percentage of its users fail, on average.
 pub const TOLERATED_PCT: f64 = 1.0;

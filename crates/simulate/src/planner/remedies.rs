@@ -1,6 +1,8 @@
 //! Changes that need no deploy, each tried on its own.
 
-use headroom_engine::{MINUTE, Per, Policy};
+use headroom_model::policy::Policy;
+use headroom_model::subject::Per;
+use headroom_model::time::MINUTE;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;

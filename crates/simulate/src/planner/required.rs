@@ -6,7 +6,9 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{Algorithm, Limit, LimitId, Per, Policy};
+use headroom_model::policy::{Algorithm, Limit, Policy};
+use headroom_model::route::LimitId;
+use headroom_model::subject::Per;
 use itertools::{Itertools, izip};
 use serde::Serialize;
 

@@ -6,7 +6,13 @@ use std::hash::BuildHasher;
 use std::net::Ipv4Addr;
 
 use foldhash::quality::FixedState;
-use headroom_engine::{Event, LimitId, Limiter, MINUTE, Micros, Per, Policy, Request, SECOND, Time};
+use headroom_limits::limiter::Limiter;
+use headroom_model::event::Event;
+use headroom_model::policy::Policy;
+use headroom_model::request::Request;
+use headroom_model::route::LimitId;
+use headroom_model::subject::Per;
+use headroom_model::time::{MINUTE, Micros, SECOND, Time};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 

@@ -5,7 +5,10 @@
 
 use std::ops::Range;
 
-use headroom_engine::{Counts, Limit, LimitId, MINUTE, Micros, Per, Policy, Role, Route, SECOND, Step};
+use headroom_model::policy::{Counts, Limit, Policy, Step};
+use headroom_model::route::{LimitId, Role, Route};
+use headroom_model::subject::Per;
+use headroom_model::time::{MINUTE, Micros, SECOND};
 use itertools::{Itertools, chain};
 
 use super::{Launch, StartsFrom};

@@ -1,6 +1,7 @@
 //! Judges a variation of a launch with as few simulated users as will do.
 
-use headroom_engine::{MINUTE, Policy};
+use headroom_model::policy::Policy;
+use headroom_model::time::MINUTE;
 
 use super::run::{Outcome, Rehearsal};
 use super::{Arrivals, Budget, Forecast, Launch, TOLERATED_PCT, rounded};

@@ -1,6 +1,6 @@
 //! Seeded random launches, given to the planner and to the oracle. `LAUNCHES=200` tries more of them.
 
-use headroom_engine::Policy;
+use headroom_model::policy::Policy;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};

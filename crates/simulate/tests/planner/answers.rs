@@ -2,7 +2,7 @@
 
 use std::assert_matches;
 
-use headroom_engine::{Algorithm, Policy};
+use headroom_model::policy::{Algorithm, Policy};
 use headroom_simulate::planner::{Change, Forecast, Plan};
 use strum::VariantArray;
 

@@ -1,6 +1,6 @@
 //! Launch files with mistakes.
 
-use headroom_engine::Policy;
+use headroom_model::policy::Policy;
 use headroom_simulate::planner::Launch;
 
 use crate::{launch, verify};

@@ -5,7 +5,7 @@ mod answers;
 mod files;
 mod oracle;
 
-use headroom_engine::Policy;
+use headroom_model::policy::Policy;
 use headroom_simulate::planner::{Forecast, Launch, Plan};
 
 fn verify() -> Policy {

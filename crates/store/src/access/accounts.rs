@@ -1,6 +1,6 @@
 //! Staff accounts. An admin never learns a password: a new or reset account gets a link to choose one.
 
-use headroom_engine::{DAY, Micros, Time};
+use headroom_model::time::{DAY, Micros, Time};
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
 
@@ -8,8 +8,11 @@ use super::credentials::Draft;
 use super::grant::check_name;
 use super::revocations::{self, AccountChange, Revocations};
 use super::scope::Actor;
-use super::{Action, Admin, Deed, Grant, Issued, LINK_LIFETIME, Objection, Role, Scope, Validity, throttle};
-use crate::{Error, Result, Store};
+use super::{
+    Action, Admin, Grant, Issued, LINK_LIFETIME, NewAuditEntry, Role, Scope, ValidationError, Validity, throttle,
+};
+use crate::database::Store;
+use crate::error::{Error, Result};
 
 const INVITATION_LIFETIME: Micros = 3 * DAY;
 const FIRST_ADMIN: &str = "first admin";
@@ -68,11 +71,11 @@ impl Admin {
     pub async fn reset_account(&self, id: i64) -> Result<Issued> {
         let mut tx = self.pool.begin().await?;
         let Account { email, role, issuer, .. } = lock(&mut tx, id).await?;
-        Objection::ManagedByProvider.unless(issuer.is_none())?;
+        ValidationError::ManagedByProvider.unless(issuer.is_none())?;
         sqlx::query!("UPDATE accounts SET password_hash = NULL WHERE id = $1", id).execute(&mut *tx).await?;
         end_sessions(&mut tx, id).await?;
         throttle::end_lock_out(&mut tx, &email, None).await?;
-        Deed::new(Action::AccountReset, &email).record(&mut *tx, &self.actor).await?;
+        NewAuditEntry::new(Action::AccountReset, &email).record(&mut *tx, &self.actor).await?;
         let invitation = self.invite(&mut tx, id, &email, role).await?;
         tx.commit().await?;
         Ok(invitation)
@@ -80,10 +83,10 @@ impl Admin {
 
     /// Open sessions take the new role at once. The links that it issued to tenants keep working.
     pub async fn set_role(&self, id: i64, role: Role) -> Result<Revocations> {
-        Objection::NotStaff.unless(role.is_staff())?;
+        ValidationError::NotStaff.unless(role.is_staff())?;
         let mut tx = self.pool.begin().await?;
         let account = lock(&mut tx, id).await?;
-        Objection::ManagedByProvider.unless(account.issuer.is_none())?;
+        ValidationError::ManagedByProvider.unless(account.issuer.is_none())?;
         if role == account.role {
             return Ok(Revocations::default());
         }
@@ -115,7 +118,7 @@ impl Admin {
 pub(super) fn plain_email(typed: &str) -> Result<String> {
     let email = typed.trim().to_lowercase();
     let has_both_parts = email.split_once('@').is_some_and(|(user, host)| !user.is_empty() && !host.is_empty());
-    Objection::NotAnEmail
+    ValidationError::NotAnEmail
         .unless(has_both_parts && !email.contains(char::is_whitespace) && check_name(&email).is_ok())?;
     Ok(email)
 }
@@ -127,14 +130,14 @@ pub(super) async fn insert(
     role: Role,
     password_hash: Option<&str>,
 ) -> Result<i64> {
-    Objection::NotStaff.unless(role.is_staff())?;
+    ValidationError::NotStaff.unless(role.is_staff())?;
     let id = sqlx::query_scalar!(
         "INSERT INTO accounts (email, role, password_hash) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id",
         email,
         role,
         password_hash,
     );
-    let id = id.fetch_optional(&mut *tx).await?.ok_or(Objection::EmailTaken)?;
+    let id = id.fetch_optional(&mut *tx).await?.ok_or(ValidationError::EmailTaken)?;
     record_added(tx, actor, email, role).await?;
     Ok(id)
 }
@@ -148,7 +151,7 @@ pub(super) async fn record_added(tx: &mut PgConnection, actor: &Actor, email: &s
     )
     .execute(&mut *tx)
     .await?;
-    Deed::new(Action::AccountAdded, format!("{email}: {role}")).record(tx, actor).await
+    NewAuditEntry::new(Action::AccountAdded, format!("{email}: {role}")).record(tx, actor).await
 }
 
 pub(super) async fn change_role(tx: &mut PgConnection, actor: &Actor, account: &Account, role: Role) -> Result<()> {
@@ -163,13 +166,15 @@ pub(super) async fn change_role(tx: &mut PgConnection, actor: &Actor, account: &
     )
     .execute(&mut *tx)
     .await?;
-    Deed::new(Action::RoleChanged, format!("{}: {} → {role}", account.email, account.role)).record(tx, actor).await
+    NewAuditEntry::new(Action::RoleChanged, format!("{}: {} → {role}", account.email, account.role))
+        .record(tx, actor)
+        .await
 }
 
 pub(super) async fn remove(tx: &mut PgConnection, actor: &Actor, account: &Account) -> Result<()> {
     revocations::apply(tx, actor, account.id, AccountChange::Removal).await?;
     sqlx::query!("DELETE FROM accounts WHERE id = $1", account.id).execute(&mut *tx).await?;
-    Deed::new(Action::AccountRemoved, &account.email).record(tx, actor).await
+    NewAuditEntry::new(Action::AccountRemoved, &account.email).record(tx, actor).await
 }
 
 /// Its own sessions and invitations, and not the links that it issued to tenants.
@@ -188,7 +193,7 @@ pub(super) async fn lock(tx: &mut PgConnection, id: i64) -> Result<Account> {
 
 async fn require_another_admin(tx: &mut PgConnection, leaving: &Account) -> Result<()> {
     let stays = |other: &Account| other.id != leaving.id && other.role == Role::Admin && other.can_sign_in();
-    Objection::LastAdmin.unless(leaving.role != Role::Admin || list(tx, None).await?.iter().any(stays))
+    ValidationError::LastAdmin.unless(leaving.role != Role::Admin || list(tx, None).await?.iter().any(stays))
 }
 
 async fn list(db: impl PgExecutor<'_>, only: Option<i64>) -> Result<Vec<Account>> {

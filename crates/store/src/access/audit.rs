@@ -2,13 +2,13 @@
 
 use std::net::IpAddr;
 
-use headroom_engine::Time;
+use headroom_model::time::Time;
 use serde::Serialize;
 use sqlx::PgExecutor;
 
 use super::scope::Actor;
 use super::{Admin, Grant};
-use crate::Result;
+use crate::error::Result;
 
 #[derive(
     Debug,
@@ -78,14 +78,14 @@ pub struct AuditQuery {
 
 /// An entry on its way into the log.
 #[derive(Debug)]
-pub(crate) struct Deed<'a> {
+pub(crate) struct NewAuditEntry<'a> {
     pub action: Action,
     pub api: Option<&'a str>,
     pub tenant: Option<&'a str>,
     pub detail: Option<String>,
 }
 
-impl<'a> Deed<'a> {
+impl<'a> NewAuditEntry<'a> {
     pub fn new(action: Action, detail: impl ToString) -> Self {
         Self { action, api: None, tenant: None, detail: Some(detail.to_string()).filter(|detail| !detail.is_empty()) }
     }

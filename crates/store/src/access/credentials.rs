@@ -1,14 +1,15 @@
 //! Makes, lists and revokes tokens and links.
 
-use headroom_engine::{DAY, HOUR, Micros, Time};
-use headroom_formats::Source;
+use headroom_formats::source::Source;
+use headroom_model::time::{DAY, HOUR, Micros, Time};
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
 use super::grant::check_name;
 use super::scope::Actor;
-use super::{Action, Admin, Deed, Grant, Objection, Role, Secret};
-use crate::{Error, Result, policies, sources};
+use super::{Action, Admin, Grant, NewAuditEntry, Role, Secret, ValidationError};
+use crate::error::{Error, Result};
+use crate::{policies, sources};
 
 pub const LINK_LIFETIME: Micros = 24 * HOUR;
 const MAX_LINK_LIFETIME: Micros = 90 * DAY;
@@ -81,8 +82,8 @@ impl<'a> Draft<'a> {
     }
 
     pub fn link(grant: &'a Grant, Validity { lifetime, is_reusable }: Validity) -> Result<Self> {
-        Objection::CannotSignIn.unless(grant.role.reads())?;
-        Objection::LinkLifetime.unless((1..=MAX_LINK_LIFETIME).contains(&lifetime))?;
+        ValidationError::CannotSignIn.unless(grant.role.reads())?;
+        ValidationError::LinkLifetime.unless((1..=MAX_LINK_LIFETIME).contains(&lifetime))?;
         let kind = if is_reusable { CredentialKind::ReusableLink } else { CredentialKind::Link };
         Ok(Self { lifetime: Some(lifetime), ..Self::new(kind, grant) })
     }
@@ -94,13 +95,13 @@ impl<'a> Draft<'a> {
         match (&self.grant.api, &self.grant.source) {
             (Some(api), Some(source)) => sources::require(tx, api, source).await?,
             (Some(api), None) => policies::require_api(&mut *tx, api).await?,
-            (None, Some(source)) => Objection::SourceNeedsApi.unless(Source::preset(source).is_some())?,
+            (None, Some(source)) => ValidationError::SourceNeedsApi.unless(Source::preset(source).is_some())?,
             (None, None) => {}
         }
         let issued = self.insert(&mut *tx, actor).await?;
         let action = if self.kind == CredentialKind::Token { Action::TokenCreated } else { Action::LinkCreated };
         let detail = described(issued.id, self.grant.role, self.label);
-        Deed::new(action, detail).under(self.grant).record(tx, actor).await?;
+        NewAuditEntry::new(action, detail).under(self.grant).record(tx, actor).await?;
         Ok(issued)
     }
 
@@ -203,7 +204,7 @@ pub(super) async fn revoke_in(tx: &mut PgConnection, actor: &Actor, id: i64, wit
     let row = revoked.fetch_optional(&mut *tx).await?.ok_or_else(no_such_credential)?;
     let grant = Grant { api: row.api, tenant: row.tenant, ..Grant::of(row.role) };
     let detail = described(id, row.role, row.label.as_deref());
-    Deed::new(Action::Revoked, detail).under(&grant).record(tx, actor).await
+    NewAuditEntry::new(Action::Revoked, detail).under(&grant).record(tx, actor).await
 }
 
 /// They have stopped working already. Rows that another call is deleting are left to it.

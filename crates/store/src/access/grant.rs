@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Objection;
-use crate::Result;
+use super::ValidationError;
+use crate::error::Result;
 
 const MAX_NAME_BYTES: usize = 256;
 
@@ -90,14 +90,14 @@ impl Grant {
     /// Ignoring a stray tenant would hand out far more than was asked for.
     pub fn check(&self) -> Result<()> {
         let is_tenants = self.role == Role::Tenant;
-        Objection::TenantNeeded.unless(!is_tenants || (self.tenant.is_some() && self.api.is_some()))?;
-        Objection::TenantUnwanted.unless(is_tenants || self.tenant.is_none())?;
-        Objection::SourceUnwanted.unless(self.role == Role::Ingest || self.source.is_none())?;
+        ValidationError::TenantNeeded.unless(!is_tenants || (self.tenant.is_some() && self.api.is_some()))?;
+        ValidationError::TenantUnwanted.unless(is_tenants || self.tenant.is_none())?;
+        ValidationError::SourceUnwanted.unless(self.role == Role::Ingest || self.source.is_none())?;
         [&self.api, &self.tenant, &self.source].into_iter().flatten().try_for_each(|name| check_name(name))
     }
 }
 
 /// Names are shown on pages and in terminals, and must fit an index.
 pub(crate) fn check_name(name: &str) -> Result<()> {
-    Objection::NotAName.unless((1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::is_control))
+    ValidationError::NotAName.unless((1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::is_control))
 }

@@ -2,8 +2,9 @@
 
 use url::Url;
 
-use super::{Action, Admin, Deed, Objection};
-use crate::{Error, Result, Store};
+use super::{Action, Admin, NewAuditEntry, ValidationError};
+use crate::database::Store;
+use crate::error::{Error, Result};
 
 impl Store {
     pub async fn embedding_origins(&self) -> Result<Vec<String>> {
@@ -17,7 +18,7 @@ impl Admin {
         let (origin, mut tx) = (origin_of(typed)?, self.pool.begin().await?);
         let added = sqlx::query!("INSERT INTO embedding_origins VALUES ($1) ON CONFLICT DO NOTHING", origin);
         if added.execute(&mut *tx).await?.rows_affected() > 0 {
-            Deed::new(Action::OriginAllowed, &origin).record(&mut *tx, &self.actor).await?;
+            NewAuditEntry::new(Action::OriginAllowed, &origin).record(&mut *tx, &self.actor).await?;
         }
         tx.commit().await?;
         Ok(origin)
@@ -29,7 +30,7 @@ impl Admin {
         if removed.execute(&mut *tx).await?.rows_affected() == 0 {
             return Err(Error::NotFound(format!("{origin} is not listed")));
         }
-        Deed::new(Action::OriginRemoved, origin).record(&mut *tx, &self.actor).await?;
+        NewAuditEntry::new(Action::OriginRemoved, origin).record(&mut *tx, &self.actor).await?;
         Ok(tx.commit().await?)
     }
 }
@@ -41,7 +42,7 @@ fn origin_of(typed: &str) -> Result<String> {
     let url = Url::parse(typed.trim()).ok().filter(|url| {
         matches!(url.scheme(), "http" | "https") && url.path() == "/" && url.host_str().is_some_and(is_plain)
     });
-    Ok(url.ok_or(Objection::NotAnOrigin)?.origin().ascii_serialization())
+    Ok(url.ok_or(ValidationError::NotAnOrigin)?.origin().ascii_serialization())
 }
 
 #[cfg(test)]

@@ -9,8 +9,10 @@ use super::accounts::{self, plain_email};
 use super::scope::Actor;
 use super::sessions::open_for_account;
 use super::throttle::{self, Attempt};
-use super::{Action, Deed, Objection, Role, Scope, Secret, Session};
-use crate::{Error, Result, Store, compute};
+use super::{Action, NewAuditEntry, Role, Scope, Secret, Session, ValidationError};
+use crate::compute;
+use crate::database::Store;
+use crate::error::{Error, Result};
 
 pub const MIN_PASSWORD_CHARS: usize = 12;
 const MAX_PASSWORD_CHARS: usize = 256;
@@ -36,9 +38,9 @@ impl Store {
         let name = if id.is_some() { email } else { "?".into() };
         let actor = Actor { name, ip: Some(ip), account: id, token: None };
         let Some(role) = role else {
-            Deed::new(Action::SignInRefused, "password").record(&mut *tx, &actor).await?;
+            NewAuditEntry::new(Action::SignInRefused, "password").record(&mut *tx, &actor).await?;
             tx.commit().await?;
-            return Err(Objection::WrongCredentials.into());
+            return Err(ValidationError::WrongCredentials.into());
         };
         let session = open_for_account(tx, &actor, role, "password").await?;
         attempt.succeeded(&self.pool).await?;
@@ -48,12 +50,12 @@ impl Store {
     /// Sets the caller's own password, which ends the account's sessions and opens a new one.
     pub async fn set_password(&self, scope: &Scope, current: Secret, new: Secret) -> Result<Session> {
         let (account, actor) = (self.own_account(scope).await?.ok_or(Error::Forbidden)?, &scope.actor);
-        Objection::ManagedByProvider.unless(account.issuer.is_none())?;
+        ValidationError::ManagedByProvider.unless(account.issuer.is_none())?;
         let old = sqlx::query_scalar!("SELECT password_hash FROM accounts WHERE id = $1", account.id);
         let old = old.fetch_one(&self.pool).await?;
         if let (Some(_), Some(ip)) = (&old, actor.ip) {
             let attempt = Attempt::begin(&self.pool, &account.email, ip).await?;
-            Objection::WrongPassword.unless(verify(current, old.clone()).await?)?;
+            ValidationError::WrongPassword.unless(verify(current, old.clone()).await?)?;
             attempt.succeeded(&self.pool).await?;
         }
         let hash = hash_chosen(new, &account.email).await?;
@@ -73,7 +75,7 @@ impl Store {
         if old.is_none() {
             throttle::end_lock_out(&mut tx, &account.email, actor.ip).await?;
         }
-        Deed::new(Action::PasswordSet, "").record(&mut *tx, actor).await?;
+        NewAuditEntry::new(Action::PasswordSet, "").record(&mut *tx, actor).await?;
         open_for_account(tx, actor, role, "password").await
     }
 
@@ -97,8 +99,8 @@ impl Store {
 
 async fn hash_chosen(password: Secret, email: &str) -> Result<String> {
     let length = password.reveal().chars().count();
-    Objection::PasswordLength.unless((MIN_PASSWORD_CHARS..=MAX_PASSWORD_CHARS).contains(&length))?;
-    Objection::PasswordIsEmail.unless(!password.reveal().eq_ignore_ascii_case(email))?;
+    ValidationError::PasswordLength.unless((MIN_PASSWORD_CHARS..=MAX_PASSWORD_CHARS).contains(&length))?;
+    ValidationError::PasswordIsEmail.unless(!password.reveal().eq_ignore_ascii_case(email))?;
     with_argon2(move |argon2| Ok(argon2.hash_password(password.reveal().as_bytes())?.to_string())).await
 }
 

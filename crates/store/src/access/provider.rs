@@ -4,8 +4,9 @@ use std::net::IpAddr;
 
 use super::scope::Actor;
 use super::sessions::open_for_account;
-use super::{Action, Deed, Objection, Role, Session, accounts};
-use crate::{Result, Store};
+use super::{Action, NewAuditEntry, Role, Session, ValidationError, accounts};
+use crate::database::Store;
+use crate::error::Result;
 
 /// What the provider has said of someone, once its signature is checked.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -15,7 +16,7 @@ pub struct Identity {
     /// Only for showing.
     pub email: String,
     /// Or why they may not sign in.
-    pub role: Result<Role, Objection>,
+    pub role: Result<Role, ValidationError>,
 }
 
 impl Store {
@@ -34,12 +35,12 @@ impl Store {
             Ok(role) => role,
             Err(objection) => {
                 // An account stays if its groups are only not known.
-                if objection == Objection::NoRole
+                if objection == ValidationError::NoRole
                     && let Some(account) = known
                 {
                     accounts::remove(&mut tx, &actor, &account).await?;
                 }
-                Deed::new(Action::SignInRefused, issuer).record(&mut *tx, &actor).await?;
+                NewAuditEntry::new(Action::SignInRefused, issuer).record(&mut *tx, &actor).await?;
                 tx.commit().await?;
                 return Err(objection.into());
             }

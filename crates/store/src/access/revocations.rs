@@ -7,7 +7,7 @@ use sqlx::{PgConnection, PgExecutor};
 
 use super::scope::Actor;
 use super::{Admin, Credential, CredentialKind, Role, credentials};
-use crate::Result;
+use crate::error::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum AccountChange {

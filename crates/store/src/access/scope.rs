@@ -5,7 +5,8 @@ use std::net::IpAddr;
 use sqlx::PgPool;
 
 use super::{CredentialKind, Grant, Role, Secret};
-use crate::{Error, Result, Store};
+use crate::database::Store;
+use crate::error::{Error, Result};
 
 /// What the caller has proved it may do. Only authentication can make one.
 #[derive(Debug, Clone, PartialEq, Eq)]

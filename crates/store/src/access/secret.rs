@@ -1,6 +1,6 @@
 use sha2::{Digest, Sha256};
 
-use crate::Result;
+use crate::error::Result;
 
 /// A token, a link's secret or a password. It has no `Debug` or `Display`, so that it cannot stray into a log.
 #[derive(Clone, Default, serde::Deserialize)]

@@ -2,14 +2,15 @@
 
 use std::net::IpAddr;
 
-use headroom_engine::{HOUR, Micros};
+use headroom_model::time::{HOUR, Micros};
 use sqlx::PgTransaction;
 
 use super::credentials::{Draft, forget_expired};
 use super::scope::Actor;
-use super::tenant_desk::MAX_BACKEND_LINK_LIFETIME;
-use super::{Action, CredentialKind, Deed, Grant, Objection, Role, Scope, Secret};
-use crate::{Result, Store};
+use super::tenant_admin::MAX_BACKEND_LINK_LIFETIME;
+use super::{Action, CredentialKind, Grant, NewAuditEntry, Role, Scope, Secret, ValidationError};
+use crate::database::Store;
+use crate::error::Result;
 
 const SESSION_LIFETIME: Micros = 12 * HOUR;
 
@@ -60,8 +61,8 @@ impl Store {
             secret.hash(),
             SESSION_LIFETIME,
         );
-        let row = presented.fetch_optional(&mut *tx).await?.ok_or(Objection::Spent)?;
-        Objection::CannotSignIn.unless(row.role.reads())?;
+        let row = presented.fetch_optional(&mut *tx).await?.ok_or(ValidationError::Spent)?;
+        ValidationError::CannotSignIn.unless(row.role.reads())?;
         let grant = Grant { api: row.api, tenant: row.tenant, ..Grant::of(row.role) };
         let name = Actor::name_of(&grant, row.email, row.id, row.label.clone());
         let account = row.account.filter(|_| row.role.is_staff());
@@ -75,7 +76,7 @@ impl Store {
         let ended =
             sqlx::query!("DELETE FROM credentials WHERE id = $1 AND kind IN ('session', 'view_as')", scope.credential);
         if ended.execute(&mut *tx).await?.rows_affected() > 0 && scope.role().is_staff() {
-            Deed::new(Action::SignedOut, "").record(&mut *tx, &scope.actor).await?;
+            NewAuditEntry::new(Action::SignedOut, "").record(&mut *tx, &scope.actor).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -103,7 +104,7 @@ async fn open(
     };
     let secret = draft.insert(&mut *tx, actor).await?.secret;
     sqlx::query!("UPDATE accounts SET last_sign_in = now() WHERE id = $1", actor.account).execute(&mut *tx).await?;
-    Deed::new(Action::SignedIn, way).under(&grant).record(&mut *tx, actor).await?;
+    NewAuditEntry::new(Action::SignedIn, way).under(&grant).record(&mut *tx, actor).await?;
     tx.commit().await?;
     Ok(Session { secret, grant, needs_password: false })
 }

@@ -6,8 +6,8 @@ use ipnet::IpNet;
 use sha2::{Digest, Sha256};
 use sqlx::{PgConnection, PgPool};
 
-use super::Objection;
-use crate::Result;
+use super::ValidationError;
+use crate::error::Result;
 
 const PER_ADDRESS: i32 = 50;
 const PER_ACCOUNT: i32 = 10;
@@ -31,7 +31,7 @@ impl Attempt {
                 counter,
                 WINDOW_MINUTES,
             );
-            Objection::Throttled.unless(counted.fetch_one(pool).await? <= most)?;
+            ValidationError::Throttled.unless(counted.fetch_one(pool).await? <= most)?;
         }
         Ok(attempt)
     }

@@ -1,9 +1,10 @@
 //! Tells when a new version of the policy has answered a drift alert.
 
-use headroom_engine::alerts::{Evidence, Trouble};
+use headroom_model::alerts::{Evidence, Trouble};
 
+use crate::error::Result;
+use crate::now;
 use crate::read::StaffReader;
-use crate::{Result, now};
 
 /// Whether this is drift from a limit that the policy no longer has in that form.
 pub(super) async fn is_corrected(reader: &StaffReader, trouble: &Trouble) -> Result<bool> {

@@ -3,8 +3,9 @@
 use serde::Deserialize;
 use url::Url;
 
-use crate::access::{Deed, check_name};
-use crate::{Action, Admin, Error, Objection, Result, policies};
+use crate::access::{Action, Admin, NewAuditEntry, ValidationError, check_name};
+use crate::error::{Error, Result};
+use crate::policies;
 
 const SIGNING_KEY_BYTES: usize = 32;
 
@@ -69,9 +70,9 @@ impl Admin {
             api,
             language,
         );
-        Objection::DestinationTaken.unless(added.execute(&mut *tx).await?.rows_affected() > 0)?;
-        let deed = Deed::new(Action::DestinationAdded, format!("{name}: {}", origin_of(url.as_str())));
-        Deed { api, ..deed }.record(&mut *tx, &self.actor).await?;
+        ValidationError::DestinationTaken.unless(added.execute(&mut *tx).await?.rows_affected() > 0)?;
+        let entry = NewAuditEntry::new(Action::DestinationAdded, format!("{name}: {}", origin_of(url.as_str())));
+        NewAuditEntry { api, ..entry }.record(&mut *tx, &self.actor).await?;
         tx.commit().await?;
         Ok(signing_key)
     }
@@ -93,7 +94,7 @@ impl Admin {
         {
             return Err(no_destination(name));
         }
-        Deed::new(Action::DestinationRemoved, name).record(&mut *tx, &self.actor).await?;
+        NewAuditEntry::new(Action::DestinationRemoved, name).record(&mut *tx, &self.actor).await?;
         Ok(tx.commit().await?)
     }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use headroom_engine::{MINUTE, Micros, Minute, Period, Time};
+use headroom_model::time::{MINUTE, Micros, Minute, Period, Time};
 use sqlx::PgPool;
 
-use crate::{Result, now};
+use crate::error::Result;
+use crate::now;
 
 /// Events that are posted later than this are history.
 const LATEST: Micros = 15 * MINUTE;

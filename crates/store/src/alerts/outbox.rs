@@ -1,13 +1,14 @@
 //! Messages on their way to destinations. A replica leases one, sends it, and records what came of it.
 
-use headroom_engine::alerts::Alert;
-use headroom_engine::{HOUR, MINUTE, Micros, SECOND, Time};
+use headroom_model::alerts::Alert;
+use headroom_model::time::{HOUR, MINUTE, Micros, SECOND, Time};
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
 use super::Format;
 use super::destinations::no_destination;
-use crate::access::check_name;
-use crate::{Admin, Error, Result, Secret, Store};
+use crate::access::{Admin, Secret, check_name};
+use crate::database::Store;
+use crate::error::{Error, Result};
 
 /// The waits between attempts, which add up to about two days.
 const WAITS: [Micros; 10] =

@@ -1,11 +1,12 @@
 //! Reads and writes alerts.
 
-use headroom_engine::Period;
-use headroom_engine::alerts::{Alert, Trouble};
+use headroom_model::alerts::{Alert, Trouble};
+use headroom_model::time::Period;
 use sqlx::{PgConnection, PgExecutor};
 
+use crate::error::Result;
+use crate::filter::Filter;
 use crate::read::StaffReader;
-use crate::{Filter, Result};
 
 impl StaffReader {
     /// Those that are open, and then those that overlap the period. The newest of each come first.

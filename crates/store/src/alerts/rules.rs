@@ -1,11 +1,11 @@
 //! Which rules are on, and their thresholds.
 
-use headroom_engine::alerts::Rule;
+use headroom_model::alerts::Rule;
 use sqlx::PgExecutor;
 use strum::VariantArray;
 
-use crate::access::Deed;
-use crate::{Action, Admin, Objection, Result};
+use crate::access::{Action, Admin, NewAuditEntry, ValidationError};
+use crate::error::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct RuleSetting {
@@ -22,7 +22,7 @@ impl Admin {
     /// What is not given stays as it is.
     pub async fn set_alert_rule(&self, rule: Rule, is_on: Option<bool>, threshold: Option<i64>) -> Result<()> {
         let is_allowed = |threshold| rule.thresholds().is_some_and(|(_, allowed)| allowed.contains(&threshold));
-        Objection::Threshold.unless(threshold.is_none_or(is_allowed))?;
+        ValidationError::Threshold.unless(threshold.is_none_or(is_allowed))?;
         let mut tx = self.pool.begin().await?;
         let set = sqlx::query!(
             "INSERT INTO alert_rules AS old VALUES ($1, coalesce($2, true), $3)
@@ -35,7 +35,7 @@ impl Admin {
         let set = set.fetch_one(&mut *tx).await?;
         let threshold = set.threshold.map(|threshold| format!(", {threshold}")).unwrap_or_default();
         let detail = format!("{rule}: {}{threshold}", if set.is_on { "on" } else { "off" });
-        Deed::new(Action::AlertRuleSet, detail).record(&mut *tx, &self.actor).await?;
+        NewAuditEntry::new(Action::AlertRuleSet, detail).record(&mut *tx, &self.actor).await?;
         Ok(tx.commit().await?)
     }
 }

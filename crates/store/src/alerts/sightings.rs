@@ -1,10 +1,11 @@
 //! What each rule finds in the derived rows of the last while.
 
-use headroom_engine::alerts::{Evidence, Rule, Trouble};
-use headroom_engine::{DAY, HOUR, MINUTE, Micros, Per, Period};
+use headroom_model::alerts::{Evidence, Rule, Trouble};
+use headroom_model::subject::Per;
+use headroom_model::time::{DAY, HOUR, MINUTE, Micros, Period};
 
 use super::feed::Feed;
-use crate::Result;
+use crate::error::Result;
 use crate::read::StaffReader;
 
 /// A journey that was refused more recently than this may yet wait out the limit and finish.

@@ -1,11 +1,13 @@
 //! One look at an API: its alerts and their messages change in one transaction, on one replica at a time.
 
-use headroom_engine::alerts::{Alert, Review};
-use headroom_engine::{Period, Time};
+use headroom_model::alerts::{Alert, Review};
+use headroom_model::time::{Period, Time};
 
 use super::feed::Feed;
 use super::{Notice, corrections, outbox, rows, rules, sightings};
-use crate::{Result, Store, now};
+use crate::database::Store;
+use crate::error::Result;
+use crate::now;
 
 impl Store {
     /// Looks at each API that no other replica is looking at. One that fails does not hold up the rest.

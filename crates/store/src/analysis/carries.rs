@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{Carry, Draft, Minute};
+use headroom_analysis::carry::Carry;
+use headroom_analysis::draft::Draft;
+use headroom_model::time::Minute;
 use sqlx::{PgConnection, PgExecutor};
 
-use crate::Result;
+use crate::error::Result;
 
 /// A change usually lasts about as long as a request counts, so that many minutes are marked at
 /// once, within these bounds. If it lasts longer, their analysis marks more.

@@ -4,7 +4,7 @@ use bytes::{Buf, BufMut};
 use sqlx::postgres::PgArgumentBuffer;
 use sqlx::{Encode, PgConnection, Postgres, Type, TypeInfo};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The signature, then no flags and no extension.
 const HEADER: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";

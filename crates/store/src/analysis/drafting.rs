@@ -1,6 +1,9 @@
 //! Decodes and drafts minutes in waves, on other threads, so that one wave is stored while the next is made.
 
-use headroom_engine::{Carry, Draft, Minute, Versions};
+use headroom_analysis::carry::Carry;
+use headroom_analysis::draft::Draft;
+use headroom_model::policy::Versions;
+use headroom_model::time::Minute;
 use itertools::Itertools;
 use rayon::prelude::*;
 use tokio::sync::mpsc;
@@ -8,8 +11,8 @@ use tokio::task::JoinHandle;
 
 use super::loaded::Loaded;
 use super::{Archive, Carries};
-use crate::Result;
 use crate::blocks::{BlocksByMinute, Merged, around};
+use crate::error::Result;
 
 /// Enough to keep every thread busy. A wave's requests are all in memory at once.
 const WAVE_EVENTS: i64 = 100_000;

@@ -1,11 +1,12 @@
 //! Joins anew the episodes whose parts have changed.
 
 use foldhash::HashSet;
-use headroom_engine::{Episode, Minute};
+use headroom_model::findings::Episode;
+use headroom_model::time::Minute;
 use sqlx::PgConnection;
 
 use super::Reach;
-use crate::Result;
+use crate::error::Result;
 
 /// `minutes` must be in order.
 pub(super) async fn replace(

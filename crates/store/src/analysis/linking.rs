@@ -4,13 +4,18 @@ use std::collections::BTreeMap;
 use std::mem::take;
 use std::sync::Arc;
 
-use headroom_engine::{Draft, Findings, FirstUses, JOURNEY_REACH_MINUTES, JourneyIndexes, KeyIndex, Minute, Versions};
+use headroom_analysis::draft::{Draft, Findings};
+use headroom_analysis::link::{FirstUses, JourneyIndexes, KeyIndex};
+use headroom_model::findings::JOURNEY_REACH_MINUTES;
+use headroom_model::policy::Versions;
+use headroom_model::time::Minute;
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Archive, Reach};
 use crate::blocks::{BlocksByMinute, LoadedMinute};
-use crate::{Result, compute};
+use crate::compute;
+use crate::error::Result;
 
 /// The indexes of the minutes drafted so far, and of the others that have been needed.
 #[derive(Debug, Default)]

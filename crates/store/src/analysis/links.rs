@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{Findings, JourneyIndex, KeyIndex, Linked, Minute};
+use headroom_analysis::draft::Findings;
+use headroom_analysis::link::{JourneyIndex, KeyIndex, Linked};
+use headroom_model::time::Minute;
 use sqlx::{PgConnection, PgExecutor};
 
 use super::Reach;
 use super::linking::Indexes;
-use crate::Result;
+use crate::error::Result;
 
 pub(crate) async fn journey_indexes(
     db: impl PgExecutor<'_>,
@@ -51,7 +53,7 @@ pub(super) async fn replace(tx: &mut PgConnection, api: &str, findings: &[Findin
         journeys.push(postcard::to_stdvec(&*indexes.journeys[minute])?);
         keys.push(postcard::to_stdvec(&*indexes.keys[minute])?);
         lookups.push(stored_lookups(linked)?);
-        groundwork.push(postcard::to_stdvec(&linked.groundwork)?);
+        groundwork.push(postcard::to_stdvec(&linked.link_inputs)?);
     }
     sqlx::query!(
         "INSERT INTO links SELECT $1, * FROM unnest($2::timestamptz[], $3::bytea[], $4::bytea[], $5::bytea[], $6::bytea[])

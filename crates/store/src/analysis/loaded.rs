@@ -3,13 +3,14 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use headroom_engine::{Minute, Versions};
+use headroom_model::policy::Versions;
+use headroom_model::time::Minute;
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::Archive;
-use crate::Result;
 use crate::blocks::{BlocksByMinute, LoadedMinute, keep_decoded};
+use crate::error::Result;
 
 #[derive(Default)]
 pub(super) struct Loaded {

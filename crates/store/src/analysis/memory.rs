@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use headroom_engine::{Carry, Findings, JourneyIndex, KeyIndex, Minute, Policy, Versions};
+use headroom_analysis::carry::Carry;
+use headroom_analysis::draft::Findings;
+use headroom_analysis::link::{JourneyIndex, KeyIndex};
+use headroom_model::policy::{Policy, Versions};
+use headroom_model::time::Minute;
 
 use super::drafting::Waves;
 use super::linking::Indexes;
 use super::loaded::Loaded;
 use super::{Archive, Carries, Reach};
-use crate::blocks::{BlocksByMinute, by_minute};
-use crate::{Block, Result};
+use crate::blocks::{Block, BlocksByMinute, by_minute};
+use crate::error::Result;
 
 #[derive(Debug)]
 pub struct MemoryArchive(BlocksByMinute);

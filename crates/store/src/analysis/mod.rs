@@ -20,17 +20,18 @@ mod written;
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{JourneyIndex, KeyIndex, Minute};
+use headroom_analysis::link::{JourneyIndex, KeyIndex};
+use headroom_model::time::Minute;
 use itertools::Itertools;
+
+use crate::blocks::BlocksByMinute;
+use crate::error::Result;
 
 pub(crate) use carries::Carries;
 pub(crate) use links::{journey_indexes, key_indexes};
 pub use memory::MemoryArchive;
 pub use pass::{Pass, Turn};
 pub use recent::Recent;
-
-use crate::Result;
-use crate::blocks::BlocksByMinute;
 
 /// Where an analysis finds its inputs. It is all that differs between the worker and `explain`.
 trait Archive {

@@ -3,14 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use headroom_engine::{Findings, JOURNEY_REACH_MINUTES, JourneyIndex, KeyIndex, Lookups, Minute, Versions};
+use headroom_analysis::draft::Findings;
+use headroom_analysis::link::{JourneyIndex, KeyIndex, Lookups};
+use headroom_model::findings::JOURNEY_REACH_MINUTES;
+use headroom_model::policy::Versions;
+use headroom_model::time::Minute;
 use sqlx::PgConnection;
 
 use super::Reach;
 use super::linking::Indexes;
 use super::links::{journey_indexes, key_indexes};
+use crate::compute;
+use crate::error::Result;
 use crate::marks::Work;
-use crate::{Result, compute};
 
 /// Must come before the findings' old indexes are replaced, but the future that it gives need not. The minutes in
 /// `unwritten` are about to get new links anyway.

@@ -2,16 +2,17 @@
 
 use std::mem::take;
 
-use headroom_engine::Minute;
+use headroom_model::time::Minute;
 use sqlx::PgTransaction;
 
 use super::drafting::{Wave, Waves};
 use super::stored::Stored;
 use super::written::Written;
 use super::{Recent, carries, relinking};
-use crate::blocks;
+use crate::database::Store;
+use crate::error::{Error, Result};
 use crate::marks::{self, Work};
-use crate::{Error, Result, Store, policies};
+use crate::{blocks, policies};
 
 /// What to do when another process is analysing the API.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,11 +1,11 @@
 //! What one pass keeps for the next. A live minute is analysed every second or so, and little of its input is new.
 
-use headroom_engine::Minute;
+use headroom_model::time::Minute;
 use sqlx::PgConnection;
 
 use super::linking::Indexes;
 use super::loaded::Loaded;
-use crate::Result;
+use crate::error::Result;
 
 /// For one API. It only saves work: whatever another process has changed meanwhile is read again.
 #[derive(Default)]

@@ -1,11 +1,13 @@
 //! Links stored hits again, once other minutes have more to say of their journeys.
 
-use headroom_engine::{Linked, Minute};
+use headroom_analysis::link::Linked;
+use headroom_model::time::Minute;
 use itertools::Itertools;
 
 use super::linking::Indexes;
 use super::stored::Stored;
-use crate::{Result, compute};
+use crate::compute;
+use crate::error::Result;
 
 /// `minutes` must be in order.
 pub(super) async fn relink(stored: &mut Stored<'_>, indexes: &mut Indexes, minutes: &[Minute]) -> Result<Vec<Linked>> {

@@ -1,10 +1,12 @@
 //! Undoes analyses, for when blocks are removed or rewritten.
 
-use headroom_engine::{JOURNEY_REACH_MINUTES, MINUTE, Minute, Period, Versions};
+use headroom_model::findings::JOURNEY_REACH_MINUTES;
+use headroom_model::policy::Versions;
+use headroom_model::time::{MINUTE, Minute, Period};
 use sqlx::PgConnection;
 
 use super::{Reach, episodes, rollups};
-use crate::Result;
+use crate::error::Result;
 
 /// Deletes everything derived from `day`. An episode that crosses midnight keeps its other part.
 pub(crate) async fn forget_day(tx: &mut PgConnection, api: &str, day: Period) -> Result<()> {

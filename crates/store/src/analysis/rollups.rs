@@ -3,11 +3,12 @@
 //! A busy hour takes longer to sum than a minute does to analyse, so live traffic is summed apart, and less often.
 //! Until it is, readers go to the minutes.
 
-use headroom_engine::{Grain, HOUR, Minute, Period, Time};
+use headroom_model::time::{Grain, HOUR, Minute, Period, Time};
 use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
 
-use crate::{Result, Store};
+use crate::database::Store;
+use crate::error::Result;
 
 /// A pass over more hours than this is not live, and readers would be slow to take them all by the minute.
 const MOST_HOURS_LEFT_UNSUMMED: usize = 3;

@@ -4,13 +4,15 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 use futures::TryStreamExt;
-use headroom_engine::{Findings, Linked, Minute};
+use headroom_analysis::draft::Findings;
+use headroom_analysis::link::Linked;
+use headroom_model::time::Minute;
 use itertools::Itertools;
 use sqlx::{AssertSqlSafe, Decode, Encode, PgConnection, Postgres, Type, TypeInfo};
 
 use super::Reach;
 use super::copy::copy;
-use crate::Result;
+use crate::error::Result;
 
 // What finds a table's rows from one time up to another.
 const BY_TS: &str = "ts >= $2 AND ts < $3";

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{JourneyIndex, KeyIndex, Minute};
+use headroom_analysis::link::{JourneyIndex, KeyIndex};
+use headroom_model::time::Minute;
 use sqlx::PgConnection;
 
 use super::{Archive, Carries, Reach, links};
-use crate::Result;
 use crate::blocks::{self, BlocksByMinute};
+use crate::error::Result;
 
 pub(super) struct Stored<'a> {
     pub tx: &'a mut PgConnection,

@@ -1,11 +1,15 @@
 //! Stores a pass's findings as they come, and at its end what spans several of them.
 
-use headroom_engine::{Episode, Findings, Linked, Minute, Versions};
+use headroom_analysis::draft::Findings;
+use headroom_analysis::link::Linked;
+use headroom_model::findings::Episode;
+use headroom_model::policy::Versions;
+use headroom_model::time::Minute;
 use sqlx::PgConnection;
 
 use super::linking::Indexes;
 use super::{Pass, episodes, links, outdating, rollups, rows};
-use crate::Result;
+use crate::error::Result;
 use crate::marks::{self, Work};
 
 /// What a pass has stored so far.

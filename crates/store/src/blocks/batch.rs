@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{Event, Minute, SourceId, Time};
-use headroom_formats::{Chunk, Tally};
+use headroom_formats::chunk::Chunk;
+use headroom_formats::tally::Tally;
+use headroom_model::event::Event;
+use headroom_model::origin::SourceId;
+use headroom_model::time::{Minute, Time};
 
 use super::columns::Columns;
 use super::{Block, codec};
-use crate::Result;
+use crate::error::Result;
 
 /// Events on their way into blocks. It copies their text, so each can be dropped once it is added.
 #[derive(Debug, Default)]
@@ -58,7 +61,8 @@ impl<'a> FromIterator<Event<'a>> for Batch {
 
 #[cfg(test)]
 mod tests {
-    use headroom_engine::{Coverage, Identity, Origin, Place};
+    use headroom_model::event::Place;
+    use headroom_model::origin::{Coverage, Identity, Origin};
     use itertools::Itertools;
 
     use super::*;

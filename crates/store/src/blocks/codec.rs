@@ -18,7 +18,7 @@ use zstd::bulk::Decompressor;
 use zstd::zstd_safe::{CCtx, CParameter, get_frame_content_size};
 
 use super::columns::{ENCODINGS, Rows, decoded_type};
-use crate::Result;
+use crate::error::Result;
 
 /// Few enough that the allocator reuses their buffers.
 const ROWS_AT_A_TIME: usize = 8_192;

@@ -5,11 +5,15 @@ use std::sync::{Arc, LazyLock};
 use arrow_array::RecordBatch;
 use arrow_array::builder::ArrayBuilder;
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
-use headroom_engine::{Coverage, Event, Events, Identity, Place, Policy, Request, SourceId, Time};
+use headroom_model::event::{Event, Place};
+use headroom_model::origin::{Coverage, Identity, SourceId};
+use headroom_model::policy::Policy;
+use headroom_model::request::{Events, Request};
+use headroom_model::time::Time;
 use parquet::basic::Encoding;
 
 use super::kinds::{Address, Kind, Large, Rising, Small, Text, Word};
-use crate::Result;
+use crate::error::Result;
 
 /// A column comes into being with its first value, after a null for each row before.
 #[inline(always)]

@@ -1,9 +1,10 @@
 //! Reads a flooded minute a block at a time, so that it is never in memory whole.
 
-use headroom_engine::{FLOOD_REFUSALS, Policy, Survey};
+use headroom_analysis::dedupe::flood::{FLOOD_REFUSALS, Survey};
+use headroom_model::policy::Policy;
 
 use super::{Batch, Block};
-use crate::Result;
+use crate::error::Result;
 
 /// How many 429s one minute's blocks hold, if they make a flood.
 pub(super) fn refusals(blocks: &[Block]) -> Option<usize> {

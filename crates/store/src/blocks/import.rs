@@ -3,14 +3,17 @@
 //! A corrected source may read any field otherwise, the time included. So the earlier events are known by the
 //! bytes that they came from, and not by what they say.
 
-use headroom_engine::{DAY, Minute, Period, Time};
-use headroom_formats::{Chunk, Tally};
+use headroom_formats::chunk::Chunk;
+use headroom_formats::tally::Tally;
+use headroom_model::time::{DAY, Minute, Period, Time};
 use itertools::Itertools;
 use sqlx::{PgConnection, PgPool};
 
 use super::{Batch, Block};
 use crate::analysis::reset;
-use crate::{Result, Store, marks, policies};
+use crate::database::Store;
+use crate::error::Result;
+use crate::{marks, policies};
 
 /// The lines of a file that a block was read from. A file is always cut into parts at the same places.
 #[derive(Debug, Clone, Copy)]

@@ -5,14 +5,20 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use headroom_engine::{Around, Carry, Minute, PAIRING_GAP, Period, Policy, Request, Traffic};
+use headroom_analysis::around::Around;
+use headroom_analysis::carry::Carry;
+use headroom_analysis::dedupe::Traffic;
+use headroom_analysis::dedupe::pairing::PAIRING_GAP;
+use headroom_model::policy::Policy;
+use headroom_model::request::Request;
+use headroom_model::time::{Minute, Period};
 use itertools::Itertools;
 use rayon::prelude::*;
 use self_cell::MutBorrow;
 
 use super::columns::Rows;
 use super::{Batch, Block, BlocksByMinute, Merged, flood, overlap};
-use crate::Result;
+use crate::error::Result;
 
 /// About what a block takes up before its first event.
 const BLOCK_OVERHEAD_BYTES: usize = 1_000;

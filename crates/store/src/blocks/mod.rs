@@ -17,17 +17,20 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use foldhash::HashMap;
 use futures::TryStreamExt;
-use headroom_engine::{Around, Minute, SourceId, Time};
+use headroom_analysis::around::Around;
+use headroom_model::origin::SourceId;
+use headroom_model::time::{Minute, Time};
 use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
 
-pub use batch::Batch;
+use crate::alerts;
+use crate::error::Result;
 use columns::Rows;
-pub use import::DecodedChunk;
 use import::FilePart;
-pub(crate) use minute::{LoadedMinute, around, keep_decoded};
 
-use crate::{Result, alerts};
+pub use batch::Batch;
+pub use import::DecodedChunk;
+pub(crate) use minute::{LoadedMinute, around, keep_decoded};
 
 #[derive(Debug, Clone)]
 pub struct Block {

@@ -8,11 +8,13 @@ use std::net::IpAddr;
 use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
-use headroom_engine::{Event, Minute, Request, Time};
+use headroom_model::event::Event;
+use headroom_model::pseudonym;
+use headroom_model::request::Request;
+use headroom_model::time::{Minute, Time};
 use itertools::{Itertools, iproduct};
 
 use super::BlocksByMinute;
-use crate::pseudonym;
 
 /// What two exports say alike of one request: its time, address, method, path, status, tenant and key.
 type Content<'a> = (Time, Option<IpAddr>, Option<&'a str>, &'a str, u16, Option<&'a str>, Option<&'a str>);

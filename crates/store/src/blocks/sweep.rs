@@ -1,12 +1,13 @@
 //! Goes through a long period's blocks, a few at a time, to read or rewrite them.
 
-use headroom_engine::{Event, Minute, Period};
+use headroom_model::event::Event;
+use headroom_model::time::{Minute, Period};
 use itertools::Itertools;
 use sqlx::{PgConnection, PgExecutor};
 
 use super::columns::Rows;
 use super::{Batch, Block, fetch};
-use crate::Result;
+use crate::error::Result;
 
 const EVENTS_AT_A_TIME: i64 = 200_000;
 const MINUTES_AT_A_TIME: usize = 720;

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int64Type, TimestampMicrosecondType, UInt32Type};
 use arrow_array::{ArrayRef, BooleanArray, RecordBatch, StringArray, new_null_array};
-use headroom_engine::Event;
+use headroom_model::event::Event;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 
 use super::columns::{Columns, SCHEMA};
-use crate::Result;
+use crate::error::Result;
 
 /// Columns of a block that are no field of an event.
 const INTERNAL: [&str; 6] = ["stream", "line", "folded", "source", "identity", "coverage"];

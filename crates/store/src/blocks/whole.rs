@@ -1,12 +1,16 @@
 //! Every request of a minute. An analysis thins a flood; this takes one in slices of time instead.
 
 use bumpalo::Bump;
-use headroom_engine::{Event, MINUTE, Minute, PAIRING_GAP, Period, Policy, Request};
+use headroom_analysis::dedupe::pairing::PAIRING_GAP;
+use headroom_model::event::Event;
+use headroom_model::policy::Policy;
+use headroom_model::request::Request;
+use headroom_model::time::{MINUTE, Minute, Period};
 use itertools::Itertools;
 
 use super::minute::{inputs, is_near, traffic};
 use super::{Batch, Block, BlocksByMinute, overlap};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const EVENTS_A_SLICE: i64 = 250_000;
 const EVENTS_AT_A_TIME: usize = 8_192;

@@ -2,12 +2,14 @@
 
 use std::net::IpAddr;
 
-use headroom_engine::{AddressUse, MINUTE, Period, Time};
+use headroom_model::findings::AddressUse;
+use headroom_model::time::{MINUTE, Period, Time};
 use ipnet::IpNet;
 use serde::Serialize;
 
 use super::{Buckets, StaffReader};
-use crate::{Network, Result};
+use crate::error::Result;
+use crate::filter::Network;
 
 const MAX_MINUTES: i64 = 60;
 

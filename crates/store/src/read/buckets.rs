@@ -1,6 +1,6 @@
 //! Divides a period into a chart's columns, and into the stored rows that cover it.
 
-use headroom_engine::{DAY, Grain, HOUR, MINUTE, Micros, Period, Time};
+use headroom_model::time::{DAY, Grain, HOUR, MINUTE, Micros, Period, Time};
 use itertools::Itertools;
 use sqlx::postgres::types::PgInterval;
 

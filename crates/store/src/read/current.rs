@@ -3,12 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use headroom_engine::{Carry, Limit, MINUTE, Per, Period, Time};
+use headroom_analysis::carry::Carry;
+use headroom_model::policy::Limit;
+use headroom_model::subject::Per;
+use headroom_model::time::{MINUTE, Period, Time};
 use serde::Serialize;
 
 use super::{KeyUsage, LimitUsage, TenantReader};
 use crate::analysis::Carries;
-use crate::{Result, now};
+use crate::error::Result;
+use crate::now;
 
 #[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
 pub struct CurrentWindow {

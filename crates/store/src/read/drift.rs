@@ -1,13 +1,15 @@
 //! Where the policy has changed, and where the API no longer follows it.
 
-use headroom_engine::{DAY, Drift, Kind, MINUTE, Micros, Minute, Misfit, Period, PoorFit, Time};
+use headroom_model::cause::Kind;
+use headroom_model::findings::{Drift, Misfit, PoorFit};
+use headroom_model::time::{DAY, MINUTE, Micros, Minute, Period, Time};
 
 use super::{Reader, StaffReader};
-use crate::Result;
+use crate::error::Result;
 
 /// How far before a period the start of a drift is looked for.
 const LOOK_BACK: Micros = 7 * DAY;
-/// How far on each side of a verdict a contradiction casts doubt on it.
+/// How far on each side of a verdict a contradiction scenarios doubt on it.
 const NEAR: Micros = 15 * MINUTE;
 
 /// How far a stretch of the log contradicts the policy.

@@ -1,10 +1,13 @@
 //! Lists episodes.
 
-use headroom_engine::{Cause, EPISODE_GAP, Episode, HitRef, Period, Time};
+use headroom_model::cause::Cause;
+use headroom_model::findings::{EPISODE_GAP, Episode, HitRef};
+use headroom_model::time::{Period, Time};
 use serde::Serialize;
 
 use super::{Outcomes, Page, StaffReader};
-use crate::{Error, Filter, Result};
+use crate::error::{Error, Result};
+use crate::filter::Filter;
 
 const MAX_POSSIBLE_EPISODES: i64 = 5;
 

@@ -1,12 +1,16 @@
 //! Samples a tenant's recent minutes from blocks.
 
-use headroom_engine::{DAY, HabitSample, Habits, Period, Time};
+use headroom_analysis::traffic_profile;
+use headroom_analysis::traffic_profile::ProfileSample;
+use headroom_model::time::{DAY, Period, Time};
+use headroom_model::traffic_profile::TrafficProfile;
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::StaffReader;
 use crate::blocks::{self, LoadedMinute};
-use crate::{Result, compute, now};
+use crate::error::Result;
+use crate::{compute, now};
 
 /// A minute is read with its neighbours and with every tenant's events, so a busy API gives fewer.
 const MOST_MINUTES: i64 = 200;
@@ -21,7 +25,7 @@ impl StaffReader {
     }
 
     /// Nothing, if none of the tenant's users was seen in the last week.
-    pub async fn habits(&self, tenant: &str) -> Result<Option<Habits>> {
+    pub async fn habits(&self, tenant: &str) -> Result<Option<TrafficProfile>> {
         let week = self.last_week().await?;
         // By hash, since even steps through the minutes could keep time with an hourly job.
         let active = sqlx::query!(
@@ -55,14 +59,14 @@ impl StaffReader {
             let samples = minutes.par_iter().map(|minute| {
                 let [previous, current, next] =
                     minute.with_neighbours().map(|read| LoadedMinute::new(&policy, read, &blocks));
-                Ok(HabitSample::of(
+                Ok(ProfileSample::of(
                     &policy,
                     *minute,
                     [previous?.requests(), current?.requests(), next?.requests()],
                     &tenant,
                 ))
             });
-            Ok(Habits::of(&samples.collect::<Result<Vec<_>>>()?))
+            Ok(traffic_profile::of_samples(&samples.collect::<Result<Vec<_>>>()?))
         })
         .await
     }

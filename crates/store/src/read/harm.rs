@@ -1,10 +1,12 @@
 //! What 429s did to a tenant's journeys.
 
-use headroom_engine::{Hit, JourneyOutcome, MINUTE, Minute, Period};
+use headroom_model::findings::{Hit, JourneyOutcome};
+use headroom_model::time::{MINUTE, Minute, Period};
 use serde::Serialize;
 
 use super::Reader;
-use crate::{Result, now};
+use crate::error::Result;
+use crate::now;
 
 /// The journeys whose last 429 was at one step.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]

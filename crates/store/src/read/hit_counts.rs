@@ -1,10 +1,13 @@
 //! Counts hits, in all and over time.
 
-use headroom_engine::{Cause, DAY, Kind, Per, Period, Time};
+use headroom_model::cause::{Cause, Kind};
+use headroom_model::subject::Per;
+use headroom_model::time::{DAY, Period, Time};
 use serde::Serialize;
 
 use super::{Buckets, Reader, StaffReader};
-use crate::{Filter, Group, Result};
+use crate::error::Result;
+use crate::filter::{Filter, Group};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct HitTotal {

@@ -1,10 +1,11 @@
 //! Lists hits.
 
-use headroom_engine::{Hit, HitRef};
+use headroom_model::findings::{Hit, HitRef};
 
 use super::own_hits::would_unmask;
 use super::{Page, Reader, StaffReader};
-use crate::{Error, Filter, Group, Result};
+use crate::error::{Error, Result};
+use crate::filter::{Filter, Group};
 
 /// A hit, and for a tenant what it takes to show it.
 pub(super) struct Found {

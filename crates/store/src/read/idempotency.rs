@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
-use headroom_engine::{Hit, HitRef, MINUTE, Pattern, Period, Time};
+use headroom_model::findings::{Hit, HitRef, Pattern};
+use headroom_model::time::{MINUTE, Period, Time};
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::Reader;
-use crate::Result;
+use crate::error::Result;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct IdempotencyReport {

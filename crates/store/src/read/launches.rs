@@ -1,9 +1,9 @@
 //! Stored launches.
 
-use headroom_engine::{DAY, Period, Time};
+use headroom_model::time::{DAY, Period, Time};
 
 use super::Reader;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Each one listed is simulated.
 const MOST_LISTED: i64 = 100;

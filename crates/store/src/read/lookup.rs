@@ -1,12 +1,15 @@
 //! Finds what a word from a ticket names.
 
-use headroom_engine::secrets::key_as_kept;
-use headroom_engine::{HitRef, Per, Time};
+use headroom_model::findings::HitRef;
+use headroom_model::secrets::key_as_kept;
+use headroom_model::subject::Per;
+use headroom_model::time::Time;
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::StaffReader;
-use crate::{Filter, Network, Result};
+use crate::error::Result;
+use crate::filter::{Filter, Network};
 
 /// Something that a searched word names.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]

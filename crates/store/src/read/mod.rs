@@ -26,9 +26,17 @@ mod usage;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use headroom_engine::{HitRef, Period, Policy, Time, Versions};
+use headroom_model::findings::HitRef;
+use headroom_model::policy::{Policy, Versions};
+use headroom_model::time::{Period, Time};
 use serde::Serialize;
 use sqlx::PgPool;
+
+use crate::access::{Admin, Scope};
+use crate::analysis::rollups;
+use crate::database::Store;
+use crate::error::{Error, Result};
+use crate::policies;
 
 pub use addresses::{AddressCount, AddressTotal, AddressTraffic};
 pub use buckets::Buckets;
@@ -49,9 +57,6 @@ pub use sources::{LackTotal, Rejection, SourceHealth};
 pub use status::{Extent, Status, VolumeBucket};
 pub use tenant::TenantReader;
 pub use usage::{KeyUsage, LimitUsage, Measures, UsageBucket};
-
-use crate::analysis::rollups;
-use crate::{Admin, Error, Result, Scope, Store, policies};
 
 /// Reads one API's data for one caller.
 #[derive(Debug, Clone)]

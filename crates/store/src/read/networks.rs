@@ -1,11 +1,13 @@
 //! The addresses at which an IP limit refused a tenant's requests, as the tenant may see them.
 
-use headroom_engine::{Cause, Period, Time};
+use headroom_model::cause::Cause;
+use headroom_model::time::{Period, Time};
 use serde::Serialize;
 
 use super::TenantReader;
 use super::own_hits::shown;
-use crate::{Network, Result};
+use crate::error::Result;
+use crate::filter::Network;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct RefusedNetwork {

@@ -1,9 +1,10 @@
 //! The overrides that a reader may see.
 
-use headroom_engine::{Limit, Per, Policy};
+use headroom_model::policy::{Limit, Policy};
+use headroom_model::subject::Per;
 
 use super::Reader;
-use crate::Result;
+use crate::error::Result;
 
 /// A limit as it is for one tenant or key.
 #[derive(Debug, Clone, Copy)]

@@ -2,13 +2,17 @@
 
 use std::net::IpAddr;
 
-use headroom_engine::{Basis, Cause, Difference, Factor, Hit, HitRef, JourneyOutcome, Kind, Pattern, Per, Time};
+use headroom_model::cause::{Basis, Cause, Factor, Kind};
+use headroom_model::findings::{Difference, Hit, HitRef, JourneyOutcome, Pattern};
+use headroom_model::subject::Per;
+use headroom_model::time::Time;
 use ipnet::IpNet;
 use serde::Serialize;
 
 use super::hits::{Found, only};
 use super::{Page, TenantReader};
-use crate::{Filter, Network, Result};
+use crate::error::Result;
+use crate::filter::{Filter, Network};
 
 /// Its fields are listed here one by one, so that a new field of [`Hit`] stays with staff.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]

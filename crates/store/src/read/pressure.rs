@@ -7,7 +7,10 @@ use std::iter::successors;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
-use headroom_engine::{Grain, LimitId, MINUTE, Micros, Per, Period, Policy, Time};
+use headroom_model::policy::Policy;
+use headroom_model::route::LimitId;
+use headroom_model::subject::Per;
+use headroom_model::time::{Grain, MINUTE, Micros, Period, Time};
 use itertools::Itertools;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
@@ -15,7 +18,8 @@ use serde::Serialize;
 
 use super::StaffReader;
 use super::buckets::Span;
-use crate::{Filter, Result};
+use crate::error::Result;
+use crate::filter::Filter;
 
 const MOST_PEAKS_KEPT: u64 = 500_000;
 /// Minutes are summed in runs of this length, by the clock, so that the next request finds most of them done.

@@ -2,10 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use headroom_engine::{
-    DAY, Hit, HitRef, JOURNEY_REACH_MINUTES, KeyIndex, KeyStep, MINUTE, Minute, Per, Period, Proof, Request,
-    RequestLine, Time,
-};
+use headroom_analysis::link::{KeyIndex, KeyStep};
+use headroom_analysis::proof::Proof;
+use headroom_analysis::request_line::RequestLine;
+use headroom_model::findings::{Hit, HitRef, JOURNEY_REACH_MINUTES};
+use headroom_model::request::Request;
+use headroom_model::subject::Per;
+use headroom_model::time::{DAY, MINUTE, Minute, Period, Time};
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -14,7 +17,9 @@ use tokio::sync::Semaphore;
 use super::StaffReader;
 use crate::analysis::{Carries, Reach, journey_indexes, key_indexes};
 use crate::blocks::{self, LoadedMinute, around};
-use crate::{Error, Filter, Result, compute, now};
+use crate::error::{Error, Result};
+use crate::filter::Filter;
+use crate::{compute, now};
 
 /// Bounds on a timeline. Past them it keeps its start, and what is nearest the time asked for.
 const MAX_MINUTES: usize = 12;

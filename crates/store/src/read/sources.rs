@@ -1,13 +1,17 @@
 //! How each of an API's sources is doing.
 
-use headroom_engine::{Coverage, Identity, Lack, Minute, Period, SourceId, Time};
-use headroom_formats::{Hosts, Source};
+use headroom_formats::hosts::Hosts;
+use headroom_formats::source::Source;
+use headroom_model::findings::Lack;
+use headroom_model::origin::{Coverage, Identity, SourceId};
+use headroom_model::time::{Minute, Period, Time};
 use serde::Serialize;
 
 use super::{Buckets, StaffReader};
 use crate::blocks::sweep;
-use crate::sources::{self, CLOCK_TOLERANCE, REJECTION_DAYS};
-use crate::{Result, SourceWarning, compute, now};
+use crate::error::Result;
+use crate::sources::{self, CLOCK_TOLERANCE, REJECTION_DAYS, SourceWarning};
+use crate::{compute, now};
 
 /// A source's hosts are those of its latest minutes, up to this many minutes or about this many events.
 const MINUTES_FOR_HOSTS: i64 = 30;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{MINUTE, Period, Time};
+use headroom_model::time::{MINUTE, Period, Time};
 use serde::Serialize;
 
 use super::{Buckets, Reader, StaffReader};
-use crate::{Result, now};
+use crate::error::Result;
+use crate::now;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Status {

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::Reader;
-use crate::Result;
+use crate::error::Result;
 
 /// A reader that sees what one tenant may, whoever holds it.
 #[derive(Debug, Clone)]

@@ -3,11 +3,14 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use headroom_engine::{Algorithm, MINUTE, Per, Period, Policy, SECOND, Time};
+use headroom_model::policy::{Algorithm, Policy};
+use headroom_model::subject::Per;
+use headroom_model::time::{MINUTE, Period, SECOND, Time};
 use serde::Serialize;
 
 use super::{Buckets, Reader, StaffReader};
-use crate::{Result, now};
+use crate::error::Result;
+use crate::now;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Measures {

@@ -1,9 +1,12 @@
 //! Hands back the events that an API was sent.
 
-use headroom_engine::{Event, Period};
+use headroom_model::event::Event;
+use headroom_model::time::Period;
 
+use crate::access::Admin;
 use crate::blocks::{self, sweep, whole};
-use crate::{Admin, Error, Result, policies};
+use crate::error::{Error, Result};
+use crate::policies;
 
 impl Admin {
     /// Gives `write` every request, some at a time and in order of time.

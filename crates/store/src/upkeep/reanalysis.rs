@@ -1,9 +1,11 @@
 //! Throws derived rows away, so that they are made again from the blocks.
 
-use headroom_engine::{DAY, Period};
+use headroom_model::time::{DAY, Period};
 
+use crate::access::Admin;
 use crate::analysis::reset;
-use crate::{Admin, Result, marks, policies};
+use crate::error::Result;
+use crate::{marks, policies};
 
 impl Admin {
     /// The UTC days that overlap `period` and hold anything, each with its stored events, repeats included.

@@ -1,13 +1,16 @@
 //! Removes whole days, each some time after its last event or its last import.
 
-use headroom_engine::{DAY, Period, Time};
+use headroom_model::time::{DAY, Period, Time};
 use itertools::Itertools;
 use sqlx::PgPool;
 
-use crate::access::Deed;
+use crate::access::{Action, Admin, NewAuditEntry};
 use crate::analysis::reset;
+use crate::blocks::Block;
+use crate::database::Store;
+use crate::error::{Error, Result};
 use crate::sources::REJECTION_DAYS;
-use crate::{Action, Admin, Block, Error, Result, Store, marks, now};
+use crate::{marks, now};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Retention {
@@ -30,7 +33,7 @@ impl Admin {
             return Err(Error::no_api(api));
         }
         let detail = days.map_or("forever".into(), |days| format!("{days}d"));
-        Deed::new(Action::RetentionSet, detail).in_api(api).record(&mut *tx, &self.actor).await?;
+        NewAuditEntry::new(Action::RetentionSet, detail).in_api(api).record(&mut *tx, &self.actor).await?;
         Ok(tx.commit().await?)
     }
 }

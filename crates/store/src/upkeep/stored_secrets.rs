@@ -3,15 +3,19 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use headroom_engine::secrets::{fingerprint, key_as_kept};
-use headroom_engine::{Event, Minute, Policy, Time};
+use headroom_model::event::Event;
+use headroom_model::policy::Policy;
+use headroom_model::secrets::{fingerprint, key_as_kept};
+use headroom_model::time::{Minute, Time};
 use itertools::Itertools;
 use rayon::prelude::*;
 use sqlx::PgConnection;
 
 use crate::analysis::reset;
-use crate::blocks::sweep;
-use crate::{Block, Result, Store, compute, marks, policies};
+use crate::blocks::{Block, sweep};
+use crate::database::Store;
+use crate::error::Result;
+use crate::{compute, marks, policies};
 
 type Secrets = BTreeSet<String>;
 

@@ -2,10 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use headroom_engine::{Kind, MINUTE, Micros, Period, Time};
+use headroom_model::cause::Kind;
+use headroom_model::time::{MINUTE, Micros, Period, Time};
 use sqlx::PgPool;
 
-use crate::{Admin, Error, Result, Scope, Store, now, policies};
+use crate::access::{Admin, Scope};
+use crate::database::Store;
+use crate::error::{Error, Result};
+use crate::{now, policies};
 
 /// "Recent" is this many whole minutes, up to the current one.
 pub const RECENT_MINUTES: i64 = 5;

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use headroom_engine::{MINUTE, Period, Policy, Setting};
+use headroom_model::policy::{Policy, Setting};
+use headroom_model::time::{MINUTE, Period};
 
+use crate::error::{Error, Result};
 use crate::read::StaffReader;
-use crate::{Error, Result};
 
 /// `settings` are made to `toml`, or else to the policy in effect at the end of the period.
 #[derive(Debug, Clone, Default)]

@@ -1,12 +1,15 @@
 //! The what-ifs that servers run. Their state is all in the database, so any replica can show or cancel one.
 
-use headroom_engine::what_if::Report;
-use headroom_engine::{Period, Policy, Time};
+use headroom_model::policy::Policy;
+use headroom_model::time::{Period, Time};
+use headroom_model::what_if::Report;
 use serde::Serialize;
 
 use super::{Change, Question, Step};
+use crate::access::Scope;
+use crate::database::Store;
+use crate::error::{Error, Result};
 use crate::read::StaffReader;
-use crate::{Error, Result, Scope, Store};
 
 const MOST_UNFINISHED: i64 = 10;
 const MOST_LISTED: i64 = 50;

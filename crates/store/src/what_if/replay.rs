@@ -2,15 +2,18 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use headroom_engine::what_if::{Report, StoredHit, WhatIf};
-use headroom_engine::{JourneyIndex, Minute, Period};
+use headroom_analysis::link::JourneyIndex;
+use headroom_analysis::what_if::{StoredHit, WhatIf};
+use headroom_model::time::{Minute, Period};
+use headroom_model::what_if::Report;
 use rayon::prelude::*;
 
 use super::Question;
 use crate::analysis::{Reach, journey_indexes};
 use crate::blocks::{self, LoadedMinute};
+use crate::compute;
+use crate::error::Result;
 use crate::read::StaffReader;
-use crate::{Result, compute};
 
 /// Two waves are in memory at once, however long the period.
 const WAVE_EVENTS: i64 = 100_000;

@@ -1,7 +1,7 @@
 use axum::Json;
 use axum::response::Response;
+use headroom_store::filter::{Filter, required};
 use headroom_store::read::{AddressTotal, AddressTraffic, Buckets};
-use headroom_store::{Filter, required};
 use serde::Serialize;
 
 use super::extract::{ApiPath, Read, StaffRead};

@@ -1,6 +1,6 @@
 use axum::Json;
-use headroom_engine::alerts::Alert;
-use headroom_store::Filter;
+use headroom_model::alerts::Alert;
+use headroom_store::filter::Filter;
 use serde::Serialize;
 
 use super::Answer;

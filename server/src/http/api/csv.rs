@@ -6,7 +6,7 @@ use axum::body::Body;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use futures::{StreamExt, TryStreamExt, stream};
-use headroom_store::Filter;
+use headroom_store::filter::Filter;
 use headroom_store::read::Page;
 use itertools::Itertools;
 use serde::Serialize;
@@ -31,7 +31,7 @@ pub async fn pages<T, Fetch>(
 ) -> Result<Response, Problem>
 where
     T: Serialize + Send + 'static,
-    Fetch: Future<Output = headroom_store::Result<Page<T>>> + Send,
+    Fetch: Future<Output = headroom_store::error::Result<Page<T>>> + Send,
 {
     let filter = Filter { page_size: Some(ROWS_AT_A_TIME), ..filter };
     // The first page is fetched before answering, so that a refusal can still set the status.

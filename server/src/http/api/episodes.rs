@@ -1,9 +1,9 @@
 use axum::Json;
 use axum::response::Response;
-use headroom_app::support::{EpisodeCase, Reply};
-use headroom_app::text::Voice;
-use headroom_engine::Episode;
-use headroom_store::Filter;
+use headroom_model::findings::Episode;
+use headroom_service::support::{EpisodeCase, Reply};
+use headroom_service::text::Locale;
+use headroom_store::filter::Filter;
 use headroom_store::read::Page;
 
 use super::extract::{ApiPath, Read, StaffRead};
@@ -29,12 +29,12 @@ pub async fn export(Read(reader, filter): StaffRead) -> Result<Response, Problem
 /// The episode of `limit` and `subject` at the time `at`, with its cause and remedy in words
 #[utoipa::path(get, path = "/api/v1/{api}/episode", operation_id = "episode", params(ApiPath, Filter), responses((status = 200, body = EpisodeCase)))]
 pub async fn one(Read(reader, filter): StaffRead) -> Answer<EpisodeCase> {
-    Ok(Json(EpisodeCase::open(&reader, &filter, Voice::asked_by(&filter)?).await?))
+    Ok(Json(EpisodeCase::open(&reader, &filter, Locale::default().asked_by(&filter)?).await?))
 }
 
 /// A reply about that episode to `tenant`, by default the one that it hit most, in `lang` and `tz`
 #[utoipa::path(get, path = "/api/v1/{api}/episode/reply", operation_id = "episode_reply", params(ApiPath, Filter), responses((status = 200, body = Reply)))]
 pub async fn reply(Read(reader, filter): StaffRead) -> Answer<Reply> {
-    let voice = Voice::asked_by(&filter)?;
-    Ok(Json(EpisodeCase::open(&reader, &filter, voice).await?.reply(&reader, filter.tenant.as_deref(), voice).await?))
+    let locale = Locale::default().asked_by(&filter)?;
+    Ok(Json(EpisodeCase::open(&reader, &filter, locale).await?.reply(&reader, filter.tenant.as_deref(), locale).await?))
 }

@@ -4,9 +4,11 @@ use axum::body::{Body, Bytes};
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use headroom_engine::HitRef;
+use headroom_model::findings::HitRef;
+use headroom_store::access::{LaunchAdmin, Scope, TenantAdmin};
+use headroom_store::error::Error;
+use headroom_store::filter::Filter;
 use headroom_store::read::{Reader, StaffReader, TenantReader};
-use headroom_store::{Error, Filter, LaunchDesk, Scope, TenantDesk};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -22,9 +24,9 @@ pub type StaffRead = Read<StaffReader>;
 /// Of the tenant in the path or, in the portal, of the caller's own.
 pub type TenantRead = Read<TenantReader>;
 
-pub struct Desk(pub TenantDesk);
+pub struct Desk(pub TenantAdmin);
 
-pub struct Launches(pub LaunchDesk);
+pub struct Launches(pub LaunchAdmin);
 
 /// JSON whatever the content type, which `curl -d` gets wrong. An empty body is `null`.
 pub struct JsonBody<T>(pub T);
@@ -94,7 +96,7 @@ impl FromRequestParts<Server> for Desk {
 
     async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self, Problem> {
         let Named(ApiPath { api }) = Named::from_request_parts(parts, server).await?;
-        Ok(Self(server.store.tenant_desk(parts.extensions.get().ok_or(Error::Forbidden)?, &api).await?))
+        Ok(Self(server.store.tenant_admin(parts.extensions.get().ok_or(Error::Forbidden)?, &api).await?))
     }
 }
 
@@ -103,7 +105,7 @@ impl FromRequestParts<Server> for Launches {
 
     async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self, Problem> {
         let Named(ApiPath { api }) = Named::from_request_parts(parts, server).await?;
-        Ok(Self(server.store.launch_desk(parts.extensions.get().ok_or(Error::Forbidden)?, &api).await?))
+        Ok(Self(server.store.launch_admin(parts.extensions.get().ok_or(Error::Forbidden)?, &api).await?))
     }
 }
 

@@ -1,9 +1,9 @@
 use axum::Json;
 use axum::response::Response;
-use headroom_app::support::{HitCase, Reply};
-use headroom_app::text::Voice;
-use headroom_engine::{Hit, HitRef};
-use headroom_store::Filter;
+use headroom_model::findings::{Hit, HitRef};
+use headroom_service::support::{HitCase, Reply};
+use headroom_service::text::Locale;
+use headroom_store::filter::Filter;
 use headroom_store::read::{OwnHit, Page, Reader};
 use serde::Serialize;
 
@@ -23,7 +23,7 @@ pub enum ListedHit {
     ForTenant(Box<OwnHit>),
 }
 
-async fn page(reader: Reader, filter: Filter) -> headroom_store::Result<Page<ListedHit>> {
+async fn page(reader: Reader, filter: Filter) -> headroom_store::error::Result<Page<ListedHit>> {
     Ok(match reader.own_tenant() {
         Some(own) => reader.of_tenant(own).await?.hits(&filter).await?.map(|hit| ListedHit::ForTenant(hit.into())),
         None => {
@@ -48,12 +48,12 @@ pub async fn export(Read(reader, filter): Read) -> Result<Response, Problem> {
 /// One hit, with its verdict in words and the proof
 #[utoipa::path(get, path = "/api/v1/{api}/hits/{ref}", operation_id = "hit", params(ApiPath, HitPath, Filter), responses((status = 200, body = HitCase)))]
 pub async fn one(Read(reader, filter): StaffRead, Named(path): Named<HitPath>) -> Answer<HitCase> {
-    Ok(Json(HitCase::open(&reader, path.reference, Voice::asked_by(&filter)?).await?))
+    Ok(Json(HitCase::open(&reader, path.reference, Locale::default().asked_by(&filter)?).await?))
 }
 
 /// A reply to the customer about one hit, in `lang` and `tz`
 #[utoipa::path(get, path = "/api/v1/{api}/hits/{ref}/reply", operation_id = "hit_reply", params(ApiPath, HitPath, Filter), responses((status = 200, body = Reply)))]
 pub async fn reply(Read(reader, filter): StaffRead, Named(path): Named<HitPath>) -> Answer<Reply> {
-    let voice = Voice::asked_by(&filter)?;
-    Ok(Json(HitCase::open(&reader, path.reference, voice).await?.reply(&reader, voice).await?))
+    let locale = Locale::default().asked_by(&filter)?;
+    Ok(Json(HitCase::open(&reader, path.reference, locale).await?.reply(&reader, locale).await?))
 }

@@ -2,10 +2,12 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use headroom_app::planning::{self, Brief, Entry, LaunchCase, ListedLaunch, OwnLaunch};
-use headroom_engine::Habits;
+use headroom_model::traffic_profile::TrafficProfile;
+use headroom_service::planning::{self, Brief, Entry, LaunchCase, ListedLaunch, OwnLaunch};
 use headroom_simulate::planner::{Launch, Plan};
-use headroom_store::{Error, Filter, now};
+use headroom_store::error::Error;
+use headroom_store::filter::Filter;
+use headroom_store::now;
 use serde::{Deserialize, Serialize};
 
 use super::Answer;
@@ -34,8 +36,8 @@ pub async fn plan(Read(reader, filter): StaffRead, JsonBody(launch): JsonBody<La
 }
 
 /// A tenant's mix, address concentration and baseline over the last 7 days. Null if none of its users was seen
-#[utoipa::path(get, path = "/api/v1/{api}/tenants/{tenant}/habits", params(ApiPath, TenantPath), responses((status = 200, body = Option<Habits>)))]
-pub async fn habits(Read(reader, _): StaffRead, Named(path): Named<TenantPath>) -> Answer<Option<Habits>> {
+#[utoipa::path(get, path = "/api/v1/{api}/tenants/{tenant}/habits", params(ApiPath, TenantPath), responses((status = 200, body = Option<TrafficProfile>)))]
+pub async fn habits(Read(reader, _): StaffRead, Named(path): Named<TenantPath>) -> Answer<Option<TrafficProfile>> {
     Ok(Json(reader.habits(&path.tenant).await?))
 }
 
@@ -49,10 +51,10 @@ pub async fn list(Read(reader, filter): StaffRead) -> Answer<LaunchList<ListedLa
 #[utoipa::path(post, path = "/api/v1/{api}/launches", operation_id = "enter_launch", params(ApiPath), request_body = Entry, responses((status = 201, body = ListedLaunch)))]
 pub async fn enter(
     Read(reader, _): StaffRead,
-    Launches(desk): Launches,
+    Launches(admin): Launches,
     JsonBody(entry): JsonBody<Entry>,
 ) -> Created<ListedLaunch> {
-    let id = desk.save(None, &entry.draft(&reader)?).await?;
+    let id = admin.save(None, &entry.draft(&reader)?).await?;
     Ok((StatusCode::CREATED, Json(ListedLaunch::one(&reader, id).await?)))
 }
 
@@ -66,21 +68,21 @@ pub async fn one(Read(reader, _): StaffRead, Named(LaunchPath { id }): Named<Lau
 #[utoipa::path(put, path = "/api/v1/{api}/launches/{id}", operation_id = "replace_launch", params(ApiPath, LaunchPath), request_body = Entry, responses((status = 200, body = ListedLaunch)))]
 pub async fn replace(
     Read(reader, _): StaffRead,
-    Launches(desk): Launches,
+    Launches(admin): Launches,
     Named(LaunchPath { id }): Named<LaunchPath>,
     JsonBody(entry): JsonBody<Entry>,
 ) -> Answer<ListedLaunch> {
-    desk.save(Some(id), &entry.draft(&reader)?).await?;
+    admin.save(Some(id), &entry.draft(&reader)?).await?;
     Ok(Json(ListedLaunch::one(&reader, id).await?))
 }
 
 /// Remove a launch
 #[utoipa::path(delete, path = "/api/v1/{api}/launches/{id}", operation_id = "remove_launch", params(ApiPath, LaunchPath), responses((status = 204)))]
 pub async fn remove(
-    Launches(desk): Launches,
+    Launches(admin): Launches,
     Named(LaunchPath { id }): Named<LaunchPath>,
 ) -> Result<StatusCode, Problem> {
-    desk.remove(id).await?;
+    admin.remove(id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -88,11 +90,11 @@ pub async fn remove(
 #[utoipa::path(put, path = "/api/v1/{api}/launches/{id}/review", params(ApiPath, LaunchPath), request_body = Review, responses((status = 200, body = ListedLaunch)))]
 pub async fn review(
     Read(reader, _): StaffRead,
-    Launches(desk): Launches,
+    Launches(admin): Launches,
     Named(LaunchPath { id }): Named<LaunchPath>,
     JsonBody(Review { deployed }): JsonBody<Review>,
 ) -> Answer<ListedLaunch> {
-    desk.review(id, deployed).await?;
+    admin.review(id, deployed).await?;
     Ok(Json(ListedLaunch::one(&reader, id).await?))
 }
 
@@ -112,9 +114,9 @@ pub async fn own_launches(Read(reader, _): TenantRead) -> Answer<LaunchList<OwnL
 #[utoipa::path(post, path = "/api/v1/{api}/tenants/{tenant}/launches", params(ApiPath, TenantPath), request_body = Entry, responses((status = 201, body = OwnLaunch)))]
 pub async fn announce(
     Read(reader, _): TenantRead,
-    Launches(desk): Launches,
+    Launches(admin): Launches,
     JsonBody(entry): JsonBody<Entry>,
 ) -> Created<OwnLaunch> {
-    let id = desk.announce(&entry.announcement(&reader)?).await?;
+    let id = admin.announce(&entry.announcement(&reader)?).await?;
     Ok((StatusCode::CREATED, Json(OwnLaunch::one(&reader, id).await?)))
 }

@@ -12,7 +12,7 @@ mod parameters;
 mod portal;
 mod search;
 mod sources;
-mod tenant_desk;
+mod tenant_admin;
 mod tenants;
 mod timelines;
 mod what_ifs;
@@ -64,10 +64,10 @@ pub fn routes() -> Router<Server> {
         .routes(routes!(portal::hit))
         .routes(routes!(portal::networks))
         .routes(routes!(portal::export_networks))
-        .routes(routes!(tenant_desk::create_link))
-        .routes(routes!(tenant_desk::revoke_link))
-        .routes(routes!(tenant_desk::set_name))
-        .routes(routes!(tenant_desk::load_names))
+        .routes(routes!(tenant_admin::create_link))
+        .routes(routes!(tenant_admin::revoke_link))
+        .routes(routes!(tenant_admin::set_name))
+        .routes(routes!(tenant_admin::load_names))
         .routes(routes!(addresses::list))
         .routes(routes!(addresses::export))
         .routes(routes!(addresses::one))

@@ -1,5 +1,5 @@
 use axum::Json;
-use headroom_app::support::PolicySheet;
+use headroom_service::support::PolicySheet;
 use headroom_store::now;
 use headroom_store::read::Status;
 

@@ -4,7 +4,8 @@
 use axum::extract::{MatchedPath, Request};
 use axum::middleware::Next;
 use axum::response::Response;
-use headroom_store::{Error, Filter};
+use headroom_store::error::Error;
+use headroom_store::filter::Filter;
 use itertools::{Itertools, chain};
 use utoipa::IntoParams;
 use utoipa::openapi::path::ParameterIn;

@@ -3,9 +3,10 @@
 use axum::response::Response;
 use axum::routing::get;
 use axum::{Json, Router};
-use headroom_app::portal::{Fixes, Outlook, OwnHitCase};
-use headroom_app::text::Voice;
-use headroom_app::with_period;
+use headroom_app::visit::with_period;
+use headroom_service::portal::{Fixes, Outlook, OwnHitCase};
+use headroom_service::text::Locale;
+use headroom_store::filter::Filter;
 use headroom_store::read::RefusedNetwork;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -13,7 +14,6 @@ use serde_json::{Value, json};
 use super::extract::{ApiPath, HitPath, Named, Read, TenantPath, TenantRead};
 use super::{Answer, csv, hits, tenants};
 use crate::http::{Problem, Server};
-use headroom_store::Filter;
 
 #[derive(Serialize, utoipa::ToSchema)]
 pub struct Networks {
@@ -38,20 +38,22 @@ async fn revision(Read(reader, _): Read) -> Answer<Value> {
 /// The period is the last hour by default. Sentences are in `lang`, and weekdays and hours in `tz`.
 #[utoipa::path(get, path = "/api/v1/{api}/tenants/{tenant}/outlook", params(ApiPath, TenantPath, Filter), responses((status = 200, body = Outlook)))]
 pub async fn outlook(Read(reader, filter): TenantRead) -> Answer<Outlook> {
-    let (voice, extent) = (Voice::asked_by(&filter)?, reader.extent().await?);
-    Ok(Json(Outlook::of(&reader, extent, &with_period(filter, extent), voice).await?))
+    let (locale, extent) = (Locale::default().asked_by(&filter)?, reader.extent().await?);
+    Ok(Json(Outlook::of(&reader, extent, &with_period(filter, extent), locale).await?))
 }
 
 /// A tenant's 429s and idempotency errors by cause, each with what to change, in `lang`
 #[utoipa::path(get, path = "/api/v1/{api}/tenants/{tenant}/fixes", params(ApiPath, TenantPath, Filter), responses((status = 200, body = Fixes)))]
 pub async fn fixes(Read(reader, filter): TenantRead) -> Answer<Fixes> {
-    Ok(Json(Fixes::of(&reader.of_key(filter.key.as_deref()), filter.period(), Voice::asked_by(&filter)?).await?))
+    Ok(Json(
+        Fixes::of(&reader.of_key(filter.key.as_deref()), filter.period(), Locale::default().asked_by(&filter)?).await?,
+    ))
 }
 
 /// One of a tenant's hits with its cause and fix, by the `ref` that the tenant's own list gives it
 #[utoipa::path(get, path = "/api/v1/{api}/tenants/{tenant}/hits/{ref}", operation_id = "own_hit", params(ApiPath, TenantPath, HitPath, Filter), responses((status = 200, body = OwnHitCase)))]
 pub async fn hit(Read(reader, filter): TenantRead, Named(path): Named<HitPath>) -> Answer<OwnHitCase> {
-    Ok(Json(OwnHitCase::open(&reader, path.reference, Voice::asked_by(&filter)?).await?))
+    Ok(Json(OwnHitCase::open(&reader, path.reference, Locale::default().asked_by(&filter)?).await?))
 }
 
 /// Every address at which an IP limit refused a tenant, the most refused first, with its share of each

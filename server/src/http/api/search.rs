@@ -1,8 +1,9 @@
 use axum::body::Body;
 use axum::extract::{RawQuery, State};
 use axum::{Extension, Json};
-use headroom_app::support::Search;
-use headroom_store::{Filter, Scope};
+use headroom_service::support::Search;
+use headroom_store::access::Scope;
+use headroom_store::filter::Filter;
 
 use super::Answer;
 use super::extract::body_within;

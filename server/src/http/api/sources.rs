@@ -1,9 +1,11 @@
 use axum::body::Body;
 use axum::extract::State;
 use axum::{Extension, Json};
-use headroom_formats::KeyTable;
+use headroom_formats::key_table::KeyTable;
+use headroom_store::access::Scope;
+use headroom_store::error::Error;
+use headroom_store::filter::Filter;
 use headroom_store::read::SourceHealth;
-use headroom_store::{Error, Filter, Scope};
 use serde::{Deserialize, Serialize};
 
 use super::Answer;

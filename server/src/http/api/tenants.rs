@@ -1,10 +1,10 @@
 use axum::Json;
 use axum::response::Response;
-use headroom_app::support::TenantCase;
-use headroom_app::text::Voice;
-use headroom_engine::Algorithm;
-use headroom_engine::secrets::key_as_kept;
-use headroom_store::Filter;
+use headroom_model::policy::Algorithm;
+use headroom_model::secrets::key_as_kept;
+use headroom_service::support::TenantCase;
+use headroom_service::text::Locale;
+use headroom_store::filter::Filter;
 use headroom_store::read::{KeyUsage, LimitUsage, Measures, TenantPressure};
 use serde::{Deserialize, Serialize};
 
@@ -94,5 +94,5 @@ pub async fn key_usage(Read(reader, filter): StaffRead, Named(path): Named<ApiKe
 /// Why a tenant was refused, what it did to its journeys, and its idempotency errors by pattern
 #[utoipa::path(get, path = "/api/v1/{api}/tenants/{tenant}/diagnosis", params(ApiPath, TenantPath, Filter), responses((status = 200, body = TenantCase)))]
 pub async fn diagnosis(Read(reader, filter): StaffRead, Named(path): Named<TenantPath>) -> Answer<TenantCase> {
-    Ok(Json(TenantCase::open(&reader, &path.tenant, filter.period(), Voice::asked_by(&filter)?).await?))
+    Ok(Json(TenantCase::open(&reader, &path.tenant, filter.period(), Locale::default().asked_by(&filter)?).await?))
 }

@@ -1,6 +1,7 @@
 use axum::Json;
+use headroom_store::error::Error;
+use headroom_store::filter::Filter;
 use headroom_store::read::{JourneyTimeline, KeyTimeline};
-use headroom_store::{Error, Filter};
 use serde::Deserialize;
 
 use super::Answer;

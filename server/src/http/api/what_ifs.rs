@@ -3,11 +3,13 @@ use std::collections::BTreeMap;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use headroom_app::text::Voice;
-use headroom_engine::Setting;
+use headroom_model::policy::Setting;
+use headroom_service::text::Locale;
+use headroom_store::access::Scope;
+use headroom_store::error::Error;
+use headroom_store::filter::Filter;
 use headroom_store::read::StaffReader;
 use headroom_store::what_if::{Change, Run};
-use headroom_store::{Error, Filter, Scope};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -53,13 +55,13 @@ pub async fn start(
     Read(reader, filter): StaffRead,
     JsonBody(request): JsonBody<Option<WhatIfRequest>>,
 ) -> Result<(StatusCode, Json<WhatIfAnswer>), Problem> {
-    let (WhatIfRequest { set, policy }, voice) = (request.unwrap_or_default(), Voice::asked_by(&filter)?);
+    let (WhatIfRequest { set, policy }, locale) = (request.unwrap_or_default(), Locale::default().asked_by(&filter)?);
     let settings = set
         .iter()
         .map(|(name, value)| Setting::new(name, &value.as_str().map_or_else(|| value.to_string(), String::from)));
     let change = Change { toml: policy, settings: settings.collect::<Result<_, _>>().map_err(Error::Invalid)? };
     let run = server.store.start_what_if(&scope, reader.api(), filter.period(), &change).await?;
-    Ok((StatusCode::ACCEPTED, answer(&reader, run, voice)))
+    Ok((StatusCode::ACCEPTED, answer(&reader, run, locale)))
 }
 
 /// The newest 50 what-ifs
@@ -71,7 +73,7 @@ pub async fn list(Read(reader, _): StaffRead) -> Answer<WhatIfs> {
 /// A what-if's progress and, once it is done, its report
 #[utoipa::path(get, path = "/api/v1/{api}/what-ifs/{id}", operation_id = "what_if", params(ApiPath, WhatIfPath), responses((status = 200, body = WhatIfAnswer)))]
 pub async fn one(Read(reader, filter): StaffRead, Named(WhatIfPath { id }): Named<WhatIfPath>) -> Answer<WhatIfAnswer> {
-    Ok(answer(&reader, reader.what_if(id).await?, Voice::asked_by(&filter)?))
+    Ok(answer(&reader, reader.what_if(id).await?, Locale::default().asked_by(&filter)?))
 }
 
 /// Cancel a what-if. One that is over stays as it is
@@ -82,11 +84,11 @@ pub async fn cancel(
     Read(reader, filter): StaffRead,
     Named(WhatIfPath { id }): Named<WhatIfPath>,
 ) -> Answer<WhatIfAnswer> {
-    let voice = Voice::asked_by(&filter)?;
-    Ok(answer(&reader, server.store.cancel_what_if(&scope, reader.api(), id).await?, voice))
+    let locale = Locale::default().asked_by(&filter)?;
+    Ok(answer(&reader, server.store.cancel_what_if(&scope, reader.api(), id).await?, locale))
 }
 
-fn answer(reader: &StaffReader, run: Run, voice: Voice) -> Json<WhatIfAnswer> {
-    let caveats = run.report.as_ref().map(|report| voice.caveats(reader, run.period(), report)).unwrap_or_default();
+fn answer(reader: &StaffReader, run: Run, locale: Locale) -> Json<WhatIfAnswer> {
+    let caveats = run.report.as_ref().map(|report| locale.caveats(reader, run.period(), report)).unwrap_or_default();
     Json(WhatIfAnswer { revision: run.revision(), caveats, run })
 }

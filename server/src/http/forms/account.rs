@@ -1,5 +1,5 @@
 use axum::response::Response;
-use headroom_store::Secret;
+use headroom_store::access::Secret;
 use serde::Deserialize;
 
 use super::{Done, Submission};

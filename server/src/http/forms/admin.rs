@@ -1,7 +1,8 @@
 use axum::response::Response;
 use headroom_app::request::Outcome;
-use headroom_formats::TenantNames;
-use headroom_store::{Error, Grant, Revocations, Role};
+use headroom_formats::tenant_names::TenantNames;
+use headroom_store::access::{Grant, Revocations, Role};
+use headroom_store::error::Error;
 use serde::Deserialize;
 
 use super::{Done, Id, Submission, Upload, filled};
@@ -80,7 +81,7 @@ pub(super) async fn embedding(Submission(page, form): Submission<EmbeddingForm>)
 pub(super) async fn names(Upload(page, fields): Upload) -> Response {
     let done = async {
         let names = TenantNames::from_csv(fields.bytes("file")).map_err(Error::invalid)?;
-        page.server.store.tenant_desk(page.scope()?, &fields.text("api")).await?.load_names(&names).await
+        page.server.store.tenant_admin(page.scope()?, &fields.text("api")).await?.load_names(&names).await
     };
     let done = done.await;
     page.answer(done.map(|loaded| Done::Shown(Outcome::NamesLoaded(loaded)))).await

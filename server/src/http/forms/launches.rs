@@ -1,10 +1,13 @@
 use axum::response::Response;
-use headroom_app::planning::{Entry, Inputs};
 use headroom_app::request::Outcome;
-use headroom_app::support::zone_named;
-use headroom_app::with_query;
+use headroom_service::links::with_query;
+use headroom_service::planning::{Entry, Inputs};
+use headroom_service::support::zone_named;
 use headroom_simulate::planner::Launch;
-use headroom_store::{Error, Filter, Objection, Result, local_time, now};
+use headroom_store::access::ValidationError;
+use headroom_store::error::{Error, Result};
+use headroom_store::filter::{Filter, local_time};
+use headroom_store::now;
 use serde::Deserialize;
 
 use super::{Done, FormPage, Submission, filled};
@@ -26,13 +29,13 @@ pub(super) async fn announce(
 ) -> Response {
     let done = async {
         let (store, scope) = (&page.server.store, page.scope()?);
-        let (desk, asked) = (store.launch_desk(scope, &api).await?, in_address(&page));
+        let (admin, asked) = (store.launch_admin(scope, &api).await?, in_address(&page));
         // A form left open must not speak for whoever signed in next.
         let tenant = field(&asked, "tenant").or(scope.tenant()).ok_or(Error::Forbidden)?;
         let reader = store.reader(scope, &api).await?.of_tenant(tenant).await?;
         let policy = reader.policy_at(now());
         match Inputs::example(policy).overlaid(&fields).launch(policy) {
-            Ok(launch) => desk.announce(&entry(&fields, launch)?.announcement(&reader)?).await.map(|_| Done::Saved),
+            Ok(launch) => admin.announce(&entry(&fields, launch)?.announcement(&reader)?).await.map(|_| Done::Saved),
             Err(mistake) => Ok(Done::Shown(Outcome::Mistake(mistake))),
         }
     };
@@ -47,13 +50,13 @@ pub(super) async fn save(
 ) -> Response {
     let done = async {
         let (store, scope) = (&page.server.store, page.scope()?);
-        let (desk, reader) = (store.launch_desk(scope, &api).await?, store.reader(scope, &api).await?.into_staff()?);
+        let (admin, reader) = (store.launch_admin(scope, &api).await?, store.reader(scope, &api).await?.into_staff()?);
         let fields = [in_address(&page), posted].concat();
         let stored = field(&fields, "launch").map(str::parse).transpose().map_err(|_| Error::no_launch())?;
         let (policy, start) = Inputs::start(&reader, stored).await?;
         match start.overlaid(&fields).launch(&policy) {
             Ok(launch) => {
-                let id = desk.save(stored, &entry(&fields, launch)?.draft(&reader)?).await?;
+                let id = admin.save(stored, &entry(&fields, launch)?.draft(&reader)?).await?;
                 Ok(Done::Moved(in_same_zone(&page, &format!("/apis/{api}/launches/{id}"))))
             }
             Err(mistake) => Ok(Done::Shown(Outcome::Mistake(mistake))),
@@ -69,12 +72,12 @@ pub(super) async fn change(
     Submission(page, form): Submission<LaunchForm>,
 ) -> Response {
     let done = async {
-        let desk = page.server.store.launch_desk(page.scope()?, &api).await?;
+        let admin = page.server.store.launch_admin(page.scope()?, &api).await?;
         match form {
-            LaunchForm::Review => desk.review(id, false).await.map(|()| Done::Saved),
-            LaunchForm::Deployed => desk.review(id, true).await.map(|()| Done::Saved),
+            LaunchForm::Review => admin.review(id, false).await.map(|()| Done::Saved),
+            LaunchForm::Deployed => admin.review(id, true).await.map(|()| Done::Saved),
             LaunchForm::Remove => {
-                desk.remove(id).await.map(|()| Done::Moved(in_same_zone(&page, &format!("/apis/{api}/launches"))))
+                admin.remove(id).await.map(|()| Done::Moved(in_same_zone(&page, &format!("/apis/{api}/launches"))))
             }
         }
     };
@@ -83,13 +86,14 @@ pub(super) async fn change(
 }
 
 fn entry(fields: &Fields, launch: Launch) -> Result<Entry> {
-    let zone = zone_named(field(fields, "tz").unwrap_or("UTC")).ok_or(Objection::NotATime)?;
-    let time = |name| field(fields, name).map(|text| local_time(text, zone).ok_or(Objection::NotATime)).transpose();
+    let zone = zone_named(field(fields, "tz").unwrap_or("UTC")).ok_or(ValidationError::NotATime)?;
+    let time =
+        |name| field(fields, name).map(|text| local_time(text, zone).ok_or(ValidationError::NotATime)).transpose();
     let text = |name| field(fields, name).unwrap_or_default().to_owned();
     Ok(Entry {
         name: text("name"),
         note: text("note"),
-        starts_at: time("starts_at")?.ok_or(Objection::NotATime)?,
+        starts_at: time("starts_at")?.ok_or(ValidationError::NotATime)?,
         deploy_by: time("deploy_by")?,
         launch,
     })

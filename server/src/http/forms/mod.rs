@@ -18,8 +18,9 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::post;
 use headroom_app::request::{Outcome, Pasted, Typed};
-use headroom_app::status_of;
-use headroom_store::{Admin, Error, Scope, Session};
+use headroom_app::visit::status_of;
+use headroom_store::access::{Admin, Scope, Session};
+use headroom_store::error::Error;
 use serde::de::DeserializeOwned;
 
 use super::cookies::Framing;
@@ -97,15 +98,15 @@ impl<Form: DeserializeOwned> FromRequest<Server> for Submission<Form> {
 }
 
 impl FormPage {
-    pub fn scope(&self) -> headroom_store::Result<&Scope> {
+    pub fn scope(&self) -> headroom_store::error::Result<&Scope> {
         self.parts.extensions.get().ok_or(Error::Forbidden)
     }
 
-    pub fn admin(&self) -> headroom_store::Result<Admin> {
+    pub fn admin(&self) -> headroom_store::error::Result<Admin> {
         self.server.store.admin(self.scope()?)
     }
 
-    pub async fn answer(mut self, done: headroom_store::Result<Done>) -> Response {
+    pub async fn answer(mut self, done: headroom_store::error::Result<Done>) -> Response {
         match done {
             Ok(Done::Saved) => {
                 let query = self.parts.uri.query().map(|query| format!("{query}&")).unwrap_or_default();
@@ -123,8 +124,8 @@ impl FormPage {
             Ok(Done::SignedIn { session, to }) => {
                 sign_in::signed_in(&self.server, Framing::of(&self.parts.headers), &session, &to)
             }
-            Err(ref error @ Error::Objection(why)) => {
-                (status_of(error), self.show(Outcome::Objection(why)).await).into_response()
+            Err(ref error @ Error::Validation(why)) => {
+                (status_of(error), self.show(Outcome::Validation(why)).await).into_response()
             }
             Err(Error::Invalid(why)) => {
                 (StatusCode::BAD_REQUEST, self.show(Outcome::Unreadable(why)).await).into_response()

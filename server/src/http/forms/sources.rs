@@ -1,7 +1,9 @@
 use axum::response::Response;
 use headroom_app::request::Trial;
-use headroom_formats::{KeyTable, Source};
-use headroom_store::{Error, Filter, required};
+use headroom_formats::key_table::KeyTable;
+use headroom_formats::source::Source;
+use headroom_store::error::Error;
+use headroom_store::filter::{Filter, required};
 use serde::Deserialize;
 
 use super::{Done, Submission, Upload};

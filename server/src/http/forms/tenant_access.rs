@@ -1,6 +1,7 @@
 use axum::response::Response;
 use headroom_app::request::Outcome;
-use headroom_store::{Filter, Last, Objection, Validity, required};
+use headroom_store::access::{ValidationError, Validity};
+use headroom_store::filter::{Filter, Last, required};
 use serde::Deserialize;
 
 use super::{Done, Id, Submission, filled};
@@ -23,21 +24,21 @@ pub(super) async fn tenant_access(
     let done = async {
         let (store, scope) = (&page.server.store, page.scope()?);
         let tenant = required("tenant", Filter::from_query(page.parts.uri.query().unwrap_or_default())?.tenant)?;
-        let desk = store.tenant_desk(scope, &api).await?;
+        let admin = store.tenant_admin(scope, &api).await?;
         match form {
             AccessForm::ViewAs => {
                 let session = store.view_as(scope, &api, &tenant).await?;
                 Ok(Done::SignedIn { to: Parameters::default().landing(&session), session })
             }
             AccessForm::Link { label, lifetime } => {
-                let Last(lifetime) = lifetime.parse().map_err(|_| Objection::LinkLifetime)?;
+                let Last(lifetime) = lifetime.parse().map_err(|_| ValidationError::LinkLifetime)?;
                 let link =
-                    desk.create_link(&tenant, Validity { lifetime, is_reusable: true }, filled(&label), None).await?;
+                    admin.create_link(&tenant, Validity { lifetime, is_reusable: true }, filled(&label), None).await?;
                 let url = page.server.settings.url.portal(&api, &tenant, &link.secret, &Filter::default());
                 Ok(Done::Shown(Outcome::Revealed { what: "link", secret: url.as_str().into() }))
             }
-            AccessForm::Revoke { id: Id(id) } => desk.revoke_link(&tenant, id).await.map(|()| Done::Saved),
-            AccessForm::Name { name } => desk.set_names(&[(tenant, name)]).await.map(|()| Done::Saved),
+            AccessForm::Revoke { id: Id(id) } => admin.revoke_link(&tenant, id).await.map(|()| Done::Saved),
+            AccessForm::Name { name } => admin.set_names(&[(tenant, name)]).await.map(|()| Done::Saved),
         }
     };
     let done = done.await;

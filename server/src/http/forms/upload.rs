@@ -6,7 +6,7 @@ use axum::body::Bytes;
 use axum::extract::multipart::MultipartError;
 use axum::extract::{FromRequest, Multipart, Request};
 use axum::response::Response;
-use headroom_store::Error;
+use headroom_store::error::Error;
 
 use super::FormPage;
 use crate::http::Server;
@@ -25,7 +25,7 @@ impl Fields {
         String::from_utf8_lossy(self.bytes(name)).replace('\0', "")
     }
 
-    async fn read(request: Request) -> headroom_store::Result<Self> {
+    async fn read(request: Request) -> headroom_store::error::Result<Self> {
         let mut form = Multipart::from_request(request, &()).await.map_err(|why| Error::Invalid(why.body_text()))?;
         let (mut fields, broken) = (Self::default(), |why: MultipartError| Error::Invalid(why.body_text()));
         while let Some(field) = form.next_field().await.map_err(broken)? {

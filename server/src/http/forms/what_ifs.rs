@@ -1,9 +1,11 @@
 use axum::response::Response;
 use headroom_app::request::Outcome;
-use headroom_app::{what_if_link, with_period};
-use headroom_engine::Setting;
+use headroom_app::visit::with_period;
+use headroom_model::policy::Setting;
+use headroom_service::links::what_if_link;
+use headroom_store::error::{Error, Result};
+use headroom_store::filter::Filter;
 use headroom_store::what_if::Change;
-use headroom_store::{Error, Filter, Result};
 use serde::Deserialize;
 
 use super::{Done, FormPage, Id, Submission};

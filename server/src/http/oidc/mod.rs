@@ -11,7 +11,7 @@ use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
-use headroom_store::{Identity, Objection, Session};
+use headroom_store::access::{Identity, Session, ValidationError};
 use openidconnect::core::{
     CoreAuthenticationFlow, CoreClient, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm,
     CoreProviderMetadata,
@@ -212,9 +212,9 @@ fn provider(server: &Server) -> Result<&Provider, Problem> {
     server.settings.provider.as_ref().ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "no provider is set up"))
 }
 
-fn failure(cause: anyhow::Error) -> Objection {
+fn failure(cause: anyhow::Error) -> ValidationError {
     tracing::warn!(cause = format!("{cause:#}"), "single sign-on failed");
-    Objection::ProviderFailed
+    ValidationError::ProviderFailed
 }
 
 async fn leave(
@@ -258,7 +258,7 @@ async fn open_session(
     pending: Option<Pending>,
     answer: Answer,
     ip: IpAddr,
-) -> headroom_store::Result<Session> {
+) -> headroom_store::error::Result<Session> {
     let pending = pending.context("this browser began no sign-in at HEADROOM_PUBLIC_URL").map_err(failure)?;
     server.store.sign_in_through_provider(&provider.identify(pending, answer).await.map_err(failure)?, ip).await
 }

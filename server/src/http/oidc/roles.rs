@@ -1,7 +1,7 @@
 //! Decides someone's role from what the provider says of them.
 
 use anyhow::{Context, Result, ensure};
-use headroom_store::{Objection, Role};
+use headroom_store::access::{Role, ValidationError};
 use serde_json::{Map, Value};
 
 use crate::cli::setting;
@@ -40,14 +40,14 @@ impl Roles {
         entries.map(|(_, role)| *role).max()
     }
 
-    pub fn of_groups(&self, groups: &Groups) -> Result<Role, Objection> {
+    pub fn of_groups(&self, groups: &Groups) -> Result<Role, ValidationError> {
         match groups {
             Groups::Listed(names) => {
                 let entries = self.by_group.iter().filter(|(group, _)| names.contains(group));
-                entries.map(|(_, role)| *role).max().ok_or(Objection::NoRole)
+                entries.map(|(_, role)| *role).max().ok_or(ValidationError::NoRole)
             }
-            Groups::Unknown if !self.by_group.is_empty() => Err(Objection::GroupsUnknown),
-            Groups::Unknown | Groups::Absent => Err(Objection::NoRole),
+            Groups::Unknown if !self.by_group.is_empty() => Err(ValidationError::GroupsUnknown),
+            Groups::Unknown | Groups::Absent => Err(ValidationError::NoRole),
         }
     }
 

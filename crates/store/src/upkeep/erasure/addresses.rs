@@ -2,12 +2,15 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use headroom_engine::{Minute, Per, Time, Versions};
+use headroom_model::policy::Versions;
+use headroom_model::pseudonym;
+use headroom_model::subject::Per;
+use headroom_model::time::{Minute, Time};
 use ipnet::IpNet;
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result, pseudonym};
+use crate::error::{Error, Result};
 
 /// Each range of pseudonyms, and the widest network that it is asked to take in.
 const POOL_V4: (IpNet, u8) = (pseudonym::RANGE_V4, 16);

@@ -8,7 +8,7 @@ use sqlx::PgConnection;
 use toml::{Spanned, Table};
 
 use super::pseudonyms::Pseudonyms;
-use crate::Result;
+use crate::error::Result;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -10,22 +10,24 @@ mod target;
 
 use std::sync::Arc;
 
-use headroom_engine::{Minute, Policy, Time, Versions};
+use headroom_model::policy::{Policy, Versions};
+use headroom_model::time::{Minute, Time};
 use ipnet::IpNet;
 use itertools::Itertools;
 use rayon::prelude::*;
 use sqlx::PgConnection;
 
+use crate::access::{Action, Admin, NewAuditEntry};
+use crate::analysis::reset;
+use crate::blocks::{Block, sweep};
+use crate::error::Result;
+use crate::{compute, marks, policies};
 use addresses::Relocation;
 use pseudonyms::Pseudonyms;
-pub(crate) use repeats::without_erased;
 use survey::{Search, Survey};
-pub use target::Target;
 
-use crate::access::Deed;
-use crate::analysis::reset;
-use crate::blocks::sweep;
-use crate::{Action, Admin, Block, Result, compute, marks, policies};
+pub(crate) use repeats::without_erased;
+pub use target::Target;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Erased {
@@ -67,7 +69,7 @@ impl Admin {
         let rewritten = rewrite_blocks(&mut tx, &versions, &pseudonyms).await?;
         reset::mark_linked(&mut tx, &versions, &rewritten).await?;
         // With the pseudonym, this entry and the date of a ticket would tell who it was.
-        Deed::new(Action::Erased, target.kind()).in_api(api).record(&mut *tx, &self.actor).await?;
+        NewAuditEntry::new(Action::Erased, target.kind()).in_api(api).record(&mut *tx, &self.actor).await?;
         tx.commit().await?;
         Ok(Erased { events, within: pseudonyms.kept_network(), is_left_in_files, keys })
     }

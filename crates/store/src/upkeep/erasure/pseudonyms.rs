@@ -4,14 +4,17 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use headroom_engine::{Event, Policy};
+use headroom_model::event::Event;
+use headroom_model::policy::Policy;
+use headroom_model::pseudonym;
 use ipnet::IpNet;
 use sha2::{Digest, Sha256};
 
 use super::addresses::Relocation;
 use super::survey::{Search, Survey};
 use super::target::Name;
-use crate::{Batch, Error, Result, pseudonym};
+use crate::blocks::Batch;
+use crate::error::{Error, Result};
 
 pub(super) struct Pseudonyms {
     search: Search,

@@ -3,12 +3,15 @@
 //! The request is known by a hash that holds nothing of its caller, so no name or address can be tried against it.
 
 use foldhash::HashSet;
-use headroom_engine::{Event, Minute};
+use headroom_model::event::Event;
+use headroom_model::time::Minute;
 use itertools::Itertools;
 use sqlx::{PgConnection, PgPool};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Block, Result, compute};
+use crate::blocks::Block;
+use crate::compute;
+use crate::error::Result;
 
 /// The same for every delivery of one request.
 pub(super) fn request_hash(event: &Event) -> i64 {

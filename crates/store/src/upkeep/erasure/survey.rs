@@ -6,7 +6,8 @@ use std::hash::{BuildHasher, RandomState};
 use super::Target;
 use super::addresses::Relocation;
 use super::target::Name;
-use crate::{Block, Result};
+use crate::blocks::Block;
+use crate::error::Result;
 
 #[derive(Debug, Clone)]
 pub(super) struct Search {

@@ -4,7 +4,8 @@ use sqlx::PgConnection;
 
 use super::Target;
 use super::pseudonyms::Pseudonyms;
-use crate::{Network, Result};
+use crate::error::Result;
+use crate::filter::Network;
 
 /// Deletes what no verdict depends on. Gives the fingerprints that key tables had for a tenant.
 pub(super) async fn forget(tx: &mut PgConnection, api: &str, target: &Target) -> Result<Vec<String>> {

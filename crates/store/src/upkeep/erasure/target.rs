@@ -3,10 +3,10 @@
 use std::net::IpAddr;
 use std::ops::Range;
 
-use headroom_engine::Event;
+use headroom_model::event::Event;
 use ipnet::IpNet;
 
-use crate::Network;
+use crate::filter::Network;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Target {

@@ -1,0 +1,25 @@
+//! What the analysis finds. Each type is a row of the table that its `sqlx` attribute names.
+
+mod address;
+mod counts;
+mod drift;
+mod episode;
+mod feed;
+mod figures;
+mod harm;
+mod hit;
+mod misfit;
+mod pattern;
+mod usage;
+
+pub use address::{AddressUse, Share};
+pub use counts::{HitCount, Tally, Volume};
+pub use drift::{DRIFT_PAUSE, Drift};
+pub use episode::{EPISODE_GAP, Episode};
+pub use feed::{Feed, Lack};
+pub use figures::Figures;
+pub use harm::{InterruptedJourneys, RefusalSummary};
+pub use hit::{Difference, Hit, HitRef, JOURNEY_REACH_MINUTES, JourneyOutcome};
+pub use misfit::{Misfit, PoorFit};
+pub use pattern::Pattern;
+pub use usage::{NEAR_LIMIT_PCT, Usage};
