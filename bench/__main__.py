@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench import machine
 from bench.cargo import release_build
-from bench.parts import busy_pages, examples, explain, formats, ingest, live, pages, peers, scaling, storage
+from bench.parts import busy_pages, examples, explain, formats, ingest, live, pages, peers, quiet, scaling, storage
 from bench.report import BenchError, paragraph
 from bench.settings import Settings
 
@@ -18,6 +18,7 @@ PARTS: dict[str, Callable[[Settings], None]] = {
     "live": live.run,
     "formats": formats.run,
     "storage": storage.run,
+    "quiet": quiet.run,
     "pages": pages.run,
     "busy-pages": busy_pages.run,
     "scaling": scaling.run,

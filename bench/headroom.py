@@ -43,10 +43,10 @@ class Headroom:
 
 
 @contextmanager
-def empty_headroom(settings: Settings, preset: str) -> Iterator[Headroom]:
+def empty_headroom(settings: Settings, preset: str, policy: Path | None = None) -> Iterator[Headroom]:
     with empty_postgres(settings.scratch) as database:
         headroom = Headroom(settings.binary, database)
-        headroom.run("policy", "apply", preset)
+        headroom.run("policy", "apply", policy or preset)
         # The events that are posted are of a fixed date.
         headroom.run("retention", "set", "--api", preset, "forever")
         yield headroom

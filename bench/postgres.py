@@ -41,6 +41,11 @@ class Database:
     def size(self) -> int:
         return sum(map(sum, self.table_sizes().values()))
 
+    def wal_bytes(self) -> int:
+        """All that has been written to its log so far."""
+        [(position,)] = self.query(sql("wal_position"))
+        return int(position)
+
     def cpu_seconds(self) -> float:
         return cpu_seconds_of_family(int((self.folder / "postmaster.pid").read_text().split()[0]))
 

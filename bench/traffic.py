@@ -15,6 +15,7 @@ from bench.settings import Settings
 from bench.sql_files import sql
 
 START = "2027-01-01T12:00:00Z"
+MIDNIGHT = "2027-01-01T00:00:00Z"
 # Each gives about three million events an hour.
 BUSY_SCALES = {"verify": 72, "messaging": 100}
 
@@ -67,6 +68,13 @@ def flood(settings: Settings, events: int, minutes: int) -> Log:
     path = settings.scratch / f"flood-{events}-{minutes}.ndjson"
     _write_lines(sql("flood", start=START, events=events, a_minute=events // minutes), path)
     return Log(path, "verify", events)
+
+
+def quiet(settings: Settings, events: int, tenants: int, seconds: int) -> Log:
+    """Traffic for the API `shop`, from midnight on."""
+    path = settings.scratch / f"quiet-{events}-{tenants}-{seconds}.ndjson"
+    _write_lines(sql("quiet", start=MIDNIGHT, events=events, tenants=tenants, seconds=seconds), path)
+    return Log(path, "shop", events)
 
 
 def _write_lines(query: str, path: Path) -> None:

@@ -86,11 +86,13 @@ async fn the_cases_give_the_true_usage() {
     for feed in ["origin", "edge"] {
         let found = findings(Arc::new(Policy::preset("verify").unwrap()), &case(&format!("verify.{feed}"))).await;
         let by_limit =
-            found.iter().flat_map(|found| &found.usage).into_group_map_by(|usage| (&usage.tenant, &usage.limit));
+            found.iter().flat_map(|found| found.usage()).into_group_map_by(|usage| (usage.tenant, usage.limit));
         let usage = by_limit.into_iter().map(|((tenant, limit), minutes)| {
-            let (requests, refused): (i64, i64) =
-                (minutes.iter().map(|usage| usage.requests).sum(), minutes.iter().map(|usage| usage.refused).sum());
-            let peak = minutes.iter().map(|usage| usage.peak).max();
+            let (requests, refused): (i64, i64) = (
+                minutes.iter().map(|usage| usage.measures.requests).sum(),
+                minutes.iter().map(|usage| usage.measures.refused).sum(),
+            );
+            let peak = minutes.iter().map(|usage| usage.measures.peak).max();
             json!({"tenant": tenant, "limit": limit, "requests": requests, "refused": refused, "peak": peak})
                 .to_string()
         });

@@ -1,6 +1,7 @@
 //! How events arrive must not change what is found.
 
 use headroom_model::time::{DAY, MILLISECOND, MINUTE, Time};
+use headroom_pipeline::roll_up;
 use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
@@ -11,7 +12,7 @@ use crate::harness::{
     CARRIED, Client, Installation, Log, Server, at, case, gzip, headroom, json_lines, ndjson, phone, simulated,
 };
 
-const DERIVED: [&str; 14] = [
+const DERIVED: [&str; 15] = [
     "hits",
     "hit_counts",
     "harms",
@@ -25,13 +26,14 @@ const DERIVED: [&str; 14] = [
     "drift",
     "misfits",
     "feeds",
-    "carries",
+    "usage_parts",
+    "address_parts",
 ];
 
 /// Every derived row of an API, without the API's name.
 pub async fn derived_rows(installation: &Installation, api: &str) -> Vec<String> {
     // A server takes its time over this.
-    installation.store().await.roll_up(api).await.unwrap();
+    roll_up::pending_minutes(&installation.store().await, api).await.unwrap();
     let tables = DERIVED
         .map(|table| format!("SELECT '{table} ' || (to_jsonb(t) - 'api')::text FROM {table} t WHERE api = '{api}'"));
     installation.sql(&format!("{} ORDER BY 1", tables.join(" UNION ALL "))).await
@@ -92,7 +94,7 @@ async fn order_batching_delay_and_repeats_change_nothing_and_explain_agrees() {
 }
 
 #[track_caller]
-fn assert_same_rows(rows: &[String], in_order: &[String], api: &str) {
+pub fn assert_same_rows(rows: &[String], in_order: &[String], api: &str) {
     assert_eq!(rows.iter().zip_longest(in_order).find(|pair| pair.left() != pair.right()), None, "{api}");
 }
 

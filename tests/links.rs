@@ -63,7 +63,7 @@ async fn a_late_event_ties_finishes_or_unties_a_journey() {
 async fn a_journeys_news_reaches_its_hits_without_their_blocks_being_read() {
     let installation = Installation::with(&["verify"]);
     installation.import("verify", refused_upload().text());
-    installation.sql("UPDATE blocks SET parquet = 'junk' RETURNING api").await;
+    installation.sql("UPDATE blocks SET data = 'junk' RETURNING api").await;
     installation.import("verify", event(at("12:30:00"), "submit", "acme", 200));
     let linked = "SELECT concat_ws(' ', affected_tenant, journey_outcome, tenants) FROM hits, episodes";
     assert_eq!(installation.sql(linked).await, ["acme recovered {acme}"]);

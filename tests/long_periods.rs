@@ -90,7 +90,9 @@ async fn answers_are_the_same_before_and_after_hours_are_summed() {
         }
         answers
     };
-    let (before, is_summed) = (answers().await, async || installation.sql("SELECT '' FROM unsummed").await.is_empty());
+    let (before, is_summed) = (answers().await, async || {
+        installation.sql("SELECT '' FROM pending_minutes WHERE stage = 'sum'").await.is_empty()
+    });
     assert!(!is_summed().await && before[0][0]["key"] == key);
     holder.close().await.unwrap();
     eventually("the sums", async || is_summed().await.then_some(())).await;

@@ -87,7 +87,9 @@ async fn doctor_passes_a_sound_installation_and_names_what_is_wrong_with_another
     assert!(sound.contains("ok    verify: its analysis is up to date") && !sound.contains("superuser"), "{sound}");
 
     installation.sql("ALTER DATABASE headroom SET synchronous_commit = off").await;
-    installation.sql("INSERT INTO marks (api, minute, failures) VALUES ('verify', now(), 1) RETURNING api").await;
+    installation
+        .sql("INSERT INTO pending_minutes (api, minute, failures) VALUES ('verify', now(), 1) RETURNING api")
+        .await;
     let ailing = doctor(&[("DATABASE_URL", &installation.database_url("headroom")), ("HEADROOM_PUBLIC_URL", "nope")]);
     assert_eq!(ailing.code, Some(1));
     for finding in [

@@ -38,11 +38,14 @@ async fn a_minute_that_cannot_be_analysed_does_not_hold_up_the_rest() {
     let installation = Installation::with(&["verify"]);
     let event = |minutes: i64| json!({"ts": at("12:04:10") + minutes * MINUTE, "path": "/health", "status": 200});
     installation.import("verify", ndjson(&[event(0), event(10)]));
-    let corrupt =
-        "WITH corrupt AS (UPDATE blocks SET parquet = 'junk' WHERE minute = '2027-01-01 12:04Z' RETURNING api, minute)
-                   INSERT INTO marks SELECT api, minute FROM corrupt UNION ALL SELECT 'verify', '2027-01-01 12:14Z'";
-    installation.sql(corrupt).await;
-
+    let fault = [
+        "CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'a fault'; END $$",
+        "CREATE TRIGGER fail BEFORE INSERT ON volume FOR EACH ROW WHEN (NEW.start = '2027-01-01 12:04Z') EXECUTE FUNCTION fail()",
+        "INSERT INTO pending_minutes VALUES ('verify', '2027-01-01 12:04Z'), ('verify', '2027-01-01 12:14Z')",
+    ];
+    for statement in fault {
+        installation.sql(statement).await;
+    }
     let server = Server::start(&installation);
     let admin = server.client(&installation.token(&["admin"]));
     admin.ingest("verify", ndjson(&[event(20)])).await;

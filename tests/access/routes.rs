@@ -83,7 +83,7 @@ async fn the_table_lists_every_route_and_server_function() {
     let store =
         headroom_store::database::Server::at(&installation.database_url("headroom")).unwrap().open().await.unwrap();
     let settings = headroom::http::Settings::from_env(([127, 0, 0, 1], 3000).into()).unwrap();
-    let router = format!("{:?}", headroom::http::router(store, settings));
+    let router = format!("{:?}", headroom::http::router(store, settings, Default::default()));
     let (handlers, paths) = router.split("fallback_router").next().unwrap().split_once("paths:").unwrap();
 
     let [path, method] =

@@ -51,6 +51,9 @@ fn a_private_postgres_that_is_stopped_is_started_for_a_backup() {
     assert!(folders.iter().all(|folder| !folder.path().join("postgres/postmaster.pid").exists()));
 }
 
+/// Queues and working state, and the capped totals of addresses, all of which an upgrade derives afresh.
+const MADE_AGAIN: [&str; 7] = ["marks", "unsummed", "pending_minutes", "carries", "checkpoints", "links", "addresses"];
+
 /// `scripts/dump-fixture` writes each dump, and beside it what that release found in it.
 #[tokio::test]
 async fn the_dump_of_every_release_opens_whole() {
@@ -61,11 +64,16 @@ async fn the_dump_of_every_release_opens_whole() {
         let then: Value = serde_json::from_slice(&fs::read(dump.with_extension("json")).unwrap()).unwrap();
         let installation = Installation::with(&[]);
         installation.run(&["restore", dump.to_str().unwrap()], "").success();
-        let now = tables(&installation).await;
-        // An upgrade may queue minutes, to analyse them again.
-        for (table, rows) in then["rows"].as_object().unwrap().iter().filter(|(table, _)| *table != "marks") {
-            assert_eq!(now[table].len(), *rows, "{table} of {dump:?}");
+        for (table, rows) in then["rows"].as_object().unwrap() {
+            if !MADE_AGAIN.contains(&table.as_str()) {
+                let now = installation.sql(&format!("SELECT count(*)::text FROM {table}")).await;
+                assert_eq!(now, [rows.to_string()], "{table} of {dump:?}");
+            }
         }
+        let kept = "SELECT concat_ws(' ', api, ts, fingerprint) FROM hits UNION ALL
+                    SELECT concat_ws(' ', api, grain, start, tenant, limit_name, key, requests) FROM usage
+                    WHERE grain = 'minute' ORDER BY 1";
+        let before_analysis = installation.sql(kept).await;
 
         let server = Server::start(&installation);
         let admin = server.client(&installation.token(&["admin"]));
@@ -75,12 +83,13 @@ async fn the_dump_of_every_release_opens_whole() {
             for page in ["", "/hits", "/episodes", "/tenants", "/addresses", "/policy", "/sources", "/launches"] {
                 admin.text(&format!("/apis/{api}{page}")).await;
             }
-            // A proof and a repeated event both read the stored carries and links.
+            // A proof and a repeated event both read the stored checkpoints and links.
             let hits = admin.all(&format!("/api/v1/{api}/hits?page_size=1000")).await;
             admin.json(&format!("/api/v1/{api}/hits/{}", hits[0]["ref"].as_str().unwrap())).await;
             installation.import(api, events.lines().last().unwrap());
             let status = admin.settled(api).await;
             assert_eq!([&status["events"], &status["hits"]], [events.lines().count(), hits.len()], "{api} of {dump:?}");
         }
+        assert_eq!(installation.sql(kept).await, before_analysis, "{dump:?}");
     }
 }

@@ -1,7 +1,6 @@
 //! What is erased is nowhere to be found, and every verdict stands.
 
 use std::collections::BTreeSet;
-use std::net::IpAddr;
 
 use headroom_model::time::{DAY, MINUTE};
 use headroom_simulate::call::Call;
@@ -10,7 +9,7 @@ use itertools::Itertools;
 use reqwest::Method;
 use serde_json::json;
 
-use super::{apply, carried_log, ended_alert, parquet_rows, preset, tables};
+use super::{apply, carried_log, ended_alert, preset, tables};
 use crate::arrival::derived_rows;
 use crate::harness::{CARRIED, Installation, Log, Server, at, eventually, ndjson, phone, simulated};
 
@@ -22,36 +21,26 @@ const NAME_NO_TENANT: &[&str] = &[
     "alert_rules",
     "apis",
     "attempts",
-    "carries",
+    "checkpoints",
     "destinations",
     "embedding_origins",
     "erased_requests",
     "feeds",
     "live_minutes",
-    "marks",
     "misfits",
-    "unsummed",
+    "pending_minutes",
     "volume",
 ];
 
-/// The tables that hold any of `needles`: as text, as bytes, or inside a block.
+/// The tables that hold any of `needles`: as text, as bytes, or compressed.
 async fn holders(installation: &Installation, needles: &[&str]) -> BTreeSet<String> {
     let mut tables = tables(installation).await;
-    for block in installation.sql("SELECT encode(parquet, 'hex') FROM blocks").await {
-        let events = parquet_rows(zstd::decode_all(&hex::decode(block).unwrap()[..]).unwrap());
-        tables.get_mut("blocks").unwrap().extend(events.iter().map(ToString::to_string));
+    for (table, text) in installation.unpacked().await {
+        tables.get_mut(table).unwrap().push(text);
     }
     let forms = Vec::from_iter(needles.iter().flat_map(|needle| [needle.to_string(), hex::encode(needle)]));
     let holds = |row: &String| forms.iter().any(|form| row.to_lowercase().contains(form));
     tables.into_iter().filter(|(_, rows)| rows.iter().any(holds)).map(|(table, _)| table).collect()
-}
-
-async fn holders_of_address(installation: &Installation, address: &str) -> BTreeSet<String> {
-    let in_blocks = match address.parse().unwrap() {
-        IpAddr::V4(ip) => format!("{:?}", ip.octets()),
-        IpAddr::V6(ip) => format!("{:?}", ip.octets()),
-    };
-    holders(installation, &[address, &in_blocks]).await
 }
 
 /// Each hit's verdict, links and tenants, with `acme` and its pseudonym made alike.
@@ -190,11 +179,11 @@ async fn an_erased_address_is_gone_and_still_fills_the_counter_that_it_shared() 
     for (target, gone, kept) in
         [(erased, erased, housemate), (old, old, housemate), (whole_network, housemate, next_door)]
     {
-        assert!(holders_of_address(&installation, gone).await.is_superset(&["blocks".into(), "hits".into()].into()));
+        assert!(holders(&installation, &[gone]).await.is_superset(&["blocks".into(), "hits".into()].into()));
         let said = installation.run(&["erase", "--ip", target, "--yes"], "").success();
         assert_eq!(said.contains(whole_network), target == erased, "{said}");
-        assert_eq!(holders_of_address(&installation, gone).await, BTreeSet::new());
-        assert!(holders_of_address(&installation, kept).await.contains("hits"));
+        assert_eq!(holders(&installation, &[gone]).await, BTreeSet::new());
+        assert!(holders(&installation, &[kept]).await.contains("hits"));
         assert_eq!(verdicts(&installation).await, before, "{target}");
     }
     assert_eq!(holders(&installation, &["2001:db8:1:2:"]).await, BTreeSet::new());

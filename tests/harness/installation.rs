@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use headroom_model::batch::Batch;
+use headroom_model::findings::AddressPart;
 use headroom_postgres::Postgres;
 use sqlx::{Connection, PgConnection};
 use tempfile::TempDir;
@@ -106,11 +108,35 @@ impl Installation {
         headroom_store::database::Server::at(&self.database_url("headroom")).unwrap().open().await.unwrap()
     }
 
-    /// Every row of every table, as text.
+    /// Every row of every table, as text, and all that they hold compressed.
     pub async fn dump(&self) -> String {
         let tables = self.sql("SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'").await;
         let rows = Vec::from_iter(tables.iter().map(|table| format!("SELECT each::text FROM {table} each")));
-        self.sql(&rows.join(" UNION ALL ")).await.join("\n")
+        let mut texts = self.sql(&rows.join(" UNION ALL ")).await;
+        texts.extend(self.unpacked().await.into_iter().map(|(_, text)| text));
+        texts.join("\n")
+    }
+
+    /// What is stored compressed, as text, each with the name of its table.
+    pub async fn unpacked(&self) -> Vec<(&'static str, String)> {
+        let bytes_of = async |query| Vec::from_iter(self.sql(query).await.iter().map(|hex| hex::decode(hex).unwrap()));
+        let mut texts = Vec::new();
+        for block in bytes_of("SELECT encode(data, 'hex') FROM blocks WHERE damaged_at IS NULL").await {
+            texts.extend(Batch::unpack(&block).unwrap().events().map(|event| ("blocks", format!("{event:?}"))));
+        }
+        let mut connection = PgConnection::connect(&self.database_url("headroom")).await.unwrap();
+        let parts = sqlx::query_scalar::<_, AddressPart>("SELECT address_parts FROM address_parts");
+        for part in parts.fetch_all(&mut connection).await.unwrap() {
+            texts.push(("address_parts", format!("{:?}", part.entries().unwrap())));
+        }
+        let links = "SELECT encode(packed, 'hex') FROM links, unnest(ARRAY[journeys, keys, lookups, inputs]) AS packed
+                     WHERE packed IS NOT NULL";
+        for (table, query) in [("links", links), ("checkpoints", "SELECT encode(state, 'hex') FROM checkpoints")] {
+            // The first byte gives the format.
+            let frames = bytes_of(query).await.into_iter().map(|packed| zstd::decode_all(&packed[1..]).unwrap());
+            texts.extend(frames.map(|bytes| (table, String::from_utf8_lossy(&bytes).into_owned())));
+        }
+        texts
     }
 
     /// The rows of a query whose one column is text.

@@ -5,15 +5,16 @@ use std::sync::Arc;
 use headroom_analysis::draft::Findings;
 use headroom_formats::chunks::Chunks;
 use headroom_formats::source::Source;
+use headroom_model::batch::Batches;
 use headroom_model::event::Event;
 use headroom_model::findings::{Hit, Usage};
 use headroom_model::policy::Policy;
 use headroom_model::time::{MILLISECOND, MINUTE, Time};
+use headroom_pipeline::analyse;
 use headroom_simulate::api::{Api, RetryAfter};
 use headroom_simulate::call::{Call, Caller};
 use headroom_simulate::scenarios::preset_traffic;
-use headroom_store::analysis::MemoryArchive;
-use headroom_store::blocks::{Batch, Block};
+use headroom_store::blocks::Block;
 use serde_json::{Value, json};
 
 use super::ndjson;
@@ -80,21 +81,21 @@ impl Log {
         self.findings().await.into_iter().flat_map(|found| found.linked.hits).collect()
     }
 
-    pub async fn usage(&self) -> Vec<Usage> {
-        self.findings().await.into_iter().flat_map(|found| found.usage).collect()
+    pub async fn usage(&self) -> Vec<Usage<'static>> {
+        self.findings().await.leak().iter().flat_map(Findings::usage).collect()
     }
 }
 
 pub async fn findings(policy: Arc<Policy>, log: &str) -> Vec<Findings> {
-    MemoryArchive::new(blocks(log)).analyse(policy).await.unwrap()
+    analyse::in_memory(policy, blocks(log)).await.unwrap()
 }
 
 pub fn blocks(log: &str) -> Vec<Block> {
-    let mut batch = Batch::default();
+    let mut batch = Batches::default();
     for chunk in Chunks::of_file(log.as_bytes(), &Source::native()) {
         assert_eq!(chunk.unwrap().decode(|event| batch.add(event)).first_rejections(), []);
     }
-    batch.encode().unwrap()
+    Block::all_of(batch)
 }
 
 /// The demo's traffic. Each 429 has the limit that really refused it in `truth`, which readers ignore.

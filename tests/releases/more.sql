@@ -5,7 +5,7 @@ VALUES ('verify', 'banco-andino', 'Payday', '', '2099-01-01T12:00Z', '2099-01-01
 INSERT INTO attempts VALUES ('\x00', 1, '2027-01-01T12:00Z');
 INSERT INTO alert_rules VALUES ('near_limit', true, 70);
 INSERT INTO live_minutes VALUES ('verify', '2027-01-01T12:00Z');
-INSERT INTO unsummed VALUES ('verify', '2027-01-01T12:00Z');
+INSERT INTO pending_minutes VALUES ('verify', '2027-01-01T12:00Z', 'sum');
 INSERT INTO alerts (api, rule, limit_name, subject, since, last_seen, until, evidence, ended_at)
 SELECT 'verify', 'near_limit', 'tenant-init', 'banco-andino', at, at, at,
        '{"rule": "near_limit", "peak": 55, "max": 60, "key": null}', at

@@ -26,10 +26,7 @@ async fn a_key_gets_20_a_second_under_v1_reads_too() {
     assert_eq!(verdicts(&hits), ["key-second counted ×3"]);
     assert_eq!((hits[0].scope, hits[0].retry_after, hits[0].reset_at), (Some(Per::Key), Some(1), Some(at("12:04:11"))));
     let usage = log.usage().await.into_iter().filter(|usage| usage.limit == "key-second");
-    assert_eq!(
-        usage.map(|usage| (usage.key.unwrap(), usage.peak)).collect_vec(),
-        [("k1".into(), 23), ("k2".into(), 1)]
-    );
+    assert_eq!(usage.map(|usage| (usage.key.unwrap(), usage.measures.peak)).collect_vec(), [("k1", 23), ("k2", 1)]);
 }
 
 #[tokio::test]

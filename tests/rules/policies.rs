@@ -117,7 +117,11 @@ async fn a_window_that_crosses_a_minutes_edge_is_counted_whole() {
     let hits = log.hits().await;
     assert_eq!((verdicts(&hits), hits[0].reset_at), (vec!["ip counted ×1".into()], Some(at("12:05:15"))));
     assert_eq!(
-        log.usage().await.iter().map(|usage| (usage.requests, usage.peak, usage.windows_near)).collect_vec(),
+        log.usage()
+            .await
+            .iter()
+            .map(|usage| (usage.measures.requests, usage.measures.peak, usage.measures.windows_near))
+            .collect_vec(),
         [(3, 3, 0), (5, 6, 1)]
     );
 }

@@ -106,7 +106,11 @@ async fn time_blocked_runs_from_the_first_refusal_to_the_reset() {
     log.burst(at("12:04:00"), 70, 500, |n| init(&device(n).of("acme")));
     log.burst(at("12:05:00"), 48, 500, |n| init(&device(n).of("acme")));
     log.burst(at("12:06:00"), 49, 500, |n| init(&device(n).of("acme")));
-    let usage = log.usage().await.into_iter().map(|usage| (usage.peak, usage.windows_near, usage.blocked_ms));
+    let usage = log
+        .usage()
+        .await
+        .into_iter()
+        .map(|usage| (usage.measures.peak, usage.measures.windows_near, usage.measures.blocked_ms));
     assert_eq!(usage.collect_vec(), [(70, 1, 30_000), (48, 0, 0), (49, 1, 0)]);
 }
 

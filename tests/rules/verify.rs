@@ -66,7 +66,7 @@ async fn health_checks_and_preflights_count_nowhere() {
     assert_eq!(log.burst(at("12:04:10"), 150, 10, |_| caller.call("OPTIONS", "/v1/verify/init")), 0);
     assert_eq!(log.burst(at("12:04:20"), 61, 10, |_| init(&caller)), 1);
     assert_eq!(verdicts(&log.hits().await), ["tenant-init counted ×1"]);
-    assert_eq!(log.usage().await[0].requests, 61);
+    assert_eq!(log.usage().await[0].measures.requests, 61);
 }
 
 #[tokio::test]
@@ -107,7 +107,10 @@ async fn an_ip_refusal_belongs_to_no_tenants_usage() {
     let (hits, usage) = (log.hits().await, log.usage().await);
     assert_eq!(verdicts(&hits), ["ip counted ×70"]);
     assert!(hits.iter().all(|hit| hit.tenant.is_none() && hit.affected_tenant.as_deref() == Some("acme")));
-    assert_eq!(usage.iter().map(|usage| (usage.requests, usage.refused, usage.peak)).collect_vec(), [(60, 0, 60)]);
+    assert_eq!(
+        usage.iter().map(|usage| (usage.measures.requests, usage.measures.refused, usage.measures.peak)).collect_vec(),
+        [(60, 0, 60)]
+    );
 }
 
 #[tokio::test]
@@ -130,7 +133,7 @@ async fn a_server_polling_every_500_ms_is_capped_at_100_and_not_600() {
     let hits = log.hits().await;
     assert_eq!(verdicts(&hits), ["ip counted ×40"]);
     assert!(hits.iter().all(|hit| hit.cause == Some(Cause::Polling)));
-    assert_eq!(log.usage().await.iter().map(|usage| usage.peak).collect_vec(), [100, 100]);
+    assert_eq!(log.usage().await.iter().map(|usage| usage.measures.peak).collect_vec(), [100, 100]);
 }
 
 #[test]

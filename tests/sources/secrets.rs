@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 
-use parquet::file::reader::{FileReader, SerializedFileReader};
 use reqwest::Method;
 
 use crate::harness::{Installation, Server, project_file};
@@ -41,10 +40,7 @@ async fn whole_and_damaged_lines_of_every_preset_leave_no_secret() {
     assert!(with_secret >= 9, "only {with_secret} fixtures hold the secret");
     assert!(installation.sql("SELECT unnest(samples) FROM rejections").await.len() > 10);
 
-    let blocks = installation.sql("SELECT encode(parquet, 'hex') FROM blocks").await;
-    let in_blocks = String::from_iter(
-        blocks.iter().map(|block| rows_of(zstd::decode_all(&hex::decode(block).unwrap()[..]).unwrap())),
-    );
+    let in_blocks = String::from_iter(installation.unpacked().await.into_iter().map(|(_, text)| text));
     assert!(in_blocks.contains(&headroom_model::secrets::fingerprint(SECRET)));
     drop(server);
     for (place, text) in [
@@ -55,9 +51,4 @@ async fn whole_and_damaged_lines_of_every_preset_leave_no_secret() {
     ] {
         assert!(!text.contains(&SECRET[..12]) && !text.contains(&SECRET[12..]), "the secret is in {place}");
     }
-}
-
-fn rows_of(block: Vec<u8>) -> String {
-    let reader = SerializedFileReader::new(bytes::Bytes::from(block)).unwrap();
-    reader.get_row_iter(None).unwrap().map(|row| row.unwrap().to_string()).collect()
 }

@@ -125,6 +125,8 @@ pub fn live_status(apis: &[String], revision: i64) -> AnyView {
 /// What keeps the pages from being current, if anything does.
 pub fn backlog(status: &Status) -> Option<String> {
     let failing = (status.failing_minutes > 0).then(|| t!("freshness-failing", minutes = status.failing_minutes));
+    let lost = (status.lost_events > 0).then(|| t!("freshness-lost", events = status.lost_events));
     // A live feed always has a few minutes waiting.
-    failing.or_else(|| (status.pending_minutes > 4).then(|| t!("freshness-behind", minutes = status.pending_minutes)))
+    let behind = (status.pending_minutes > 4).then(|| t!("freshness-behind", minutes = status.pending_minutes));
+    failing.or(lost).or(behind)
 }

@@ -16,7 +16,7 @@ use crate::components::{
 use crate::context::Current;
 use crate::visit::ApiVisit;
 
-const MOST_ADDRESSES: i64 = 20;
+const MOST_ADDRESSES: usize = 20;
 const EPISODES: u16 = 4;
 const MINUTE_COLUMNS: &[(&str, &str)] = &[
     ("column-minute", ""),
@@ -33,10 +33,9 @@ pub async fn address(visit: ApiVisit) -> Result<Content> {
     let own = Filter { ip: Some(network), ..Filter::default() };
     let (buckets, latest) =
         (Buckets::over(*period), Filter { page_size: Some(EPISODES), ..own.clone() }.during(*period));
-    let (volume, addresses, in_all, AddressTraffic { peaks, minutes, tenants }, episodes) = tokio::try_join!(
+    let (volume, (addresses, in_all), AddressTraffic { peaks, minutes, tenants }, episodes) = tokio::try_join!(
         reader.volume(buckets),
-        reader.addresses(*period, Some(network), MOST_ADDRESSES),
-        reader.address_count(*period, Some(network)),
+        reader.addresses_and_count(*period, Some(network), MOST_ADDRESSES),
         reader.address_traffic(buckets, network),
         reader.episodes(&latest),
     )?;
@@ -68,8 +67,8 @@ pub async fn address(visit: ApiVisit) -> Result<Content> {
         .into_any()
     });
     let is_range = addresses.len() > 1;
-    let cut =
-        (in_all.addresses > MOST_ADDRESSES).then(|| t!("first-of", shown = MOST_ADDRESSES, all = in_all.addresses));
+    let cut = (in_all.addresses > MOST_ADDRESSES as i64)
+        .then(|| t!("first-of", shown = MOST_ADDRESSES, all = in_all.addresses));
     let rows = minutes.into_iter().map(|minute| minute_row(minute, max, is_range)).collect();
     let more_episodes = (links.to("episodes", own), t!("all-episodes"));
     let body = view! {

@@ -4,6 +4,7 @@ use headroom_model::cause::Basis;
 use headroom_model::findings::Hit;
 use headroom_model::subject::Per;
 use headroom_service::links::Links;
+use headroom_service::support::timelines;
 use headroom_service::support::{HitCase, zone_label};
 use headroom_service::text::Locale;
 use headroom_store::error::Result;
@@ -28,7 +29,7 @@ pub async fn hit(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
                 tenant: hit.claimed_tenant.clone(),
                 ..Default::default()
             };
-            Some(key_uses(reader.idempotency_key(key, &owner, Some(hit.ts)).await?, Some(hit.reference())))
+            Some(key_uses(timelines::idempotency_key(&reader, key, &owner, Some(hit.ts)).await?, Some(hit.reference())))
         }
         None => None,
     };

@@ -5,7 +5,7 @@ use headroom_service::links::Links;
 use headroom_service::text::Locale;
 use headroom_store::error::Result;
 use headroom_store::filter::Filter;
-use headroom_store::read::TenantPressure;
+use headroom_store::read::{AddressRanking, TenantPressure};
 use leptos::prelude::*;
 
 use super::list_filter::list_filter;
@@ -69,13 +69,10 @@ pub async fn tenants(visit: ApiVisit) -> Result<Content> {
 
 pub async fn addresses(visit: ApiVisit) -> Result<Content> {
     let ApiVisit { reader, filter, period, .. } = &visit;
-    let (addresses, in_all) = tokio::try_join!(
-        reader.addresses(*period, filter.ip, MOST_RANKED as i64),
-        reader.address_count(*period, filter.ip),
-    )?;
-    let answer = t!("addresses-answer", refused = in_all.refused, when = Locale::current().when(filter));
-    let cut = (in_all.addresses > MOST_RANKED as i64)
-        .then(|| view! { <p class="empty">{t!("ranking-cut", shown = MOST_RANKED)}</p> });
+    let AddressRanking { items: addresses, is_cut, refused } =
+        reader.addresses(*period, filter.ip, MOST_RANKED).await?;
+    let answer = t!("addresses-answer", refused = refused, when = Locale::current().when(filter));
+    let cut = is_cut.then(|| view! { <p class="empty">{t!("ranking-cut", shown = MOST_RANKED)}</p> });
     let table = view! { <AddressTable addresses max=visit.address_max() /> {cut} };
     Ok(Content::new(t!("section-addresses"), answer, list(&visit, "addresses", &["ip"], table)))
 }

@@ -37,7 +37,7 @@ pub async fn overview(visit: ApiVisit) -> Result<Content> {
         reader.hit_totals(*period, None),
         reader.hits_over_time(buckets, None),
         reader.tenants_by_pressure(&latest),
-        reader.addresses(*period, None, RANKED as i64),
+        async { Ok(reader.addresses(*period, None, RANKED).await?.items) },
         reader.episodes(&latest),
         reader.policy_fit(*period),
     )?;

@@ -1,11 +1,11 @@
 //! A tenant's usage: one panel for each limit that counts by tenant or key.
 
-use headroom_model::findings::NEAR_LIMIT_PCT;
+use headroom_model::findings::{Measures, NEAR_LIMIT_PCT};
 use headroom_model::policy::Policy;
 use headroom_model::time::MILLISECOND;
 use headroom_service::links::Links;
 use headroom_service::text::Locale;
-use headroom_store::read::{KeyUsage, LimitUsage, Measures, UsageBucket};
+use headroom_store::read::{KeyUsage, LimitUsage, UsageBucket};
 use leptos::prelude::*;
 
 use crate::components::{Coverage, Empty, Meter, PeakChart, Stat, Table, count, limit_label};

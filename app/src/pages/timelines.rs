@@ -5,10 +5,10 @@ use headroom_model::findings::{HitRef, JourneyOutcome};
 use headroom_model::route::Role;
 use headroom_model::time::Time;
 use headroom_service::links::Links;
+use headroom_service::support::timelines::{self, JourneyTimeline, KeyOwner, KeyTimeline, KeyUse, TimelineEntry};
 use headroom_service::text::Locale;
 use headroom_store::error::Result;
 use headroom_store::filter::required;
-use headroom_store::read::{JourneyTimeline, KeyOwner, KeyTimeline, KeyUse, TimelineEntry};
 use itertools::Itertools;
 use leptos::prelude::*;
 
@@ -18,7 +18,8 @@ use crate::visit::ApiVisit;
 
 pub async fn journey(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let journey = required("journey", filter.journey.as_deref())?;
-    let JourneyTimeline { entries, is_cut, refusals, last_interruption } = reader.journey(journey, filter.at).await?;
+    let JourneyTimeline { entries, is_cut, refusals, last_interruption } =
+        timelines::journey(&reader, journey, filter.at).await?;
     let (first, last) = (&entries[0].request, &entries[entries.len() - 1].request);
     let policy = reader.policy_at(first.ts);
     let role = |entry: &TimelineEntry| {
@@ -50,7 +51,7 @@ pub async fn journey(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
 
 pub async fn idempotency_key(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Content> {
     let key = required("idempotency_key", filter.idempotency_key.as_deref())?;
-    let timeline = reader.idempotency_key(key, &filter, filter.at).await?;
+    let timeline = timelines::idempotency_key(&reader, key, &filter, filter.at).await?;
     if timeline.owners.len() > 1 {
         return Ok(choice_of_owner(key, &timeline.owners, filter.at));
     }

@@ -1,13 +1,12 @@
 //! One minute's requests, with as much of its neighbours as its analysis reads.
 
 use headroom_model::origin::Coverage;
-use headroom_model::policy::Policy;
+use headroom_model::policy::{Limit, Policy};
 use headroom_model::request::Request;
 use headroom_model::time::{Micros, Minute, Period, SECOND, Time};
 
-use crate::carry::Carry;
 use crate::dedupe::pairing::PAIRING_GAP;
-use crate::verdict::FeedHistory;
+use crate::state::{BlindSpots, CommonState, FeedHistory, RuleId, State};
 
 /// How much of the next minute an analysis reads. A log's clock may be off, so a request stamped
 /// just after a minute can belong to it.
@@ -26,7 +25,7 @@ pub struct Around<'a> {
     /// The current minute as each source reported it.
     pub reports: &'a [Request<'a>],
     /// The state of the counters before `previous`.
-    pub carry: &'a Carry,
+    pub state: State<'a>,
 }
 
 impl<'a> Around<'a> {
@@ -46,9 +45,14 @@ impl<'a> Around<'a> {
         self.previous.iter().chain(self.current).chain(next)
     }
 
-    /// Whether the analysis reads [`Self::carry`]. If not, it need not wait for earlier minutes.
-    pub fn needs_carry(&self) -> bool {
-        self.policy.carries() || !self.follows_allowed_requests()
+    /// Whether any source reported an event in the minute, even one that went to a neighbour's request.
+    pub const fn has_events(&self) -> bool {
+        !self.current.is_empty() || !self.reports.is_empty()
+    }
+
+    /// Whether the analysis reads [`Self::state`]. If not, it need not wait for earlier minutes.
+    pub fn needs_state(&self) -> bool {
+        self.policy.needs_state() || !self.follows_allowed_requests()
     }
 
     fn follows_allowed_requests(&self) -> bool {
@@ -57,7 +61,7 @@ impl<'a> Around<'a> {
 
     /// What earlier minutes showed of the feed, where the one just before does not show it.
     pub(crate) fn history(&self) -> FeedHistory {
-        if self.follows_allowed_requests() { FeedHistory::NONE } else { self.carry.history }
+        if self.follows_allowed_requests() { FeedHistory::default() } else { self.state.history() }
     }
 
     /// Whether the feed shows allowed requests too. People post only their errors without saying so.
@@ -72,9 +76,21 @@ impl<'a> Around<'a> {
         self.current.iter().any(|request| request.origin.coverage != Coverage::Complete)
     }
 
-    /// Whether some carried limit has no past to go by.
+    /// Whether some limit with state has no past to go by.
     pub(crate) fn is_starting(&self) -> bool {
-        self.policy.limits.iter().any(|limit| limit.is_carried() && self.carry.ledger(limit).is_none())
+        self.policy.limits.iter().any(|limit| limit.needs_state() && self.state.common(RuleId::of(limit)).is_none())
+    }
+
+    /// A log has no past, and a deploy that changes a `max` may or may not empty the counters.
+    pub(crate) fn blind_spots(&self, limit: &Limit, is_wary: bool) -> BlindSpots {
+        match self.state.common(RuleId::of(limit)) {
+            Some(common) if common.allowances == CommonState::allowances_of(limit) => common.blind_spots,
+            Some(common) => BlindSpots { possible: self.minute.start().micros(), ..common.blind_spots },
+            None => {
+                let start = self.first_request().micros();
+                BlindSpots { possible: start, known: is_wary.then_some(start) }
+            }
+        }
     }
 
     pub(crate) fn first_request(&self) -> Time {

@@ -1,13 +1,14 @@
 //! Analyses one minute in two steps: what its neighbours show, then what only other minutes know.
 
-use headroom_model::findings::{AddressUse, Drift, Feed, Hit, Misfit, Tally, Usage, Volume};
+use headroom_model::findings::{AddressPart, AddressUse, Drift, Feed, Hit, Misfit, Tally, Usage, UsagePart, Volume};
 use headroom_model::time::{Grain, Minute};
 use rayon::join;
 
 use crate::around::Around;
-use crate::carry::Carry;
 use crate::cause::hits;
+use crate::changes;
 use crate::link::{JourneyIndex, JourneyIndexes, KeyIndex, LinkInputs, Linked, SoughtKeys, Suspect, suspects};
+use crate::state::Layer;
 use crate::summary::{addresses, counts, drift, feeds, misfits, usage};
 use crate::verdict::Judgement;
 
@@ -19,14 +20,17 @@ pub struct Draft {
     /// What this minute can tell others.
     pub journeys: JourneyIndex,
     pub keys: KeyIndex,
-    pub carry: Carry,
+    pub changes: Layer,
     /// Possible idempotency hits, waiting for the first use of their keys.
     pub suspects: Vec<Suspect>,
-    volume: Volume,
+    pub volume: Volume,
+    /// Whether any source reported an event in the minute. One that has lost its blocks has none.
+    pub has_events: bool,
     rate_limited: Vec<Hit>,
     link_inputs: LinkInputs,
-    usage: Vec<Usage>,
+    usage: Vec<UsagePart>,
     addresses: Vec<AddressUse>,
+    address_parts: Vec<AddressPart>,
     tallies: Vec<Tally>,
     feeds: Vec<Feed>,
     drift: Vec<Drift>,
@@ -34,11 +38,10 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Gives nothing for a minute without events.
-    pub fn new(around: Around) -> Option<Self> {
+    /// A minute without events has empty findings, which replace any that it had.
+    pub fn new(around: Around) -> Self {
         let Around { policy, minute, current, .. } = around;
-        // A minute whose every report went to a neighbour's request still has rows to replace.
-        let last_event = current.last().or(around.reports.last())?.ts;
+        let last_event = current.last().or(around.reports.last()).map_or(minute.start(), |last| last.ts);
         // A live minute is analysed alone, so its parts share out the cores.
         let (judgement, (journeys, keys, suspects, tallies)) = join(
             || Judgement::of(around),
@@ -52,14 +55,14 @@ impl Draft {
             },
         );
         let ((addresses, feeds), (usage, (rate_limited, windows))) = join(
-            || join(|| addresses::busiest(&judgement), || feeds::measure(&judgement)),
+            || join(|| addresses::measure(&judgement), || feeds::measure(&judgement)),
             || join(|| usage::measure(&judgement), || hits::rate_limited(&judgement)),
         );
-        Some(Self {
+        Self {
             minute,
             journeys: journeys.with_refusals(&rate_limited),
             keys,
-            carry: Carry::after(&judgement),
+            changes: changes::of(&judgement),
             link_inputs: LinkInputs {
                 windows,
                 is_feed_complete: judgement.is_complete,
@@ -75,14 +78,21 @@ impl Draft {
                 partial_minutes: i64::from(judgement.is_partial()),
                 last_event,
             },
+            has_events: around.has_events(),
             rate_limited,
             drift: drift::find(&judgement, &usage, &addresses),
             misfits: misfits::count(&judgement),
             usage,
-            addresses,
+            addresses: addresses.with_hits,
+            address_parts: addresses.parts,
             tallies,
             feeds,
-        })
+        }
+    }
+
+    /// The minute's changes to the state, for when its findings are not wanted.
+    pub fn changes_of(around: Around) -> Layer {
+        changes::of(&Judgement::of(around))
     }
 
     /// Whether [`finish`](Self::finish) has any use for other minutes' journeys.
@@ -92,12 +102,24 @@ impl Draft {
 
     /// Links the hits. `journeys` must hold every minute within reach, this one too.
     pub fn finish(self, journeys: &JourneyIndexes) -> Findings {
-        let Self { minute, volume, rate_limited: mut hits, usage, addresses, tallies, feeds, drift, misfits, .. } =
-            self;
+        let Self {
+            minute,
+            has_events,
+            volume,
+            rate_limited: mut hits,
+            usage,
+            addresses,
+            address_parts,
+            tallies,
+            feeds,
+            drift,
+            misfits,
+            ..
+        } = self;
         hits.extend(self.suspects.into_iter().filter_map(Suspect::into_hit));
         let volume = Volume { hits: hits.iter().map(|hit| hit.weight).sum(), ..volume };
         let linked = Linked::new(minute, hits, &addresses, self.link_inputs, journeys);
-        Findings { minute, volume, usage, addresses, tallies, feeds, drift, misfits, linked }
+        Findings { minute, has_events, volume, usage, addresses, address_parts, tallies, feeds, drift, misfits, linked }
     }
 }
 
@@ -105,12 +127,21 @@ impl Draft {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Findings {
     pub minute: Minute,
+    pub has_events: bool,
     pub volume: Volume,
-    pub usage: Vec<Usage>,
+    pub usage: Vec<UsagePart>,
+    /// Those that met a hit.
     pub addresses: Vec<AddressUse>,
+    pub address_parts: Vec<AddressPart>,
     pub tallies: Vec<Tally>,
     pub feeds: Vec<Feed>,
     pub drift: Vec<Drift>,
     pub misfits: Vec<Misfit>,
     pub linked: Linked,
+}
+
+impl Findings {
+    pub fn usage(&self) -> impl Iterator<Item = Usage<'_>> {
+        self.usage.iter().flat_map(UsagePart::entries)
+    }
 }

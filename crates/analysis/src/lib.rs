@@ -8,16 +8,19 @@
 //! 4. `summary` sums usage, addresses and the rest.
 //! 5. [`link`] ties hits to journeys and idempotency keys in other minutes.
 //!
-//! [`draft`] runs stages 2 to 5. Nothing here does I/O, reads a clock or is async.
+//! [`draft`] runs stages 2 to 5, and [`fold`] hands the [`state`] from one minute to the next.
+//! Nothing here does I/O, reads a clock or is async.
 
 pub mod around;
-pub mod carry;
 mod cause;
+mod changes;
 pub mod dedupe;
 pub mod draft;
+pub mod fold;
 pub mod link;
 pub mod proof;
 pub mod request_line;
+pub mod state;
 mod summary;
 pub mod traffic_profile;
 pub mod trend;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bumpalo::Bump;
+use headroom_model::batch::Batches;
 use headroom_model::event::{Event, Place};
 use memchr::{memchr, memchr_iter};
 use xxhash_rust::xxh3::xxh3_64;
@@ -64,6 +65,13 @@ impl Chunk {
             Content::Unreadable(reason) => lines.for_each(|(line, bytes)| tally.skip(line, (*reason).into(), || bytes)),
         }
         tally
+    }
+
+    /// Its events, by minute and source.
+    pub fn batches(&self) -> (Batches, Tally) {
+        let mut batches = Batches::default();
+        let tally = self.decode(|event| batches.add(event));
+        (batches, tally)
     }
 
     /// What its lines come to, without their events.

@@ -7,7 +7,7 @@ use headroom_model::route::LimitId;
 use headroom_model::subject::Subject;
 use headroom_model::time::{MINUTE, Micros, Minute, Time};
 
-use crate::counter::{Counter, Spend, Stamp};
+use crate::counter::{Counter, FixedWindow, Spend, Stamp};
 
 #[derive(Debug, Default)]
 pub struct Limiter {
@@ -16,10 +16,10 @@ pub struct Limiter {
     swept: Option<Minute>,
 }
 
-/// A counter can count a fixed window too, but with several divisions for each of a plan's millions of requests.
+/// One subject's count under one limit.
 #[derive(Debug)]
 enum Tracked {
-    Window { ends: Time, count: i64 },
+    Window(FixedWindow),
     Counter(Counter),
 }
 
@@ -83,7 +83,7 @@ impl Limiter {
     pub fn reset(&self, policy: &Policy, id: LimitId, request: &Request) -> Time {
         let limit = policy.limits[id].applied_to(request);
         match &self.counters[&(id, limit.subject(request).digest())] {
-            Tracked::Window { ends, .. } => *ends,
+            Tracked::Window(window) => window.end(),
             Tracked::Counter(counter) => counter.reset(limit, request.ts).expect("exact times give an exact reset"),
         }
     }
@@ -113,7 +113,7 @@ fn gate<'a>(policy: &'a Policy, id: LimitId, request: &Request) -> Option<(&'a L
 impl Tracked {
     fn new(limit: &Limit) -> Self {
         match limit.algorithm {
-            Algorithm::Fixed => Self::Window { ends: Time::default(), count: 0 },
+            Algorithm::Fixed => Self::Window(FixedWindow::default()),
             _ => Self::Counter(Counter::new(limit)),
         }
     }
@@ -121,13 +121,7 @@ impl Tracked {
     #[inline]
     fn count(&self, limit: &Limit, now: Time) -> i64 {
         match self {
-            Self::Window { ends, count } => {
-                if now < *ends {
-                    *count
-                } else {
-                    0
-                }
-            }
+            Self::Window(window) => window.count(now),
             Self::Counter(counter) => counter.count(limit, now),
         }
     }
@@ -135,8 +129,7 @@ impl Tracked {
     #[inline]
     fn spend(&mut self, limit: &Limit, now: Time) {
         match self {
-            Self::Window { ends, count } if now < *ends => *count += 1,
-            Self::Window { .. } => *self = Self::Window { ends: limit.window_at(now).to, count: 1 },
+            Self::Window(window) => window.spend(limit, now, 1),
             Self::Counter(counter) => counter.spend(limit, Stamp::exact(now), Spend::Reached),
         }
     }

@@ -6,10 +6,13 @@
 mod word;
 
 pub mod alerts;
+pub mod batch;
 pub mod cause;
+pub mod checkpoint;
 pub mod event;
 pub mod findings;
 pub mod origin;
+pub mod packing;
 pub mod policy;
 pub mod pseudonym;
 pub mod request;

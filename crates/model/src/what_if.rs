@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cause::Cause;
+use crate::time::Time;
+
 /// For the whole and for a tenant, `after` is `before - vanished + appeared`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -66,4 +69,15 @@ impl Shift {
     pub const fn changed(&self) -> i64 {
         self.vanished + self.appeared + self.moved
     }
+}
+
+/// What the analysis found of one 429.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct StoredHit {
+    pub ts: Time,
+    pub fingerprint: i64,
+    pub limit: Option<String>,
+    /// Charged or affected.
+    pub tenant: Option<String>,
+    pub cause: Option<Cause>,
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use quick_cache::sync::Cache;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgSslMode};
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, PgPool, Row};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, PgConnection, PgPool, Row};
 use url::Url;
 
 use crate::access::Scope;
@@ -25,6 +25,11 @@ const SCRATCH_MARK: &str = "Headroom empties this database whenever it starts on
 
 /// The value of `sslrootcert` that stands for the operating system's certificate authorities.
 const SYSTEM_AUTHORITIES: &str = "system";
+
+/// What the pipeline runs its statements on. A [`Transaction`] is one too.
+pub type Connection = PgConnection;
+pub type Transaction = sqlx::PgTransaction<'static>;
+pub type Pooled = sqlx::pool::PoolConnection<sqlx::Postgres>;
 
 /// Postgres settings, by name.
 type Settings = &'static [(&'static str, &'static str)];
@@ -138,20 +143,19 @@ impl Server {
         Ok(table.fetch_optional(&mut self.options.connect().await?).await?.is_none())
     }
 
+    /// Brings the tables up to date. What is in them may still need the pipeline's upgrade.
     pub async fn open(self) -> Result<Store> {
         // A pool would retry until its timeout, and then hide the cause.
         let mut connection = self.options.connect().await?;
         self.require_own_session(&mut connection).await?;
         sqlx::migrate!("../../migrations").run(&mut connection).await?;
-        let store = Store {
+        Ok(Store {
             pool: self.pool(&[]),
             reads: self.pool(SETTINGS_FOR_READS),
             posts: self.pool(SETTINGS_FOR_POSTS),
             inlets: Arc::new(Cache::new(MOST_INLETS)),
             scopes: Shared::default(),
-        };
-        store.fingerprint_stored_secrets().await?;
-        Ok(store)
+        })
     }
 
     fn with_database(&self, name: &str) -> Self {
@@ -202,6 +206,19 @@ async fn backend_pid(connection: &mut PgConnection) -> Result<i32> {
 }
 
 impl Store {
+    pub async fn begin(&self) -> Result<Transaction> {
+        Ok(self.pool.begin().await?)
+    }
+
+    pub async fn connection(&self) -> Result<Pooled> {
+        Ok(self.pool.acquire().await?)
+    }
+
+    /// One that is kept for posts, so that no other work can hold them up.
+    pub async fn connection_for_posts(&self) -> Result<Pooled> {
+        Ok(self.posts.acquire().await?)
+    }
+
     pub async fn ping(&self) -> Result<()> {
         sqlx::query!("SELECT 1 AS alive").fetch_one(&self.pool).await?;
         Ok(())

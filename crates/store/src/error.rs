@@ -25,6 +25,10 @@ impl Error {
         Self::Invalid(why.to_string())
     }
 
+    pub fn internal(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::Internal(cause.into())
+    }
+
     pub fn no_launch() -> Self {
         Self::NotFound("no such launch".into())
     }
@@ -69,13 +73,12 @@ internal!(
     argon2::password_hash::Error,
     arrow_schema::ArrowError,
     getrandom::Error,
+    headroom_model::packing::Unreadable,
     headroom_model::policy::PolicyError,
     headroom_formats::source::SourceError,
     parquet::errors::ParquetError,
-    postcard::Error,
     serde_json::Error,
     sqlx::migrate::MigrateError,
     std::io::Error,
-    tokio::task::JoinError,
-    toml::de::Error
+    tokio::task::JoinError
 );

@@ -1,16 +1,17 @@
 //! Blocks of events and the rows derived from them, in Postgres. Every SQL statement is here.
 //!
-//! SQL fetches and sums; the engine decides. Every read needs a [`Scope`].
+//! This crate fetches, sums and writes, and leaves every decision to the analysis. Each read on a user's behalf goes
+//! through [`read`], which needs a [`Scope`](access::Scope). The functions that take a connection are for the pipeline.
 
 pub mod access;
 pub mod alerts;
-pub mod analysis;
 pub mod blocks;
 pub mod database;
+pub mod derived;
 pub mod error;
 pub mod filter;
-mod intake;
-mod marks;
+pub mod minute_ranges;
+pub mod pending;
 pub mod policies;
 pub mod read;
 mod shared;

@@ -4,14 +4,14 @@ use std::sync::{Arc, LazyLock};
 
 use headroom_formats::source::Source;
 use headroom_model::policy::{Policy, Versions};
-use headroom_model::time::{Minute, Time};
+use headroom_model::time::{Minute, Period, Time};
 use quick_cache::sync::Cache;
-use sqlx::PgExecutor;
+use sqlx::{PgConnection, PgExecutor};
 
 use crate::access::{Action, Admin, NewAuditEntry};
 use crate::database::Store;
 use crate::error::{Error, Result};
-use crate::{marks, now, sources};
+use crate::{now, pending, sources};
 
 const MOST_POLICIES_KEPT: usize = 256;
 
@@ -28,7 +28,7 @@ impl Admin {
     pub async fn apply_policy(&self, policy: &Policy, effective: Option<Time>) -> Result<Applied> {
         let api = &policy.api;
         let mut tx = self.pool.begin().await?;
-        marks::wait_for_turn(&mut tx, api).await?;
+        pending::wait_for_turn(&mut tx, api).await?;
         let added = sqlx::query!("INSERT INTO apis (name) VALUES ($1) ON CONFLICT DO NOTHING", api);
         let effective = match added.execute(&mut *tx).await?.rows_affected() {
             0 => Some(effective.unwrap_or_else(now).minute()),
@@ -50,15 +50,9 @@ impl Admin {
         )
         .execute(&mut *tx)
         .await?;
-        // Their carries go too, because a policy that needs none would leave them standing.
-        sqlx::query!(
-            "WITH carries AS (DELETE FROM carries WHERE api = $1 AND minute >= $2)
-             INSERT INTO marks SELECT DISTINCT api, minute FROM blocks WHERE api = $1 AND minute >= $2",
-            api,
-            from
-        )
-        .execute(&mut *tx)
-        .await?;
+        if let Some(from) = from {
+            pending::add_period(&mut tx, api, Period { from, ..Time::PLAUSIBLE }).await?;
+        }
         let detail = from.map(|from| from.to_string()).unwrap_or_default();
         NewAuditEntry::new(Action::PolicyApplied, detail).in_api(api).record(&mut *tx, &self.actor).await?;
         tx.commit().await?;
@@ -67,17 +61,21 @@ impl Admin {
 }
 
 impl Store {
+    pub async fn api_names(&self) -> Result<Vec<String>> {
+        Ok(sqlx::query_scalar!("SELECT name FROM apis ORDER BY name").fetch_all(&self.pool).await?)
+    }
+
     pub async fn require_api(&self, api: &str) -> Result<()> {
         require_api(&self.pool, api).await
     }
 }
 
-pub(crate) async fn require_api(db: impl PgExecutor<'_>, api: &str) -> Result<()> {
+pub async fn require_api(db: impl PgExecutor<'_>, api: &str) -> Result<()> {
     let found = sqlx::query_scalar!("SELECT 1 FROM apis WHERE name = $1", api).fetch_optional(db).await?;
     found.map(drop).ok_or_else(|| Error::no_api(api))
 }
 
-pub(crate) async fn versions(db: impl PgExecutor<'_>, api: &str) -> Result<Versions> {
+pub async fn versions(db: impl PgExecutor<'_>, api: &str) -> Result<Versions> {
     let rows = sqlx::query!("SELECT effective, toml FROM policies WHERE api = $1 ORDER BY effective NULLS FIRST", api);
     let mut rows = rows.fetch_all(db).await?.into_iter();
     let first = parsed(rows.next().ok_or_else(|| Error::no_api(api))?.toml)?;
@@ -89,4 +87,28 @@ pub(crate) async fn versions(db: impl PgExecutor<'_>, api: &str) -> Result<Versi
 fn parsed(toml: String) -> Result<Arc<Policy>> {
     static PARSED: LazyLock<Cache<String, Arc<Policy>>> = LazyLock::new(|| Cache::new(MOST_POLICIES_KEPT));
     PARSED.get_or_insert_with(&toml, || Ok(Arc::new(toml.parse()?)))
+}
+
+/// The TOML of every version of the API's policy, and of every what-if's.
+pub async fn texts(db: &mut PgConnection, api: &str) -> Result<Vec<String>> {
+    let texts = sqlx::query_scalar!(
+        r#"SELECT toml AS "toml!" FROM policies WHERE api = $1 UNION SELECT toml FROM what_ifs WHERE api = $1"#,
+        api,
+    );
+    Ok(texts.fetch_all(db).await?)
+}
+
+/// Replaces a text wherever a policy, a what-if or a source has it. The new one must mean the same.
+pub async fn replace_text(tx: &mut PgConnection, api: &str, old: &str, new: &str) -> Result<()> {
+    sqlx::query!(
+        "WITH policies AS (UPDATE policies SET toml = $3 WHERE api = $1 AND toml = $2 AND toml <> $3),
+              what_ifs AS (UPDATE what_ifs SET toml = $3 WHERE api = $1 AND toml = $2 AND toml <> $3)
+         UPDATE sources SET toml = $3 WHERE api = $1 AND toml = $2 AND toml <> $3",
+        api,
+        old,
+        new,
+    )
+    .execute(tx)
+    .await?;
+    Ok(())
 }

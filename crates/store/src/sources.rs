@@ -218,3 +218,9 @@ pub(crate) fn no_source(api: &str, name: &str) -> Error {
         "`{name}` is neither a source of {api} nor a preset ({presets}); register it with `headroom source apply`"
     ))
 }
+
+/// The TOML of those of the API's sources that are not presets.
+pub async fn texts(db: &mut PgConnection, api: &str) -> Result<Vec<String>> {
+    let texts = sqlx::query_scalar!(r#"SELECT toml AS "toml!" FROM sources WHERE api = $1 AND toml IS NOT NULL"#, api);
+    Ok(texts.fetch_all(db).await?)
+}

@@ -52,7 +52,9 @@ impl Restore {
         let pg_restore = program(&database, "pg_restore");
         let psql = client(&database, "psql")?;
         in_background(move || restore(dump, pg_restore, psql)).await?;
-        database.server.clone().open().await.context("the backup is restored, but this release cannot open it")?;
+        super::database::open(database.server.clone())
+            .await
+            .context("the backup is restored, but this release cannot open it")?;
         println!("Restored.");
         Ok(())
     }

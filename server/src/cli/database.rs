@@ -2,14 +2,18 @@
 
 use std::env;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use headroom_pipeline::upgrade;
 use headroom_postgres::Postgres;
 use headroom_store::access::Admin;
 use headroom_store::database::{Server, Store};
 
+use super::input::progress_bar;
+
 /// The private server's database.
+const PROGRESS_LOG_INTERVAL: Duration = Duration::from_secs(10);
 const MAIN: &str = "headroom";
 const CHECK_ON_POSTGRES: Duration = Duration::from_secs(2);
 
@@ -58,7 +62,7 @@ impl Database {
     /// Runs `work` on the store, then lets go of the private server however the work ended.
     pub async fn run<T>(self, work: impl AsyncFnOnce(Store) -> Result<T>) -> Result<T> {
         let Reached { server, private } = self.reach().await?;
-        let store = server.open().await?;
+        let store = open(server).await?;
         let result = tokio::select! {
             result = work(store.clone()) => result,
             never = supervise(private.as_ref(), &store) => never,
@@ -108,4 +112,20 @@ fn data_dir() -> Result<PathBuf> {
     let for_user = || Some(directories::ProjectDirs::from("", "", "headroom")?.data_dir().into());
     let chosen = setting("HEADROOM_DATA_DIR").map(PathBuf::from);
     chosen.or_else(for_root).or_else(for_user).context("there is no home folder; set HEADROOM_DATA_DIR")
+}
+
+/// Opens a database, and shows how far an upgrade has got: as a bar on a terminal, and otherwise in the log.
+pub async fn open(server: Server) -> Result<Store> {
+    let mut bar = None;
+    let mut logged_at = None::<Instant>;
+    let progress = |done, total| {
+        let bar = bar.get_or_insert_with(|| progress_bar("Upgrading", "{human_pos}/{human_len} blocks"));
+        bar.set_length(total);
+        bar.set_position(done);
+        if bar.is_hidden() && logged_at.is_none_or(|at| at.elapsed() >= PROGRESS_LOG_INTERVAL) {
+            tracing::warn!(done, total, "converting stored blocks to the current format");
+            logged_at = Some(Instant::now());
+        }
+    };
+    Ok(upgrade::open(server, progress).await?)
 }

@@ -5,9 +5,11 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use headroom_model::time::{MINUTE, Micros, SECOND};
+use headroom_store::blocks::damage::DamagedMinute;
 use headroom_store::database::Store;
-use headroom_store::now;
-use headroom_store::upkeep::{ApiVitals, DatabaseVitals};
+use headroom_store::upkeep::vitals::{ApiVitals, DatabaseVitals};
+use headroom_store::{blocks, now};
+use itertools::Itertools;
 
 use super::database::{Database, setting};
 use crate::http::{Settings, has_islands};
@@ -18,6 +20,7 @@ const LOCAL_DISK_SETTINGS: [&str; 2] = ["fsync", "full_page_writes"];
 const CLOCK_TOLERANCE: Micros = 5 * SECOND;
 /// Live traffic keeps a few minutes pending all the time.
 const USUAL_PENDING_MINUTES: i64 = 10;
+const DAMAGED_MINUTES_SHOWN: usize = 10;
 const USUAL_SILENCE: Micros = 15 * MINUTE;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -78,7 +81,10 @@ impl Report {
         self.add_if(!has_accounts, Level::Warn, "No one has an account; see `headroom account add`");
         let apis = store.operator().api_vitals().await?;
         self.add_if(apis.is_empty(), Level::Warn, "No API is registered; see `headroom policy apply`");
-        apis.iter().for_each(|api| self.on_api(api));
+        for api in &apis {
+            let damaged = blocks::read::check_all(&mut *store.connection().await?, &api.api).await?;
+            self.on_api(api, &damaged);
+        }
         Ok(())
     }
 
@@ -110,9 +116,10 @@ impl Report {
         self.add_if(apart > CLOCK_TOLERANCE, Level::Warn, format!("This host's clock is {seconds} s off Postgres's"));
     }
 
-    fn on_api(&mut self, vitals: &ApiVitals) {
+    fn on_api(&mut self, vitals: &ApiVitals, damaged: &[DamagedMinute]) {
         let ApiVitals { api, pending_minutes, failing_minutes, .. } = vitals;
         let findings = self.0.len();
+        self.add_if(!damaged.is_empty(), Level::Fail, format!("{api}: {}", describe_damage(damaged)));
         let failing =
             format!("{api}: minutes that could not be analysed: {failing_minutes}; the server's log says why");
         self.add_if(*failing_minutes > 0, Level::Fail, failing);
@@ -127,4 +134,16 @@ impl Report {
         }
         self.add_if(self.0.len() == findings, Level::Ok, format!("{api}: its analysis is up to date"));
     }
+}
+
+pub fn describe_damage(damaged: &[DamagedMinute]) -> String {
+    let events: i64 = damaged.iter().map(|damaged| damaged.lost_events).sum();
+    let minutes = damaged.iter().take(DAMAGED_MINUTES_SHOWN).map(|damaged| damaged.minute.start()).join(", ");
+    let more = match damaged.len().saturating_sub(DAMAGED_MINUTES_SHOWN) {
+        0 => String::new(),
+        others => format!(" and {others} later minutes"),
+    };
+    format!(
+        "damaged blocks have been set aside at {minutes}{more}; events lost: {events}. Import that log again to repair them"
+    )
 }

@@ -1,9 +1,10 @@
 use anyhow::{Context, Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
+use headroom_pipeline::erase;
 use headroom_service::text::Locale;
 use headroom_store::database::Store;
 use headroom_store::filter::Network;
-use headroom_store::upkeep::Target;
+use headroom_store::upkeep::erasure::Target;
 
 use super::database::Database;
 use super::import::analyse_pending;
@@ -38,7 +39,7 @@ impl Erase {
                     if self.yes {
                         erase(&store, &api, &target).await?;
                     } else {
-                        let events = store.operator().count_events_of(&api, &target).await?;
+                        let events = erase::count_events_of(&store.operator(), &api, &target).await?;
                         println!("Events to erase in {api}: {}.", number(events));
                     }
                 }
@@ -50,10 +51,10 @@ impl Erase {
 }
 
 async fn erase(store: &Store, api: &str, target: &Target) -> Result<()> {
-    let erased = store.operator().erase(api, target).await?;
+    let erased = erase::erase(&store.operator(), api, target).await?;
     let analysed = analyse_pending(store, api, 0).await;
     analysed.context("the events are erased, but some rows derived from them are left; run `headroom reanalyse`")?;
-    store.operator().finish_erasure(api, target, &erased).await?;
+    erase::finish(&store.operator(), api, target, &erased).await?;
     println!("Events erased in {api}: {}.", number(erased.events));
     if let Some(network) = erased.within.filter(|_| erased.events > 0) {
         println!("They stay within {network}, which a limit counts as one address. Erase that to hide it too.");

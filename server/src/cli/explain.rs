@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, mpsc};
 
 use anyhow::Result;
-use headroom_store::analysis::MemoryArchive;
+use headroom_pipeline::analyse;
 use tokio::task::block_in_place;
 
 use super::input::Input;
@@ -26,7 +26,7 @@ impl Explain {
         let policy = Arc::new(policy::load(&self.policy)?);
         let (sender, blocks) = mpsc::channel();
         block_in_place(|| self.input.read_blocks(|chunk| Ok(sender.send(chunk.blocks)?)))?;
-        let mut findings = MemoryArchive::new(blocks.try_iter().flatten().collect()).analyse(policy.clone()).await?;
+        let mut findings = analyse::in_memory(policy.clone(), blocks.try_iter().flatten().collect()).await?;
         if !self.json {
             return Ok(io::stdout().write_all(summary::of(&policy, &findings)?.as_bytes())?);
         }

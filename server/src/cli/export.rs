@@ -2,11 +2,13 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use headroom_pipeline::export::{self, ParquetTable};
 use headroom_store::access::Admin;
-use headroom_store::upkeep::ParquetTable;
+use headroom_store::blocks::damage;
 
 use super::database::Database;
+use super::doctor::describe_damage;
 use super::output::{require_no_terminal, write_whole};
 use super::span::Span;
 
@@ -32,7 +34,12 @@ enum Format {
 
 impl Export {
     pub async fn run(self) -> Result<()> {
-        let export = async |admin: Admin| write_whole(&self.output, async |file| self.write(&admin, file).await).await;
+        let export = async |admin: Admin| {
+            write_whole(&self.output, async |file| self.write(&admin, file).await).await?;
+            let damaged = damage::minutes(&mut *admin.connection().await?, &self.span.api, self.span.period()?).await?;
+            ensure!(damaged.is_empty(), "all else is exported, but {}", describe_damage(&damaged));
+            Ok(())
+        };
         Database::Main.run_briefly(async |store| export(store.operator()).await).await
     }
 
@@ -42,7 +49,7 @@ impl Export {
         match self.format.unwrap_or(if is_named_parquet { Format::Parquet } else { Format::Native }) {
             Format::Native => {
                 let mut lines = BufWriter::with_capacity(1 << 16, file);
-                let written = admin.export(api, period, |events| {
+                let written = export::events(admin, api, period, |events| {
                     for event in events {
                         serde_json::to_writer(&mut lines, event).map_err(std::io::Error::from)?;
                         lines.write_all(b"\n")?;
@@ -55,7 +62,7 @@ impl Export {
             Format::Parquet => {
                 require_no_terminal(&self.output)?;
                 let mut table = ParquetTable::new(file)?;
-                admin.export(api, period, |events| table.write(events)).await?;
+                export::events(admin, api, period, |events| table.write(events)).await?;
                 Ok(table.finish()?)
             }
         }

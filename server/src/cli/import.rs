@@ -3,8 +3,9 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use headroom_formats::source::Source;
+use headroom_pipeline::analyse::{self, Recent, Turn};
+use headroom_pipeline::{import, roll_up};
 use headroom_service::text::Locale;
-use headroom_store::analysis::{Recent, Turn};
 use headroom_store::database::Store;
 use headroom_store::error::Error;
 use tokio::sync::mpsc;
@@ -46,7 +47,7 @@ impl Import {
         std::thread::spawn(move || result_sender.send(input.read_blocks(|chunk| Ok(sender.blocking_send(chunk)?))));
         let (mut chunks, mut replaced) = (Vec::new(), 0);
         while receiver.recv_many(&mut chunks, READ_AHEAD).await > 0 {
-            replaced += store.import(&api, &chunks).await?;
+            replaced += import::store_chunks(store, &api, &chunks).await?;
             chunks.clear();
         }
         // What was read before a file broke off is still worth analysing.
@@ -86,13 +87,16 @@ pub async fn analyse_pending(store: &Store, api: &str, expected_events: u64) -> 
     for _ in 0..2 {
         let mut has_more = true;
         while has_more {
-            let (pass, ()) = tokio::try_join!(store.analyse(api, Turn::Wait, &mut recent), store.roll_up(api))?;
+            let (pass, ()) = tokio::try_join!(
+                analyse::pass(store, api, Turn::Wait, &mut recent),
+                roll_up::pending_minutes(store, api)
+            )?;
             progress.inc(pass.events.unsigned_abs());
             failed_minutes += pass.failed_minutes;
             has_more = pass.has_more;
         }
     }
-    store.roll_up(api).await?;
+    roll_up::pending_minutes(store, api).await?;
     ensure!(failed_minutes == 0, "the events are stored, but {failed_minutes} minutes could not be analysed");
     Ok(())
 }

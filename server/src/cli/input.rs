@@ -11,7 +11,7 @@ use headroom_formats::compression::inflated;
 use headroom_formats::guess::{SAMPLE_BYTES, likely_format};
 use headroom_formats::source::Source;
 use headroom_formats::tally::{Ignored, Reason, Tally};
-use headroom_store::blocks::DecodedChunk;
+use headroom_pipeline::import::DecodedChunk;
 use headroom_store::sources::is_in_the_future;
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
@@ -50,7 +50,7 @@ impl Input {
     /// Gives every event to `take` as blocks, from several threads.
     pub fn read_blocks(&self, take: impl Fn(DecodedChunk) -> Result<()> + Sync) -> Result<Tally> {
         let encode = |chunk: Chunk| {
-            let decoded = DecodedChunk::new(chunk)?;
+            let decoded = DecodedChunk::new(chunk);
             let tally = decoded.tally.clone();
             take(decoded).map(|()| tally)
         };

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use headroom_store::upkeep::Retention;
+use headroom_store::upkeep::retention::Retention;
 
 use super::database::Database;
 use super::output::print_table;

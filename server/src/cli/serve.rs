@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::database::Database;
 use crate::http::{self, PublicUrl, Settings};
-use crate::jobs;
+use crate::jobs::{self, Activity};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:3000";
 
@@ -71,16 +71,17 @@ impl Listening {
     /// Serves and analyses until told to stop, then finishes the requests under way.
     pub async fn serve(self, store: Store) -> Result<()> {
         let webhook_sender = self.settings.webhook_sender.clone();
-        let router = http::router(store.clone(), self.settings);
+        let activity = Activity::default();
+        let router = http::router(store.clone(), self.settings, activity.clone());
         tokio::select! {
             // A task of its own, so that no job's work between two waits delays a new connection.
             served = tokio::spawn(http::serve(self.listener, router, self.stop)) => Ok(served?),
-            never = jobs::roll_up_forever(store.clone()) => never,
+            never = jobs::roll_up_forever(store.clone(), activity.clone()) => never,
             never = jobs::expire_forever(store.clone()) => never,
-            never = jobs::watch_forever(store.clone()) => never,
-            never = jobs::deliver_forever(store.clone(), webhook_sender) => never,
-            never = jobs::replay_forever(store.clone()) => never,
-            never = jobs::analyse_forever(store) => never,
+            never = jobs::watch_forever(store.clone(), activity.clone()) => never,
+            never = jobs::deliver_forever(store.clone(), activity.clone(), webhook_sender) => never,
+            never = jobs::replay_forever(store.clone(), activity.clone()) => never,
+            never = jobs::analyse_forever(store, activity) => never,
         }
     }
 }

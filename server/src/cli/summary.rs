@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use headroom_analysis::draft::Findings;
 use headroom_model::cause::Kind;
-use headroom_model::findings::{Drift, Episode, Figures, Hit, PoorFit, Usage};
+use headroom_model::findings::{Drift, Episode, Figures, Hit, Measures, PoorFit, Usage};
 use headroom_model::policy::Policy;
 use headroom_service::text::Locale;
 use itertools::Itertools;
@@ -129,18 +129,18 @@ impl Summary<'_> {
     /// Keys that have no tenant are listed as if each were one.
     fn tenants(&mut self) -> fmt::Result {
         let Self { text, policy, findings, .. } = self;
-        let peaks = findings.iter().flat_map(|found| &found.usage).filter_map(|usage| {
-            let (tenant, key) = (usage.tenant.as_deref(), usage.key.as_deref());
-            let max = policy.limit(&usage.limit)?.for_caller(tenant, key).capacity;
+        let peaks = findings.iter().flat_map(|found| found.usage()).filter_map(|usage| {
+            let (tenant, key) = (usage.tenant, usage.key);
+            let max = policy.limit(usage.limit)?.for_caller(tenant, key).capacity;
             Some((tenant.or(key)?, usage, max))
         });
-        let highest = peaks.sorted_by_key(|&(caller, usage, max)| (Reverse(100 * usage.peak / max), caller));
+        let highest = peaks.sorted_by_key(|&(caller, usage, max)| (Reverse(100 * usage.measures.peak / max), caller));
         let shown = highest.unique_by(|&(caller, ..)| caller).take(TENANTS_SHOWN).collect_vec();
         if !shown.is_empty() {
             let has_tenants = shown.iter().any(|(_, usage, _)| usage.tenant.is_some());
             writeln!(text, "\n{} closest to a limit", if has_tenants { "Tenants" } else { "Keys" })?;
         }
-        for (caller, Usage { limit, peak, .. }, max) in shown {
+        for (caller, Usage { limit, measures: Measures { peak, .. }, .. }, max) in shown {
             writeln!(text, "{:>9}%  {caller:<32} {limit} peaked at {peak} of {max}", 100 * peak / max)?;
         }
         Ok(())

@@ -2,10 +2,11 @@ use anyhow::Result;
 use headroom_model::policy::Setting;
 use headroom_model::time::Time;
 use headroom_model::what_if::{Report, Shift};
+use headroom_pipeline::what_if::{Replay, Step};
 use headroom_service::text::Locale;
 use headroom_store::database::Store;
 use headroom_store::filter::{Filter, Last};
-use headroom_store::what_if::{Change, Question, Step};
+use headroom_store::what_if::{Change, Question};
 use serde_json::json;
 
 use super::database::Database;
@@ -68,7 +69,7 @@ impl WhatIf {
         let period = Filter { from: self.from, to: self.to, last: self.last, ..Filter::default() }.period();
         let question = reader.question(period, change).await?;
         let progress = progress_bar("Replaying", "{human_pos}/{human_len} events");
-        let mut replay = reader.replay(&question).await?;
+        let mut replay = Replay::start(&reader, &question).await?;
         progress.set_length(replay.total.unsigned_abs());
         loop {
             progress.set_position(replay.replayed.unsigned_abs());

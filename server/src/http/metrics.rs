@@ -11,7 +11,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use headroom_model::time::SECOND;
 use headroom_store::access::Scope;
-use headroom_store::upkeep::{ApiVitals, RECENT_MINUTES, SourceVitals};
+use headroom_store::upkeep::vitals::{ApiVitals, RECENT_MINUTES, SourceVitals};
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;

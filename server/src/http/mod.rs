@@ -20,7 +20,7 @@ mod sign_in;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use axum::extract::{FromRef, State};
+use axum::extract::{FromRef, Request, State};
 use axum::routing::get;
 use axum::{Router, middleware};
 use headroom_store::database::Store;
@@ -31,6 +31,7 @@ use tower_http::csrf::CsrfLayer;
 use tower_http::timeout::RequestBodyTimeoutLayer;
 
 use crate::ingest::{Ingest, otlp};
+use crate::jobs::Activity;
 use cookies::Cookies;
 
 pub use assets::has_islands;
@@ -70,7 +71,7 @@ impl FromRef<Server> for LeptosOptions {
     }
 }
 
-pub fn router(store: Store, settings: Settings) -> Router {
+pub fn router(store: Store, settings: Settings, activity: Activity) -> Router {
     let server = Server(Arc::new(Services {
         ingest: Ingest::new(store.clone()),
         store,
@@ -80,9 +81,6 @@ pub fn router(store: Store, settings: Settings) -> Router {
     // What fits in a packet gains nothing, and setting up gzip costs more than a small post does.
     let is_worth_compressing = DefaultPredicate::new().and(SizeAbove::new(1_024));
     Router::new()
-        .route("/healthz", get("ok"))
-        .route("/readyz", get(ready))
-        .route("/metrics", get(metrics::scrape))
         .merge(assets::routes())
         .merge(sign_in::routes())
         .merge(oidc::routes())
@@ -90,6 +88,11 @@ pub fn router(store: Store, settings: Settings) -> Router {
         .merge(api::routes())
         .merge(otlp::routes())
         .merge(pages::routes())
+        .route_layer(middleware::map_request_with_state(activity, note_activity))
+        // Monitors call these at all hours, so they do not count as activity.
+        .route("/healthz", get("ok"))
+        .route("/readyz", get(ready))
+        .route("/metrics", get(metrics::scrape))
         .route_layer(middleware::from_fn_with_state(server.clone(), guard::guard))
         .fallback(pages::not_found)
         .layer(CsrfLayer::new())
@@ -103,4 +106,9 @@ pub fn router(store: Store, settings: Settings) -> Router {
 async fn ready(State(server): State<Server>) -> Result<&'static str, Problem> {
     server.store.ping().await?;
     Ok("ok")
+}
+
+async fn note_activity(State(activity): State<Activity>, request: Request) -> Request {
+    activity.note();
+    request
 }

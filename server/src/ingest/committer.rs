@@ -1,7 +1,9 @@
 //! Lets small posts share a block and a commit: those that arrive during one commit go in the next.
 
 use headroom_formats::chunk::Chunk;
-use headroom_store::blocks::Batch;
+use headroom_model::batch::Batches;
+use headroom_pipeline::ingest;
+use headroom_store::blocks::Block;
 use headroom_store::compute;
 use headroom_store::database::Store;
 use tokio::sync::{mpsc, oneshot};
@@ -41,13 +43,13 @@ async fn commit_together(store: &Store, api: &str, posts: Vec<Post>) {
     let (chunks, waiting): (Vec<_>, Vec<_>) = posts.into_iter().map(|post| (post.chunk, post.committed)).unzip();
     // Decoding a post again costs less than columns of its own would have.
     let encode = move || {
-        let mut batch = Batch::default();
+        let mut batch = Batches::default();
         for chunk in &chunks {
-            batch.add_chunk(chunk);
+            chunk.decode(|event| batch.add(event));
         }
-        batch.encode()
+        Ok(Block::all_of(batch))
     };
-    let commit = async { store.append_live(api, &compute(encode).await?).await };
+    let commit = async { ingest::posted(store, api, &compute(encode).await?).await };
     let outcome = commit.await.map_err(Problem::from);
     for committed in waiting {
         // A sender that has hung up will send its events again.

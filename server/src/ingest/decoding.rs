@@ -6,7 +6,8 @@ use headroom_formats::chunks::Chunks;
 use headroom_formats::decoders::Signal;
 use headroom_formats::source::Source;
 use headroom_formats::tally::{Reason, Tally};
-use headroom_store::blocks::{Batch, Block};
+use headroom_model::batch::Batches;
+use headroom_store::blocks::Block;
 
 use super::body::{Received, unreadable};
 use crate::http::Problem;
@@ -32,9 +33,10 @@ pub fn decode(mut body: Received, source: &Source, signal: Option<Signal>) -> Re
     let too_large = |detail| Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail));
     let mut chunks = signal.into_iter().fold(chunks, Chunks::with_signal).enumerate().peekable();
     while let Some((position, chunk)) = chunks.next() {
-        let (chunk, mut batch) = (chunk.map_err(unreadable)?, Batch::default());
+        let chunk = chunk.map_err(unreadable)?;
         let is_small = position == 0 && chunk.size() <= SMALL_POST_BYTES && chunks.peek().is_none();
-        all.tally.merge(if is_small { chunk.tally() } else { batch.add_chunk(&chunk) });
+        let (batches, tally) = if is_small { (Batches::default(), chunk.tally()) } else { chunk.batches() };
+        all.tally.merge(tally);
         if position == 0 && all.tally.accepted == 0 && all.tally.rejected() > 0 {
             all.likely_format = chunk.likely_format().filter(|likely| *likely != source.format);
         }
@@ -44,7 +46,7 @@ pub fn decode(mut body: Received, source: &Source, signal: Option<Signal>) -> Re
         if let Some((reason, _, lines)) = all.tally.by_reason().find(|(reason, ..)| is_past_a_cap(*reason)) {
             return too_large(format!("line {} is {reason}", lines[0]));
         }
-        all.blocks.extend(batch.encode()?);
+        all.blocks.extend(Block::all_of(batches));
         all.small = is_small.then_some(chunk);
         if all.blocks.iter().map(Block::bytes).sum::<usize>() > MAX_BLOCK_BYTES {
             return too_large(format!(

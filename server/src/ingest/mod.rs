@@ -13,6 +13,7 @@ use axum::http::StatusCode;
 use axum::{Extension, Json};
 use headroom_formats::decoders::Signal;
 use headroom_formats::tally::{Reason, Tally};
+use headroom_pipeline::ingest;
 use headroom_store::access::Scope;
 use headroom_store::database::Store;
 use serde::Serialize;
@@ -109,7 +110,7 @@ impl Ingest {
             (0, _) if is_understood => {}
             (0, _) => return Err(nothing_read(&receipt, source, likely_format)),
             (_, Some(chunk)) => committer.commit(chunk).await?,
-            (_, None) => self.store.append_live(&api, &blocks).await?,
+            (_, None) => ingest::posted(&self.store, &api, &blocks).await?,
         }
         Ok(receipt)
     }

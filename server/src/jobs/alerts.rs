@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use headroom_pipeline::watch;
 use headroom_store::alerts::{Format, Parcel};
 use headroom_store::database::Store;
 use tokio::task::{self, JoinSet};
 use tokio::time::sleep;
 
+use super::activity::Activity;
 use crate::alerts::WebhookSender;
 
 const POLL: Duration = Duration::from_secs(1);
@@ -17,22 +19,23 @@ const REST_FACTOR: u32 = 20;
 /// Slack takes one message a second.
 const SLACK_PACE: Duration = Duration::from_secs(1);
 
-pub async fn watch_forever(store: Store) -> ! {
+pub async fn watch_forever(store: Store, activity: Activity) -> ! {
     loop {
         let started = Instant::now();
-        if let Err(error) = store.watch().await {
+        if let Err(error) = watch::all_apis(&store).await {
             tracing::warn!(%error, "could not look for alerts");
         }
-        sleep((started.elapsed() * REST_FACTOR).clamp(POLL, LONGEST_REST)).await;
+        activity.pause((started.elapsed() * REST_FACTOR).clamp(POLL, LONGEST_REST)).await;
     }
 }
 
 /// Each destination gets one message at a time, so a slow one holds up only itself.
-pub async fn deliver_forever(store: Store, webhook_sender: WebhookSender) -> ! {
+pub async fn deliver_forever(store: Store, activity: Activity, webhook_sender: WebhookSender) -> ! {
     let (mut sending, mut busy) = (JoinSet::new(), HashMap::<task::Id, String>::new());
     loop {
         match store.lease_parcel(&Vec::from_iter(busy.values().cloned())).await {
             Ok(Some(parcel)) => {
+                activity.note();
                 let destination = parcel.destination.clone();
                 busy.insert(sending.spawn(deliver(store.clone(), webhook_sender.clone(), parcel)).id(), destination);
                 continue;
@@ -42,7 +45,7 @@ pub async fn deliver_forever(store: Store, webhook_sender: WebhookSender) -> ! {
         }
         tokio::select! {
             Some(done) = sending.join_next_with_id() => drop(busy.remove(&done.map_or_else(|panic| panic.id(), |(id, ())| id))),
-            () = sleep(POLL) => {}
+            () = activity.pause(POLL) => {}
         }
     }
 }

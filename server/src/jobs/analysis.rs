@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use headroom_store::analysis::{Recent, Turn};
+use headroom_pipeline::analyse::{self, Recent, Turn};
 use headroom_store::database::Store;
 use tokio::sync::{Semaphore, SemaphorePermit};
-use tokio::time::{MissedTickBehavior, interval, sleep};
+use tokio::time::sleep;
 
-/// Marks may come from any replica or command, so the database is asked for them.
+use super::activity::Activity;
+
+/// Pending minutes may come from any replica or command, so the database is asked for them.
 const POLL: Duration = Duration::from_millis(200);
 const LONGEST_REST: Duration = Duration::from_secs(1);
 /// With two, one API's flood does not hold up the others. More would only add memory.
@@ -25,14 +27,12 @@ struct Kept<'room> {
     room: Option<SemaphorePermit<'room>>,
 }
 
-pub async fn analyse_forever(store: Store) -> ! {
+pub async fn analyse_forever(store: Store, activity: Activity) -> ! {
     let (turns, room) = (Semaphore::new(PASSES_AT_ONCE), Semaphore::new(MOST_REQUESTS_KEPT));
     let (mut busy, mut idle, mut working) = (HashSet::new(), HashMap::<String, Kept>::new(), FuturesUnordered::new());
-    let mut polls = interval(POLL);
-    polls.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    let pending = futures::stream::unfold(polls, |mut polls| async {
-        polls.tick().await;
-        Some((store.apis_with_pending_minutes().await, polls))
+    let pending = futures::stream::repeat(()).then(|()| async {
+        activity.pause(POLL).await;
+        store.apis_with_pending_minutes().await
     });
     let mut pending = std::pin::pin!(pending);
     loop {
@@ -45,6 +45,7 @@ pub async fn analyse_forever(store: Store) -> ! {
                 idle.retain(|_, kept| kept.since.elapsed() < KEPT_FOR);
                 let apis = apis.inspect_err(|error| tracing::warn!(%error, "analysis is paused")).unwrap_or_default();
                 for api in apis.into_iter().filter(|api| busy.insert(api.clone())) {
+                    activity.note();
                     let kept = idle.remove(&api).unwrap_or_else(Kept::nothing);
                     working.push(catch_up(&store, &turns, &room, api, kept));
                 }
@@ -64,7 +65,7 @@ async fn catch_up<'room>(
     let rest = loop {
         let _turn = turns.acquire().await;
         let started = Instant::now();
-        let pass = store.analyse(&api, Turn::Skip, &mut kept.recent).await;
+        let pass = analyse::pass(store, &api, Turn::Skip, &mut kept.recent).await;
         if pass.as_ref().is_ok_and(|pass| pass.events > 0) {
             kept = kept.renewed(room);
         }

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use headroom_model::batch::Batches;
 use headroom_model::time::{HOUR, Time};
+use headroom_pipeline::ingest;
 use headroom_simulate::scenarios::preset_traffic;
 use headroom_simulate::simulation::Simulation;
-use headroom_store::blocks::{Batch, Block};
+use headroom_store::blocks::Block;
 use headroom_store::database::Store;
 use headroom_store::now;
 use tokio::task::block_in_place;
@@ -30,8 +32,8 @@ impl DemoTraffic {
         let end = now();
         while self.reached < end {
             self.reached = end.min(self.reached + HOUR);
-            let blocks = block_in_place(|| self.simulate())?;
-            self.store.append_live(self.preset, &blocks).await?;
+            let blocks = block_in_place(|| self.simulate());
+            ingest::posted(&self.store, self.preset, &blocks).await?;
         }
         Ok(())
     }
@@ -45,9 +47,9 @@ impl DemoTraffic {
         }
     }
 
-    fn simulate(&mut self) -> Result<Vec<Block>> {
-        let mut batch = Batch::default();
+    fn simulate(&mut self) -> Vec<Block> {
+        let mut batch = Batches::default();
         self.simulation.run_until(self.reached, |answer| batch.add(&answer.event));
-        Ok(batch.encode()?)
+        Block::all_of(batch)
     }
 }

@@ -1,5 +1,6 @@
 //! Work that runs beside the HTTP server.
 
+mod activity;
 mod alerts;
 mod analysis;
 mod demo_traffic;
@@ -7,6 +8,7 @@ mod retention;
 mod rollups;
 mod what_ifs;
 
+pub use activity::Activity;
 pub use alerts::{deliver_forever, watch_forever};
 pub use analysis::analyse_forever;
 pub use demo_traffic::DemoTraffic;

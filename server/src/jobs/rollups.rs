@@ -2,9 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use headroom_pipeline::roll_up;
 use headroom_store::database::Store;
 use headroom_store::error::Result;
-use tokio::time::sleep;
+
+use super::activity::Activity;
 
 const POLL: Duration = Duration::from_secs(1);
 const LONGEST_REST: Duration = Duration::from_secs(120);
@@ -13,7 +15,7 @@ const REST_FACTOR: u32 = 50;
 /// More than live traffic changes during a rest. Pages would be slow to read so many by the minute.
 const BACKLOG_MINUTES: i64 = 120;
 
-pub async fn roll_up_forever(store: Store) -> ! {
+pub async fn roll_up_forever(store: Store, activity: Activity) -> ! {
     let mut rested_at = Instant::now();
     loop {
         let started = Instant::now();
@@ -22,7 +24,7 @@ pub async fn roll_up_forever(store: Store) -> ! {
             Ok(()) => rested_at = Instant::now() + (started.elapsed() * REST_FACTOR).min(LONGEST_REST),
             Err(error) => tracing::warn!(%error, "could not sum hours and days"),
         }
-        sleep(POLL.max(started.elapsed())).await;
+        activity.pause(POLL.max(started.elapsed())).await;
     }
 }
 
@@ -30,7 +32,7 @@ pub async fn roll_up_forever(store: Store) -> ! {
 async fn roll_up(store: &Store, more_than_minutes: i64) -> Result<()> {
     let mut outcome = Ok(());
     for api in store.apis_with_unsummed_minutes(more_than_minutes).await? {
-        outcome = outcome.and(store.roll_up(&api).await);
+        outcome = outcome.and(roll_up::pending_minutes(store, &api).await);
     }
     outcome
 }

@@ -3,6 +3,7 @@
 use headroom_model::time::{DAY, HOUR, Time};
 use headroom_model::traffic_profile::TrafficProfile;
 use headroom_service::links::Links;
+use headroom_service::planning::traffic_profile;
 use headroom_service::planning::{Inputs, ListedLaunch, forecast, plan, with_overlaps};
 use headroom_service::support::zone_label;
 use headroom_service::text::Locale;
@@ -33,7 +34,7 @@ pub async fn planner(ApiVisit { reader, filter, .. }: ApiVisit) -> Result<Conten
     let mut history = None;
     if let (Some(_), Ok(launch)) = (visit.parameter("history"), inputs.launch(policy)) {
         let habits = match &launch.tenant {
-            Some(tenant) => reader.habits(tenant).await?,
+            Some(tenant) => traffic_profile(&reader, tenant).await?,
             None => None,
         };
         history = Some(history_note(&launch, habits.as_ref()));

@@ -1,15 +1,16 @@
 //! One limit on the usage page: now, over the period, by weekday and hour, and where it is heading.
 
 use headroom_analysis::trend::Trend;
+use headroom_model::findings::Measures;
 use headroom_model::policy::{Algorithm, Policy};
 use headroom_model::subject::Per;
 use headroom_model::time::{MILLISECOND, SECOND};
 use headroom_service::links::Links;
-use headroom_service::portal::{AddressLimit, History, LimitOutlook};
+use headroom_service::portal::{AddressLimit, CurrentWindow, History, LimitOutlook};
 use headroom_service::text::Locale;
 use headroom_store::filter::Filter;
 use headroom_store::now;
-use headroom_store::read::{CurrentWindow, KeyUsage, Measures};
+use headroom_store::read::KeyUsage;
 use itertools::Itertools;
 use leptos::prelude::*;
 

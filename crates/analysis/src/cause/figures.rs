@@ -12,7 +12,7 @@ use headroom_model::time::{Micros, Period, SECOND};
 
 use super::callers::{Callers, end_users};
 use super::retries::{Attempt, Retries};
-use crate::summary::usage::Running;
+use crate::state::Running;
 use crate::verdict::{Candidate, Gate, Judgement};
 
 /// A journey that started more recently than this may simply not have reached its next step.
@@ -35,7 +35,7 @@ impl<'j, 'a> Census<'j, 'a> {
         let limit = self.judgement.limit_met(id, refused);
         let around = &self.judgement.around;
         let judged_starts = Period { from: around.minute.start(), to: around.period().to - TIME_TO_FIRST_STEP };
-        let earlier = (limit.is_carried() && window.from < around.period().from)
+        let earlier = (limit.needs_state() && window.from < around.period().from)
             .then(|| Running::before(self.judgement.counters.get(id, refused), limit).counter.count(limit, refused.ts));
 
         let attempts = Vec::from_iter(self.judgement.reaching(id, refused, window).map(|judged| Attempt {

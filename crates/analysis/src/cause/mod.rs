@@ -27,7 +27,7 @@ pub(crate) fn cause(limit: &Limit, subject: Subject, figures: &Figures, is_compl
     let is_workers_address = matches!(subject, Subject::Network(network) if proxies::is_shared_by_workers(network));
     Some(match named_scope {
         _ if limit.counts == Counts::AuthFailures => Cause::AuthLockout,
-        _ if figures.admitted == 0 && !(is_complete && limit.is_carried()) => return None,
+        _ if figures.admitted == 0 && !(is_complete && limit.needs_state()) => return None,
         _ if figures.earlier > figures.requests && figures.requests < ENOUGH_REQUESTS => Cause::Volume,
         Some(Per::Ip) if mostly(figures.auth_failures, figures.admitted) => Cause::BadKey,
         _ if mostly(figures.status_reads, figures.requests) => Cause::Polling,

@@ -1,6 +1,7 @@
 //! A minute's events, made into distinct, routed requests in order of time.
 
 pub mod flood;
+pub mod overlap;
 pub mod pairing;
 
 use bumpalo::Bump;

@@ -41,17 +41,21 @@ pub(crate) fn refusal_summaries(
     addresses: &HashMap<String, &AddressUse>,
 ) -> Vec<RefusalSummary> {
     let (mut blockages, mut measured) = (BTreeMap::new(), HashSet::default());
+    let shares = addresses.iter().flat_map(|(subject, address)| {
+        address.shares.iter().map(|share| ((subject.as_str(), share.tenant.as_str()), share.requests))
+    });
+    let shares = HashMap::from_iter(shares);
     for hit in hits {
         let Some(whose @ (tenant, subject, limit, scope, cause)) = whose(hit) else { continue };
         let blockage = blockages.entry(whose).or_insert_with(|| {
             let address = addresses.get(subject).filter(|_| scope == Per::Ip && measured.insert((tenant, subject)));
-            let share = address.and_then(|address| address.shares.iter().find(|share| share.tenant == tenant));
+            let share = address.and_then(|_| shares.get(&(subject, tenant)));
             RefusalSummary {
                 start: minute.start(),
                 last_hit: hit.ts,
                 hits: 0,
                 users: 0,
-                own_requests: share.map_or(0, |share| share.requests),
+                own_requests: share.copied().unwrap_or(0),
                 requests: address.map_or(0, |address| address.requests),
                 asn: address.and_then(|address| address.asn),
                 grain: Grain::Minute,

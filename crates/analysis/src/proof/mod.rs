@@ -17,8 +17,8 @@ use crate::around::Around;
 use crate::cause::Census;
 use crate::proof::blame::Senders;
 use crate::request_line::RequestLine;
+use crate::state::Running;
 use crate::summary::owners::Owners;
-use crate::summary::usage::Running;
 use crate::verdict::{Candidate, Gate, Judged, Judgement, Outage};
 
 const MAX_SPENDERS: usize = 6;
@@ -130,7 +130,7 @@ fn gate_proof<'a>(judgement: &Judgement<'a>, judged: &Judged<'a>, reading: Candi
             _ => other.request.ts <= request.ts,
         }
     };
-    let count = if limit.is_carried() {
+    let count = if limit.needs_state() {
         let (running, _) = running_counts(judgement, id, request, |other| std::ptr::from_ref(other) <= judged);
         running.counter.count(limit, request.ts)
     } else {
@@ -147,7 +147,7 @@ fn gate_proof<'a>(judgement: &Judgement<'a>, judged: &Judged<'a>, reading: Candi
     }
 }
 
-/// Runs a carried counter over the requests that reached it, for as long as they are `wanted`.
+/// Runs a counter with state over the requests that reached it, for as long as they are `wanted`.
 fn running_counts<'a>(
     judgement: &Judgement<'a>,
     id: LimitId,
@@ -171,7 +171,7 @@ fn window_proof<'a>(judgement: &Judgement<'a>, refused: &Request<'a>, reading: C
     let admitted = spending.filter(|judged| judged.gate(reading.limit, limit) == Gate::Passed);
 
     let window = reading.logged_window();
-    let counts = if limit.is_carried() {
+    let counts = if limit.needs_state() {
         let (_, counts) = running_counts(judgement, reading.limit, refused, |judged| judged.request.ts < window.to);
         window.slice(&counts, |&(ts, _)| ts).to_vec()
     } else {

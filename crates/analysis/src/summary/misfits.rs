@@ -23,7 +23,7 @@ fn met_no_full_limit<'a>(judgement: &Judgement<'a>, judged: &Judged<'a>) -> bool
         // Any other count may be short for a good reason, such as a window that began before the log.
         (Basis::Deduced, Some(refuser)) if judgement.is_complete && !judgement.clock.is_wary => {
             let counter = judgement.counters.get(refuser.limit, judged.request);
-            counter.is_some_and(|counter| !counter.is_carried && !counter.is_pooled())
+            counter.is_some_and(|counter| !counter.needs_state && !counter.is_pooled())
         }
         _ => false,
     }

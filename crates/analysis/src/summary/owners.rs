@@ -10,8 +10,6 @@ use itertools::Itertools;
 
 use crate::verdict::Judgement;
 
-const MOST_SHARES: usize = 200;
-
 /// The tenants of some requests: the one that each names, or else the one that a 2xx on its journey does.
 pub(crate) struct Owners<'a>(HashMap<&'a str, Option<&'a str>>);
 
@@ -42,7 +40,7 @@ impl<'a> Owners<'a> {
             .filter_map(|request| Some((self.tenant(request)?, request.weight())))
             .into_grouping_map()
             .sum();
-        let largest = counts.into_iter().k_smallest_by_key(MOST_SHARES, |&(tenant, count)| (Reverse(count), tenant));
+        let largest = counts.into_iter().sorted_unstable_by_key(|&(tenant, count)| (Reverse(count), tenant));
         largest.map(|(tenant, requests)| Share { tenant: tenant.into(), requests }).collect()
     }
 }

@@ -3,10 +3,10 @@
 //! A tenant is shown the whole address of a server, but only the network of an end user. So an address counts as
 //! a server's only on evidence. Holding the tenant's key is not evidence, because mobile apps hold keys too.
 
+use foldhash::HashMap;
 use headroom_model::policy::Policy;
 use headroom_model::request::Request;
 use headroom_model::route::Role;
-use itertools::Itertools;
 
 /// Words in the user agents of browsers and mobile apps. Some servers use `okhttp` too, but a log cannot tell which.
 const DEVICE_WORDS: [&str; 9] =
@@ -37,11 +37,10 @@ const SERVER_LIBRARIES: [&str; 18] = [
 /// More journeys than one end user has in a minute.
 const MANY_JOURNEYS: usize = 10;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Client {
     Device,
     ServerLibrary,
-    #[default]
     Unknown,
 }
 
@@ -57,54 +56,47 @@ impl Client {
     }
 }
 
-/// What one minute of an address's requests shows of the machines behind it.
-#[derive(Default)]
-pub(super) struct Machines<'a> {
-    pub has_devices: bool,
-    /// The tenants that had a 2xx through a server-side library.
-    library_users: Vec<&'a str>,
-    /// The tenant and journey of every other 2xx.
+/// Says whose server an address is. It keeps its buffers from one address to the next.
+pub(super) struct Servers<'a> {
+    /// Many journeys and no step point to a backend, but only in an API whose end users take steps.
+    has_steps: bool,
+    /// Many addresses have the same user agent, which is then read only once.
+    clients: HashMap<&'a str, Client>,
+    tenants: Vec<&'a str>,
+    /// The tenant and journey of each 2xx that came through no known library.
     journeys: Vec<(&'a str, &'a str)>,
-    /// Most addresses repeat one user agent, which is then read only once.
-    last_client: (&'a str, Client),
 }
 
-impl<'a> Machines<'a> {
-    pub fn record(&mut self, request: &Request<'a>) {
-        if self.has_devices {
-            return;
-        }
-        let client = self.client_of(request);
-        self.has_devices = client == Client::Device || request.role() == Some(Role::Step);
-
-        let Some(tenant) = request.tenant.filter(|_| request.is_success()) else { return };
-        match (client, request.journey) {
-            (Client::ServerLibrary, _) if self.library_users.last() == Some(&tenant) => {}
-            (Client::ServerLibrary, _) => self.library_users.push(tenant),
-            (_, Some(journey)) => self.journeys.push((tenant, journey)),
-            (_, None) => {}
-        }
-    }
-
-    fn client_of(&mut self, request: &Request<'a>) -> Client {
-        let user_agent = request.user_agent().unwrap_or_default();
-        if self.last_client.0 != user_agent {
-            self.last_client = (user_agent, Client::of(user_agent));
-        }
-        self.last_client.1
-    }
-
-    /// The tenants for which the address acted as a server, in order.
-    pub fn servers_of(&self, policy: &Policy) -> Vec<String> {
-        if self.has_devices {
-            return Vec::new();
-        }
-        // Many journeys and no step point to a backend, but only in an API whose end users take steps.
+impl<'a> Servers<'a> {
+    pub fn new(policy: &Policy) -> Self {
         let has_steps = policy.routes.iter().any(|route| route.role == Some(Role::Step));
-        let journeys_by_tenant = self.journeys.iter().unique().counts_by(|&(tenant, _)| tenant);
-        let backends = journeys_by_tenant.into_iter().filter(|&(_, journeys)| has_steps && journeys >= MANY_JOURNEYS);
+        Self { has_steps, clients: HashMap::default(), tenants: Vec::new(), journeys: Vec::new() }
+    }
 
-        let tenants = backends.map(|(tenant, _)| tenant).chain(self.library_users.iter().copied());
-        tenants.sorted_unstable().dedup().map(String::from).collect()
+    /// The tenants for which the address that made these requests acted as a server, in order.
+    pub fn tenants_served(&mut self, requests: impl Iterator<Item = &'a Request<'a>> + Clone) -> &[&'a str] {
+        self.tenants.clear();
+        self.journeys.clear();
+        if requests.clone().any(|request| request.role() == Some(Role::Step)) {
+            return &[];
+        }
+        for request in requests {
+            let user_agent = request.user_agent().unwrap_or_default();
+            let client = *self.clients.entry(user_agent).or_insert_with(|| Client::of(user_agent));
+            let tenant = request.tenant.filter(|_| request.is_success());
+            match client {
+                Client::Device => return &[],
+                Client::ServerLibrary if self.tenants.last() == tenant.as_ref() => {}
+                Client::ServerLibrary => self.tenants.extend(tenant),
+                Client::Unknown => self.journeys.extend(tenant.zip(request.journey).filter(|_| self.has_steps)),
+            }
+        }
+        self.journeys.sort_unstable();
+        self.journeys.dedup();
+        let by_tenant = self.journeys.chunk_by(|(a, _), (b, _)| a == b);
+        self.tenants.extend(by_tenant.filter(|journeys| journeys.len() >= MANY_JOURNEYS).map(|journeys| journeys[0].0));
+        self.tenants.sort_unstable();
+        self.tenants.dedup();
+        &self.tenants
     }
 }

@@ -3,14 +3,15 @@
 use std::net::IpAddr;
 
 use foldhash::HashMap;
-use headroom_limits::counter::{Counter, Spend, Stamp};
-use headroom_model::findings::{NEAR_LIMIT_PCT, Usage};
-use headroom_model::policy::{Limit, MANY_ADDRESSES};
+use headroom_limits::counter::{FixedWindow, Spend, Stamp};
+use headroom_model::findings::{Measures, NEAR_LIMIT_PCT, Usage, UsagePart};
+use headroom_model::policy::Limit;
 use headroom_model::route::LimitId;
 use headroom_model::subject::Per;
 use headroom_model::time::{Grain, MILLISECOND, Micros, Period, Time};
-use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
+use crate::state::Running;
 use crate::summary::owners::KeyOwners;
 use crate::verdict::{CounterLog, Gate, Judged, Judgement};
 
@@ -18,10 +19,12 @@ use crate::verdict::{CounterLog, Gate, Judged, Judgement};
 /// and each threshold belongs to the minute that crossed it, so minutes add up exactly.
 #[derive(Debug, Default)]
 pub(crate) struct Meter {
-    window_end: Time,
+    /// For a limit that needs no state.
+    window: FixedWindow,
+    /// The count when the latest request came.
     in_window: i64,
     blocked_until: Time,
-    /// Takes the place of the count in the window, for a carried limit.
+    /// For a limit that does.
     running: Option<Box<Running>>,
     pub requests: i64,
     pub refused: i64,
@@ -30,21 +33,11 @@ pub(crate) struct Meter {
     blocked: Micros,
 }
 
-/// A carried limit's count for one subject, by the times as logged.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Running {
-    pub counter: Counter,
-    blocked_until: Micros,
-    /// A count that slides is near its limit at most once in a window's length.
-    near_until: Micros,
-}
-
 impl Running {
     /// As it stood before the requests around the minute. A pool of unnamed subjects has no past of its own.
-    pub fn before(counter: Option<&CounterLog>, limit: &Limit) -> Self {
-        let standing = counter.filter(|counter| !counter.is_pooled()).and_then(|counter| counter.standing);
-        let fresh = || Self { counter: Counter::new(limit), blocked_until: 0, near_until: 0 };
-        standing.map_or_else(fresh, |standing| standing.usage.clone())
+    pub fn before(log: Option<&CounterLog>, limit: &Limit) -> Self {
+        let state = log.filter(|log| !log.is_pooled()).and_then(|log| log.before.as_ref());
+        state.map_or_else(|| Self::new(limit), |state| state.usage.clone())
     }
 
     /// Takes a request that reached the limit, and gives the count.
@@ -57,13 +50,6 @@ impl Running {
             self.counter.align(reset);
         }
         self.counter.count(limit, ts)
-    }
-
-    pub fn settle(&mut self, limit: &Limit, now: Time, steps: usize) -> usize {
-        for until in [&mut self.blocked_until, &mut self.near_until] {
-            *until *= Micros::from(*until > now.micros());
-        }
-        self.counter.settle(limit, now, steps).max(usize::from(self.near_until > 0))
     }
 
     fn becomes_near(&mut self, limit: &Limit, ts: Time) -> bool {
@@ -80,11 +66,11 @@ impl Meter {
     pub fn period(judgement: &Judgement) -> Period {
         let (around, minute) = (&judgement.around, judgement.around.minute.period());
         let start =
-            |limit: &Limit| if limit.is_carried() { around.period() } else { limit.window_at(minute.from) }.from;
+            |limit: &Limit| if limit.needs_state() { around.period() } else { limit.window_at(minute.from) }.from;
         Period { from: around.policy.limits.iter().map(start).min().unwrap_or(minute.from), ..minute }
     }
 
-    /// Where a carried counter stands at the end of the minute.
+    /// Where a counter with state stands at the end of the minute.
     pub fn running_at_end(judgement: &Judgement, counter: &CounterLog) -> Running {
         let (mut meter, end) = (Self::default(), judgement.around.minute.period().to);
         let all = counter.positions.iter().map(|&position| &judgement.all[position]);
@@ -106,14 +92,12 @@ impl Meter {
         if !gate.was_reached() {
             return;
         }
-        let is_near = if limit.is_carried() {
+        let is_near = if limit.needs_state() {
             self.count_carried(judgement, id, limit, judged)
         } else {
-            if ts >= self.window_end {
-                (self.window_end, self.in_window) = (limit.window_at(ts).to, 0);
-            }
-            let was_below = self.in_window < near(limit);
-            self.in_window += request.weight() * i64::from(judged.spends(limit));
+            let was_below = self.window.count(ts) < near(limit);
+            self.window.spend(limit, ts, if judged.spends(limit) { request.weight() } else { 0 });
+            self.in_window = self.window.count(ts);
             was_below && self.in_window >= near(limit)
         };
         let blocked = judged.reset(id).map_or(0, |reset| {
@@ -155,11 +139,11 @@ const fn near(limit: &Limit) -> i64 {
     limit.capacity * NEAR_LIMIT_PCT / 100 + 1
 }
 
-pub(crate) fn measure(judgement: &Judgement) -> Vec<Usage> {
+pub(crate) fn measure(judgement: &Judgement) -> Vec<UsagePart> {
     let (policy, minute) = (judgement.around.policy, judgement.around.minute);
     let key_owners = KeyOwners::of(judgement);
     // A caller has a row of meters, one for every limit, so limits that count by its key share a look-up.
-    let (mut rows, mut meters) = (HashMap::default(), Vec::<(Meter, Vec<IpAddr>)>::new());
+    let (mut rows, mut meters) = (HashMap::default(), Vec::<(Meter, SmallVec<[IpAddr; 1]>)>::new());
     for judged in judgement.during(Meter::period(judgement)) {
         let request = judged.request;
         if request.failed_authentication() {
@@ -184,27 +168,30 @@ pub(crate) fn measure(judgement: &Judgement) -> Vec<Usage> {
             }
             let (meter, addresses) = &mut meters[row + id];
             meter.record(judgement, id, judged);
-            let is_new = |ip: &IpAddr| addresses.len() < MANY_ADDRESSES && !addresses.contains(ip);
-            addresses.extend(request.ip.filter(is_new));
+            if request.ts >= minute.start() && addresses.last() != request.ip.as_ref() {
+                addresses.extend(request.ip);
+            }
         }
     }
-    let meters = rows.into_iter().flat_map(|((tenant, key), row)| {
-        meters[row..][..policy.limits.len()].iter().enumerate().map(move |(id, meter)| ((tenant, id, key), meter))
-    });
-    let mut meters = Vec::from_iter(meters.filter(|(_, (meter, _))| meter.requests > 0));
-    meters.sort_unstable_by_key(|(whose, _)| *whose);
-    Vec::from_iter(meters.into_iter().map(|((tenant, id, key), (meter, addresses))| Usage {
-        start: minute.start(),
-        requests: meter.requests,
-        refused: meter.refused,
-        peak: meter.peak,
-        windows_near: meter.windows_near,
-        blocked_ms: meter.blocked / MILLISECOND,
-        addresses: addresses.len() as i64,
-        grain: Grain::Minute,
-        api: policy.api.clone(),
-        tenant: tenant.map(String::from),
-        limit: policy.limits[id].name.clone(),
-        key: key.map(String::from),
-    }))
+    let mut entries = Vec::new();
+    for ((tenant, key), row) in rows {
+        for (limit, (meter, addresses)) in policy.limits.iter().zip(&mut meters[row..]) {
+            if meter.requests == 0 {
+                continue;
+            }
+            addresses.sort_unstable();
+            addresses.dedup();
+            let measures = Measures {
+                requests: meter.requests,
+                refused: meter.refused,
+                peak: meter.peak,
+                windows_near: meter.windows_near,
+                blocked_ms: meter.blocked / MILLISECOND,
+                addresses: addresses.len() as i64,
+            };
+            entries.push(Usage { tenant, key, limit: &limit.name, measures });
+        }
+    }
+    entries.sort_unstable_by_key(Usage::order);
+    UsagePart::pack(&policy.api, Grain::Minute, minute.start(), &entries)
 }

@@ -11,7 +11,7 @@ const MAX_OFFSET: Micros = 250 * MILLISECOND;
 /// The most that a request's logged time may stray from that common offset.
 const JITTER: Micros = 50 * MILLISECOND;
 const OFFSET_STEP: Micros = 20 * MILLISECOND;
-/// The errors that a carried counter's times are read with, until the log fits its limits.
+/// The errors that a counter with state's times are read with, until the log fits its limits.
 const BLURS: [Micros; 4] = [MILLISECOND, 5 * MILLISECOND, 20 * MILLISECOND, JITTER];
 /// A log that needs this much blur is not on the limiter's clock, so it may have an offset too.
 const OTHER_CLOCK: Micros = 20 * MILLISECOND;
@@ -41,7 +41,7 @@ impl Clock {
         if self.has_whole_seconds { 0 } else { JITTER }
     }
 
-    /// When a request logged at `ts` may have met a carried limit.
+    /// When a request logged at `ts` may have met a limit with state.
     pub fn stamp(self, limit: &Limit, ts: Time) -> Stamp {
         // An offset cancels out unless windows follow the clock. A long one is allowed for it at
         // every edge, because the refusals that would reveal it come much later.

@@ -13,7 +13,7 @@ use headroom_model::time::{Micros, Period, SECOND, Time};
 use super::clock::Clock;
 use super::identity::Authentication;
 use crate::around::Around;
-use crate::carry::Standing;
+use crate::state::{RuleId, SubjectState};
 
 /// A position in [`CounterLogs::counters`].
 pub(super) type CounterId = usize;
@@ -25,12 +25,14 @@ pub(crate) struct CounterLog<'a> {
     /// As it is for this subject.
     pub limit: &'a Limit,
     pub subject: Subject<'a>,
-    pub is_carried: bool,
-    /// Where a carried counter stood before these requests.
-    pub standing: Option<&'a Standing>,
+    pub needs_state: bool,
+    /// Where it stood before these requests, if it needs state and has any.
+    pub before: Option<SubjectState>,
+    /// Whether its subject made a request in the minute itself.
+    pub is_active: bool,
     /// When it was spent by requests that certainly passed it, in order.
     pub spent: Vec<Time>,
-    /// When a carried counter met 429s that may have spent it on their way to a later limit.
+    /// When a counter with state met 429s that may have spent it on their way to a later limit.
     pub contenders: Vec<Time>,
     /// Every request on its routes with its subject.
     pub positions: Vec<usize>,
@@ -50,7 +52,7 @@ pub(super) struct Refusal<'a> {
     pub gates: Vec<CounterId>,
 }
 
-/// The counters that a 429 met, and all that are carried.
+/// The counters that a 429 met, and those whose state the minute changes.
 #[derive(Debug)]
 pub(crate) struct CounterLogs<'a> {
     pub(super) around: Around<'a>,
@@ -59,6 +61,8 @@ pub(crate) struct CounterLogs<'a> {
     /// Whether any request is known only from a sample, which means that others like it are missing.
     pub(super) has_sample: bool,
     pub(super) authentication: Authentication<'a>,
+    /// By limit.
+    rules: Vec<RuleId>,
     /// For each subject, where its row starts in `ids`.
     rows: HashMap<Subject<'a>, usize>,
     /// A row has a place for every limit, so a request's limits that share a subject share a look-up.
@@ -68,7 +72,8 @@ pub(crate) struct CounterLogs<'a> {
 impl<'a> CounterLogs<'a> {
     pub(super) fn gather(around: Around<'a>, clock: Clock) -> Self {
         let (counters, refusals, authentication, rows, ids) = Default::default();
-        let mut this = Self { around, counters, refusals, has_sample: false, authentication, rows, ids };
+        let rules = around.policy.limits.iter().map(RuleId::of).collect();
+        let mut this = Self { around, counters, refusals, has_sample: false, authentication, rules, rows, ids };
         for (position, request) in around.requests().enumerate() {
             this.has_sample |= request.origin.coverage == Coverage::Sampled && !request.limits().is_empty();
             if request.is_rate_limited() {
@@ -82,7 +87,15 @@ impl<'a> CounterLogs<'a> {
         if this.refusals.iter().any(|refusal| refusal.request.origin.identity == Identity::Authenticated) {
             this.authentication = Authentication::of(around);
         }
-        if !this.refusals.is_empty() || around.policy.carries() {
+        if around.policy.needs_state() {
+            for request in around.current {
+                for &id in request.limits().iter().filter(|&&id| around.policy.limits[id].needs_state()) {
+                    let counter = this.open(id, request);
+                    this.counters[counter].is_active = true;
+                }
+            }
+        }
+        if !this.refusals.is_empty() || around.policy.needs_state() {
             for (position, request) in around.requests().enumerate() {
                 this.record(position, request);
             }
@@ -105,17 +118,19 @@ impl<'a> CounterLogs<'a> {
 
     fn open(&mut self, id: LimitId, request: &Request<'a>) -> CounterId {
         let limit = &self.around.policy.limits[id];
-        let (subject, is_carried) = (limit.subject(request), limit.is_carried());
+        let (subject, needs_state) = (limit.subject(request), limit.needs_state());
         let row = *self.rows.entry(subject).or_insert(self.ids.len());
         self.ids.resize(self.ids.len().max(row + self.around.policy.limits.len()), None);
         *self.ids[row + id].get_or_insert_with(|| {
-            let ledger = is_carried.then(|| self.around.carry.ledger(limit)).flatten();
+            let stored =
+                || self.around.state.subject(self.rules[id], limit, subject.digest(), self.around.period().from);
             self.counters.push(CounterLog {
                 id,
                 limit: if subject == Subject::Unknown { limit.strictest() } else { limit.applied_to(request) },
                 subject,
-                is_carried,
-                standing: ledger.and_then(|ledger| ledger.standing(subject)),
+                needs_state,
+                before: needs_state.then(stored).flatten(),
+                is_active: false,
                 spent: Vec::new(),
                 contenders: Vec::new(),
                 positions: Vec::new(),
@@ -132,8 +147,7 @@ impl<'a> CounterLogs<'a> {
             if looked_up.replace((limit.per, limit.ipv6_prefix)) != Some((limit.per, limit.ipv6_prefix)) {
                 row = self.rows.get(&limit.subject(request)).copied();
             }
-            let known = row.and_then(|row| self.ids[row + id]);
-            let Some(counter) = known.or_else(|| limit.is_carried().then(|| self.open(id, request))) else { continue };
+            let Some(counter) = row.and_then(|row| self.ids[row + id]) else { continue };
             let counter = &mut self.counters[counter];
             counter.positions.push(position);
             if limit.is_passed_and_spent_by(request) {
@@ -156,14 +170,14 @@ impl<'a> CounterLogs<'a> {
             let authenticated = self.authentication.ran_for(request).filter(|_| reported.is_none());
             let awaited = gates.iter().copied().rfind(|&gate| counters[gate].is_awaited(request.ts, wait, clock));
             gates.retain(|&gate| {
-                let CounterLog { id, limit, is_carried, .. } = counters[gate];
+                let CounterLog { id, limit, needs_state, .. } = counters[gate];
                 if authenticated == Some(false) && !limit.before_auth {
                     return false;
                 }
                 let was_passed = match (reported, awaited) {
                     (Some(refuser), _) => id < refuser,
                     _ if authenticated == Some(true) && limit.before_auth => true,
-                    _ if is_carried => false,
+                    _ if needs_state => false,
                     (None, Some(later)) if id < counters[later].id && limit.window < counters[later].limit.window => {
                         let waits_longer = wait.is_some_and(|wait| wait > limit.window);
                         counts_down[later] |= waits_longer;
@@ -184,7 +198,7 @@ impl<'a> CounterLogs<'a> {
         for Refusal { request, gates, .. } in &self.refusals {
             for &gate in gates.iter().rev().skip(1) {
                 let counter = &mut self.counters[gate];
-                if counter.is_carried && counter.limit.counts == Counts::Attempts {
+                if counter.needs_state && counter.limit.counts == Counts::Attempts {
                     counter.contenders.push(request.ts);
                 }
             }
@@ -204,7 +218,7 @@ impl CounterLog<'_> {
 
     /// A counter of the requests that had passed it before these.
     pub fn allowed_before(&self) -> Counter {
-        self.standing.map_or_else(|| Counter::new(self.limit), |standing| standing.allowed.clone())
+        self.before.as_ref().map_or_else(|| Counter::new(self.limit), |state| state.allowed.clone())
     }
 
     /// Whether this counter was about full at `ts`, and a wait from then counts down to its reset.
@@ -212,7 +226,7 @@ impl CounterLog<'_> {
         let window = self.limit.window_at(ts);
         let so_far = Period { to: window.to.min(ts + clock.tolerance() + 1), ..window };
         let error = wait.map(|wait| ts + wait - window.to);
-        !self.is_carried
+        !self.needs_state
             && error.is_some_and(|error| error.abs() <= SECOND + clock.tolerance())
             && count(&self.spent, so_far) >= self.limit.nearly_full()
     }

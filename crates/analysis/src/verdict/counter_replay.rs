@@ -1,31 +1,14 @@
-//! Follows a carried counter through the log: passes are certain, and 429s count as their verdicts say.
+//! Follows a counter with state through the log: passes are certain, and 429s count as their verdicts say.
 
-use headroom_limits::counter::{Counter, Level, Spend, Stamp};
-use headroom_model::policy::{Algorithm, Counts, Limit};
-use headroom_model::time::{Micros, Minute, Period, Time};
-use serde::{Deserialize, Serialize};
+use headroom_limits::counter::{Level, Spend, Stamp};
+use headroom_model::policy::{Algorithm, Counts};
+use headroom_model::time::{Minute, Period, Time};
 
 use super::Gate;
 use super::clock::Clock;
 use super::counter_logs::{CounterLog, count};
 use super::replay::Fullness;
-use crate::carry::BlindSpots;
-
-/// Overruns this many windows apart, or fewer, are one spell.
-const SPELL_WINDOWS: i64 = 3;
-
-/// What the log proves of one counter.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Evidence {
-    pub counter: Counter,
-    /// The same count from logged requests alone, kept while `counter` also holds what was inferred from 429s.
-    /// Without it, each 429 that is laid on the limit would be the grounds for the next.
-    logged_only: Option<Box<Counter>>,
-    /// The first and last time, in the latest spell of them, that it let a request pass although it was full.
-    pub overruns: Option<(Micros, Micros)>,
-    /// The latest known blind spot that the counter allows for.
-    blind_spot: Micros,
-}
+use crate::state::{BlindSpots, Evidence};
 
 #[derive(Debug, Clone)]
 pub(super) struct CounterReplay<'a> {
@@ -42,38 +25,10 @@ pub(super) struct CounterReplay<'a> {
     pub misfits: usize,
 }
 
-impl Evidence {
-    pub fn settle(&mut self, limit: &Limit, now: Time, steps: usize) -> usize {
-        self.overruns.take_if(|(_, last)| *last + SPELL_WINDOWS * limit.window < now.micros());
-        if self.blind_spot + 3 * limit.memory() < now.micros() {
-            self.blind_spot = 0;
-        }
-        let entries = self.counter.settle(limit, now, steps);
-        let logged_entries = self.logged_only.as_mut().map_or(0, |logged| logged.settle(limit, now, steps));
-        self.logged_only.take_if(|logged| entries == 0 || **logged == self.counter);
-        entries.max(logged_entries) + usize::from(self.overruns.is_some())
-    }
-
-    /// Counts a request that is in the log.
-    fn spend(&mut self, limit: &Limit, at: Stamp, spend: Spend) {
-        self.counter.spend(limit, at, spend);
-        if let Some(logged) = &mut self.logged_only {
-            logged.spend(limit, at, spend);
-        }
-    }
-
-    /// The counter, to be told something that no logged request shows.
-    fn infer(&mut self) -> &mut Counter {
-        self.logged_only.get_or_insert_with(|| Box::new(self.counter.clone()));
-        &mut self.counter
-    }
-}
-
 impl<'a> CounterReplay<'a> {
     pub fn new(counter: &'a CounterLog<'a>, clock: Clock, minute: Minute, blind_spots: BlindSpots) -> Self {
-        let fresh =
-            || Evidence { counter: Counter::new(counter.limit), logged_only: None, overruns: None, blind_spot: 0 };
-        let mut evidence = counter.standing.map_or_else(fresh, |standing| standing.evidence.clone());
+        let mut evidence =
+            counter.before.as_ref().map_or_else(|| Evidence::new(counter.limit), |state| state.evidence.clone());
         if let Some(until) = blind_spots.known.filter(|&until| until > evidence.blind_spot) {
             evidence.infer().allow_for_unseen(counter.limit, clock.stamp(counter.limit, Time::from_micros(until)));
             evidence.blind_spot = until;
@@ -87,9 +42,7 @@ impl<'a> CounterReplay<'a> {
         while let Some(&ts) = spent.get(self.followed).filter(|&&ts| ts < end) {
             let overtaken = count(&self.counted_refusals, self.just_before(ts));
             if self.level(ts).least - overtaken >= limit.capacity && !self.counter.is_pooled() {
-                let spell =
-                    self.evidence.overruns.filter(|(_, last)| ts.micros() - last <= SPELL_WINDOWS * limit.window);
-                self.evidence.overruns = Some((spell.map_or(ts.micros(), |(first, _)| first), ts.micros()));
+                self.evidence.note_overrun(limit, ts);
                 self.misfits += usize::from(ts.minute() == self.minute);
             }
             let stamp = self.stamp(ts);
@@ -105,7 +58,7 @@ impl<'a> CounterReplay<'a> {
         // A 429 that passed an `attempts` limit holds a place, so passes that fill it exclude that in any order.
         let maybe_later = if limit.counts == Counts::Attempts { &self.counted_refusals } else { spent };
         let is_guesswork = limit.algorithm == Algorithm::FixedFromFirst && (self.counter.is_pooled() || !is_complete);
-        let is_overrun = self.evidence.overruns.is_some_and(|(_, last)| ts.micros() - last <= limit.memory());
+        let is_overrun = self.evidence.overrun.is_some_and(|overrun| ts.micros() - overrun.last <= limit.memory());
         if self.admits_later(ts) {
             Fullness::AMPLE
         } else if is_guesswork {
@@ -145,7 +98,7 @@ impl<'a> CounterReplay<'a> {
     /// Whether the requests in the log come to less than half of what the limit takes.
     pub fn is_under_half(&self, ts: Time) -> bool {
         let CounterLog { limit, spent, .. } = self.counter;
-        let logged = self.evidence.logged_only.as_deref().unwrap_or(&self.evidence.counter);
+        let logged = self.evidence.logged();
         let level = logged.level(limit, self.stamp(ts)).most + self.pending(ts);
         // A few lost events misplace a window that opens with a request, and refill a bucket for good.
         // Their latest passes still show whether they were being pressed.

@@ -1,14 +1,14 @@
-//! The carried counters of one replay.
+//! The counters with state of one replay.
 
 use foldhash::HashMap;
 use headroom_model::time::Time;
 
 use super::clock::Clock;
 use super::counter_logs::{CounterId, CounterLogs, Refusal};
-use super::counter_replay::{CounterReplay, Evidence};
+use super::counter_replay::CounterReplay;
 use super::replay::Fullness;
 use super::{Gate, Verdict};
-use crate::carry::BlindSpots;
+use crate::state::{BlindSpots, Evidence};
 
 pub(super) struct CounterReplays<'a> {
     counters: &'a CounterLogs<'a>,
@@ -24,8 +24,8 @@ pub(super) struct CounterReplays<'a> {
 impl<'a> CounterReplays<'a> {
     pub fn new(counters: &'a CounterLogs<'a>, clock: Clock, is_complete: bool) -> Self {
         let around = &counters.around;
-        let limits = if around.policy.carries() { &around.policy.limits[..] } else { &[] };
-        let blind_spots = limits.iter().map(|limit| BlindSpots::of(around, limit, clock.is_wary)).collect();
+        let limits = if around.policy.needs_state() { &around.policy.limits[..] } else { &[] };
+        let blind_spots = limits.iter().map(|limit| around.blind_spots(limit, clock.is_wary)).collect();
         Self { counters, clock, is_complete, blind_spots, met: HashMap::default(), at_minutes_end: HashMap::default() }
     }
 
@@ -40,7 +40,7 @@ impl<'a> CounterReplays<'a> {
     /// Brings the counters that these 429s met up to their instant.
     pub fn prepare(&mut self, instant: &[Refusal]) {
         for Refusal { request, gates, .. } in instant.iter().filter(|_| !self.blind_spots.is_empty()) {
-            for &gate in gates.iter().filter(|&&gate| self.counters.counters[gate].is_carried) {
+            for &gate in gates.iter().filter(|&&gate| self.counters.counters[gate].needs_state) {
                 let open = || open(self.counters, self.clock, &self.blind_spots, gate);
                 self.met.entry(gate).or_insert_with(open).follow_passes(request.ts + 1);
             }
@@ -94,9 +94,9 @@ impl<'a> CounterReplays<'a> {
         overruns
     }
 
-    /// Where every carried counter stood at the end of the minute.
+    /// Where every counter with state stood at the end of the minute.
     pub fn into_evidence(mut self) -> Vec<(CounterId, Evidence)> {
-        let carried = self.counters.iter().enumerate().filter(|(_, counter)| counter.is_carried);
+        let carried = self.counters.iter().enumerate().filter(|(_, counter)| counter.needs_state);
         Vec::from_iter(carried.map(|(gate, _)| {
             let never_refused = || {
                 let mut counter_replay = open(self.counters, self.clock, &self.blind_spots, gate);

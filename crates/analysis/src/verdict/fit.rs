@@ -17,12 +17,13 @@ pub(super) fn best<'a>(counters: &'a CounterLogs<'a>, clock: Clock) -> Replay<'a
     }
     let run = |clock| Replay::run(counters, clock, is_complete);
     let as_logged = run(if is_complete { clock } else { clock.blurriest() });
-    if as_logged.misfits == 0 || counters.counters.iter().all(|counter| counter.spent.is_empty() && !counter.is_carried)
+    if as_logged.misfits == 0
+        || counters.counters.iter().all(|counter| counter.spent.is_empty() && !counter.needs_state)
     {
         return as_logged;
     }
     let blurred = least_blurred(counters, as_logged);
-    if blurred.misfits == 0 || counters.counters.iter().all(|counter| counter.is_carried) {
+    if blurred.misfits == 0 || counters.counters.iter().all(|counter| counter.needs_state) {
         return blurred;
     }
     let misfits = blurred.clock.alternatives().map(|clock| (clock, run(clock).misfits));
@@ -34,9 +35,9 @@ pub(super) fn best<'a>(counters: &'a CounterLogs<'a>, clock: Clock) -> Replay<'a
     }
 }
 
-/// Trusts the times of carried counters, and then their empty start, no less than the log demands.
+/// Trusts the times of counters with state, and then their empty start, no less than the log demands.
 fn least_blurred<'a>(counters: &'a CounterLogs<'a>, as_logged: Replay<'a>) -> Replay<'a> {
-    if !as_logged.is_complete || !counters.around.policy.carries() {
+    if !as_logged.is_complete || !counters.around.policy.needs_state() {
         return as_logged;
     }
     let wary = as_logged.clock.wary();
@@ -73,7 +74,7 @@ fn cost(replay: &Replay) -> usize {
 
 /// A complete feed also shows nothing but 429s while its only callers wait out a long window.
 fn all_locked_out<'a>(counters: &'a CounterLogs<'a>, clock: Clock) -> Option<Replay<'a>> {
-    let has_history = counters.counters.iter().any(|counter| counter.standing.is_some());
+    let has_history = counters.counters.iter().any(|counter| counter.before.is_some());
     let replay = (has_history && !counters.around.is_declared_partial()).then(|| Replay::run(counters, clock, true))?;
     let verdicts = counters.refusals.iter().zip(&replay.verdicts);
     let mut current = verdicts.filter(|(refusal, _)| refusal.request.ts.minute() == counters.around.minute);

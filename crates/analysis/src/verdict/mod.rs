@@ -10,7 +10,7 @@ mod counter_logs;
 mod counter_replay;
 mod counter_replays;
 mod fit;
-mod history;
+pub(crate) mod history;
 mod identity;
 mod outage;
 mod replay;
@@ -23,12 +23,11 @@ use headroom_model::time::{Micros, Period, Time};
 use serde::Serialize;
 
 use crate::around::Around;
+use crate::state::Evidence;
 use clock::Clock;
 use counter_logs::CounterId;
 
 pub(crate) use counter_logs::{CounterLog, CounterLogs, count};
-pub(crate) use counter_replay::Evidence;
-pub(crate) use history::FeedHistory;
 pub use outage::Outage;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -218,7 +217,7 @@ impl<'a> Judgement<'a> {
         self.is_declared_partial || (!self.is_complete && has_429s())
     }
 
-    /// Each carried counter, and where it stood at the end of the minute.
+    /// Each counter with state, and where it stood at the end of the minute.
     pub fn evidence(&self) -> impl Iterator<Item = (&CounterLog<'a>, &Evidence)> {
         self.evidence.iter().map(|(counter, evidence)| (&self.counters.counters[*counter], evidence))
     }

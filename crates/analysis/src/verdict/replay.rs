@@ -248,7 +248,7 @@ impl<'a> Replay<'a> {
 
     fn fill(&self, gate: CounterId, ts: Time) -> Fullness {
         let counter = &self.evidence.counters[gate];
-        if counter.is_carried {
+        if counter.needs_state {
             return self.counter_replays.fill(gate, ts);
         }
         let window = self.logged_window(gate, ts);
@@ -280,7 +280,7 @@ impl<'a> Replay<'a> {
     fn is_overfull(&self, gate: CounterId, ts: Time) -> bool {
         let counter = &self.evidence.counters[gate];
         !counter.is_pooled()
-            && !counter.is_carried
+            && !counter.needs_state
             && count(&counter.spent, self.logged_window(gate, ts)) > counter.limit.max
     }
 

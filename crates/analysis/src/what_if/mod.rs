@@ -20,24 +20,13 @@ use headroom_model::findings::JOURNEY_REACH_MINUTES;
 use headroom_model::policy::{Limit, Policy, Versions};
 use headroom_model::request::Request;
 use headroom_model::subject::Subject;
-use headroom_model::time::{MINUTE, Micros, Minute, Period, SECOND, Time};
-use headroom_model::what_if::Report;
+use headroom_model::time::{MINUTE, Micros, Minute, Period, SECOND};
+use headroom_model::what_if::{Report, StoredHit};
 
 use crate::link::JourneyIndex;
 use nudges::Nudges;
 use report::{Fate, ReportBuilder};
 use timing::Timing;
-
-/// What the analysis found of one 429.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct StoredHit {
-    pub ts: Time,
-    pub fingerprint: i64,
-    pub limit: Option<String>,
-    /// Charged or affected.
-    pub tenant: Option<String>,
-    pub cause: Option<Cause>,
-}
 
 #[derive(Debug)]
 pub struct WhatIf {

@@ -5,9 +5,6 @@ use std::collections::BTreeMap;
 
 use headroom_model::what_if::{LimitShift, Move, Report, Shift, TenantShift};
 
-/// Anyone can claim to be a tenant, so their number needs a bound.
-const MOST_TENANTS: usize = 10_000;
-
 /// What became of a request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Fate<'a> {
@@ -28,9 +25,7 @@ impl ReportBuilder {
     pub fn add(&mut self, tenant: Option<&str>, before: Fate, after: Fate, requests: i64) {
         let owned = |name: Option<&str>| name.map(String::from);
         count(&mut self.report.total, before, after, requests);
-        let tenant = owned(tenant);
-        let has_room = self.tenants.len() < MOST_TENANTS || self.tenants.contains_key(&tenant);
-        count(self.tenants.entry(tenant.filter(|_| has_room)).or_default(), before, after, requests);
+        count(self.tenants.entry(owned(tenant)).or_default(), before, after, requests);
         if let Fate::Refused(limit) = if before == Fate::Allowed { after } else { before } {
             count(self.limits.entry(owned(limit)).or_default(), before, after, requests);
         }

@@ -5,7 +5,7 @@ use headroom_model::request::Request;
 use headroom_model::time::{Micros, Minute, Time};
 
 use crate::around::Around;
-use crate::carry::Carry;
+use crate::state::State;
 use crate::verdict::Judgement;
 
 /// Finding the offset costs several replays, so a log that no offset explains is tried ever less often.
@@ -29,7 +29,8 @@ impl Timing {
         if self.fits || self.waited < self.wait {
             return;
         }
-        let alone = Around { policy, minute, previous: &[], current, next: &[], reports: current, carry: Carry::NONE };
+        let alone =
+            Around { policy, minute, previous: &[], current, next: &[], reports: current, state: State::default() };
         let offset = Judgement::of(alone).clock.offset;
         self.wait = if offset == self.offset { (2 * self.wait).clamp(1, LONGEST_WAIT) } else { 0 };
         (self.offset, self.waited) = (offset, 0);

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use headroom_analysis::around::Around;
-use headroom_analysis::carry::Carry;
 use headroom_analysis::dedupe::Traffic;
 use headroom_analysis::draft::{Draft, Findings};
+use headroom_analysis::fold::{Fold, Step};
 use headroom_limits::limiter::{Limiter, Refused};
 use headroom_model::event::Event;
 use headroom_model::findings::Hit;
 use headroom_model::policy::Policy;
-use headroom_model::time::{MILLISECOND, Minute, Time};
+use headroom_model::time::{MILLISECOND, Time};
 use itertools::Itertools;
 
 /// A time of day on 1 January 2027, such as `12:04:59.5`.
@@ -76,14 +77,14 @@ impl Log {
         let arena = Default::default();
         let traffic =
             BTreeMap::from_iter(by_minute.into_iter().map(|(minute, all)| (minute, Traffic::new(policy, all, &arena))));
-        let mut carries = BTreeMap::<Minute, Carry>::new();
+        let (mut fold, shared_policy) = (Fold::default(), Arc::new(policy.clone()));
         Vec::from_iter(traffic.keys().map(|&minute| {
             let [previous, current, next] =
                 minute.with_neighbours().map(|read| traffic.get(&read).map_or(&[][..], Traffic::requests));
-            let carry = carries.range(..=Carry::source_for(minute)).next_back().map_or(Carry::NONE, |(_, last)| last);
-            let draft =
-                Draft::new(Around { policy, minute, previous, current, next, reports: current, carry }).unwrap();
-            carries.insert(minute, draft.carry.clone());
+            let state = fold.state_for(minute);
+            let draft = Draft::new(Around { policy, minute, previous, current, next, reports: current, state });
+            let step = Step { minute, policy: shared_policy.clone(), events: 0, needs_checkpoint: false };
+            fold.push(step, draft.changes.clone());
             draft.finish(&BTreeMap::new())
         }))
     }

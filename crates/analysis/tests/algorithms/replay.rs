@@ -94,12 +94,14 @@ fn exact_times_give_no_wrong_limit_or_reset_and_the_true_usage() {
         if hits.iter().any(|(hit, _)| hit.limit.is_none()) {
             continue;
         }
-        let usage = found.iter().flat_map(|found| &found.usage).collect_vec();
+        let usage = found.iter().flat_map(|found| found.usage()).collect_vec();
         for (id, limit) in policy.limits.iter().enumerate().filter(|(_, limit)| limit.per != Per::Ip) {
             let ends = log.0.iter().map(|line| line.refused.map_or(usize::MAX, |refused| refused.limit));
             let truth = [ends.clone().filter(|&end| end >= id).count(), ends.filter(|&end| end == id).count()];
             let rows = usage.iter().filter(|usage| usage.limit == limit.name);
-            let sums = rows.fold([0, 0], |[requests, refused], row| [requests + row.requests, refused + row.refused]);
+            let sums = rows.fold([0, 0], |[requests, refused], row| {
+                [requests + row.measures.requests, refused + row.measures.refused]
+            });
             assert_eq!(sums, truth.map(|count| count as i64), "seed {seed}, limit {}", limit.name);
         }
     }
@@ -115,8 +117,15 @@ fn a_days_window_is_counted_across_its_quiet_hours() {
         let found = log.findings(&policy);
         assert_eq!(log.verdicts(&policy), ["b counted ×1"], "{algorithm}");
         assert_eq!(found[20].linked.hits[0].reset_at, Some(at(reset) + DAY), "{algorithm}");
-        assert_eq!(found.iter().map(|found| found.usage[0].peak).collect_vec(), (1..=20).chain([20]).collect_vec());
-        assert_eq!(found.iter().map(|found| found.usage[0].windows_near).sum::<i64>(), 1, "{algorithm}");
+        assert_eq!(
+            found.iter().map(|found| found.usage().next().unwrap().measures.peak).collect_vec(),
+            (1..=20).chain([20]).collect_vec()
+        );
+        assert_eq!(
+            found.iter().map(|found| found.usage().next().unwrap().measures.windows_near).sum::<i64>(),
+            1,
+            "{algorithm}"
+        );
     }
 }
 
@@ -143,5 +152,5 @@ fn a_busy_sliding_log_keeps_every_tenants_count() {
     let tenants = (0..100).map(|n| &*format!("t{n}").leak()).collect_vec();
     let calls = run(at("12:00:00"), 300, 2_000).cartesian_product(tenants);
     let found = Log::of(&policy, calls.map(|(call, tenant)| Event { tenant: Some(tenant), ..call })).findings(&policy);
-    assert_eq!(found.last().unwrap().usage.iter().map(|usage| usage.peak).collect_vec(), [300; 100]);
+    assert_eq!(found.last().unwrap().usage().map(|usage| usage.measures.peak).collect_vec(), [300; 100]);
 }

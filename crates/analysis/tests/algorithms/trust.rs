@@ -28,7 +28,14 @@ fn a_sample_shows_no_room_and_its_usage_is_a_lower_bound() {
     assert_eq!(sample(Identity::Claimed).verdicts(&policy), ["- ambiguous ×10"]);
     assert_eq!(sample(Identity::Authenticated).verdicts(&policy), ["a deduced ×2", "b deduced ×8"]);
     let found = sample(Identity::Claimed).findings(&policy).remove(0);
-    assert_eq!((found.volume.partial_minutes, found.usage[0].requests, found.usage[0].refused), (1, 12, 0));
+    assert_eq!(
+        (
+            found.volume.partial_minutes,
+            found.usage().next().unwrap().measures.requests,
+            found.usage().next().unwrap().measures.refused
+        ),
+        (1, 12, 0)
+    );
 }
 
 #[test]
@@ -38,7 +45,7 @@ fn a_tenant_on_a_429_clears_the_limits_before_authentication_only_if_it_is_authe
     assert_eq!(refusals(Identity::Claimed).verdicts(&policy), ["- ambiguous ×50"]);
     // Nothing here shows that the source names every caller on this route, so a missing name proves nothing.
     assert_eq!(refusals(Identity::Authenticated).verdicts(&policy), ["- ambiguous ×10", "b deduced ×40"]);
-    assert_eq!(refusals(Identity::Authenticated).findings(&policy)[0].usage[0].refused, 40);
+    assert_eq!(refusals(Identity::Authenticated).findings(&policy)[0].usage().next().unwrap().measures.refused, 40);
 }
 
 #[test]

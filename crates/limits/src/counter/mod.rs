@@ -4,6 +4,7 @@
 //! the two agree and it is a limiter. Told what a log shows, it says what the log proves.
 
 mod fixed_from_first;
+mod fixed_window;
 mod request_log;
 mod token_bucket;
 
@@ -12,6 +13,7 @@ use headroom_model::time::{Micros, SECOND, Time};
 use serde::{Deserialize, Serialize};
 
 use fixed_from_first::FixedFromFirst;
+pub use fixed_window::FixedWindow;
 use request_log::RequestLog;
 use token_bucket::TokenBucket;
 
@@ -142,11 +144,10 @@ impl Counter {
         }
     }
 
-    /// Forgets what cannot matter from `now` on, and gives how many entries are left. A sliding log
-    /// of more than `steps` requests keeps their times only to so many parts of its window.
-    pub fn settle(&mut self, limit: &Limit, now: Time, steps: usize) -> usize {
+    /// Forgets what cannot matter from `now` on, and gives how many entries are left.
+    pub fn settle(&mut self, limit: &Limit, now: Time) -> usize {
         match self {
-            Self::RequestLog(log) => log.settle(limit, now.micros(), steps),
+            Self::RequestLog(log) => log.settle(limit, now.micros()),
             Self::FixedFromFirst(windows) => windows.settle(now.micros()),
             Self::TokenBucket(bucket) => bucket.settle(now.micros()),
         }

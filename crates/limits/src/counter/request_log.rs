@@ -50,14 +50,11 @@ impl RequestLog {
         self.total.possible += requests.most;
     }
 
-    pub fn settle(&mut self, limit: &Limit, now: Micros, steps: usize) -> usize {
+    pub fn settle(&mut self, limit: &Limit, now: Micros) -> usize {
         self.forget(limit, now);
         let base = self.runs.front().map_or(self.total, |first| first.before);
         let rebased = |sum: Sum| Sum { certain: sum.certain - base.certain, possible: sum.possible - base.possible };
-        let step = if self.runs.len() > steps { limit.window / steps as Micros } else { 1 };
-        for run in std::mem::take(&mut self.runs) {
-            self.push(Run { before: rebased(run.before), ..run }, step);
-        }
+        self.runs.iter_mut().for_each(|run| run.before = rebased(run.before));
         self.total = rebased(self.total);
         self.runs.len()
     }

@@ -1,8 +1,9 @@
-//! The traffic of one address.
+//! One minute of an address that met a hit, or that a page shows by the minute.
 
 use ipnet::IpNet;
 use serde::Serialize;
 
+use crate::findings::address_totals::{AddressEntry, Visitor};
 use crate::time::{Grain, Time};
 
 /// The traffic of one address, or of one IPv6 prefix where the policy groups them.
@@ -30,7 +31,7 @@ pub struct AddressUse {
     pub tenants: Vec<String>,
     /// Those of them for which it acted as a server and not as end users' devices.
     pub servers_of: Vec<String>,
-    /// Whose its requests were, if any was refused.
+    /// Whose its requests were, if any was refused. The largest share is first.
     pub shares: Vec<Share>,
 }
 
@@ -41,4 +42,25 @@ pub struct AddressUse {
 pub struct Share {
     pub tenant: String,
     pub requests: i64,
+}
+
+impl AddressUse {
+    /// Without its shares.
+    pub fn new(api: &str, grain: Grain, start: Time, entry: &AddressEntry<impl AsRef<str>>) -> Self {
+        let name = |visitor: &Visitor<_>| AsRef::<str>::as_ref(&visitor.tenant).to_owned();
+        Self {
+            start,
+            requests: entry.requests,
+            peak: entry.peak,
+            refused: entry.refused,
+            users: entry.users,
+            asn: entry.asn.map(i64::from),
+            grain,
+            api: api.into(),
+            network: entry.network,
+            tenants: entry.visitors.iter().map(name).collect(),
+            servers_of: entry.visitors.iter().filter(|visitor| visitor.is_server).map(name).collect(),
+            shares: Vec::new(),
+        }
+    }
 }

@@ -5,7 +5,7 @@ use crate::subject::Per;
 use crate::time::{Grain, Time};
 
 /// How much traffic there was.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "volume"))]
 pub struct Volume {
     pub api: String,

@@ -1,6 +1,7 @@
 //! What the analysis finds. Each type is a row of the table that its `sqlx` attribute names.
 
 mod address;
+mod address_totals;
 mod counts;
 mod drift;
 mod episode;
@@ -13,6 +14,7 @@ mod pattern;
 mod usage;
 
 pub use address::{AddressUse, Share};
+pub use address_totals::{AddressEntry, AddressPart, Visitor};
 pub use counts::{HitCount, Tally, Volume};
 pub use drift::{DRIFT_PAUSE, Drift};
 pub use episode::{EPISODE_GAP, Episode};
@@ -22,4 +24,4 @@ pub use harm::{InterruptedJourneys, RefusalSummary};
 pub use hit::{Difference, Hit, HitRef, JOURNEY_REACH_MINUTES, JourneyOutcome};
 pub use misfit::{Misfit, PoorFit};
 pub use pattern::Pattern;
-pub use usage::{NEAR_LIMIT_PCT, Usage};
+pub use usage::{Measures, NEAR_LIMIT_PCT, Usage, UsagePart};

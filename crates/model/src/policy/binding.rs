@@ -6,8 +6,8 @@ use crate::policy::Policy;
 use crate::policy::limit::{Algorithm, Counts, Limit};
 use crate::subject::Per;
 
-/// The most addresses that a usage row tells apart. So many are never the constraint.
-pub const MANY_ADDRESSES: usize = 32;
+/// So many addresses are never what holds a tenant back.
+const MANY_ADDRESSES: usize = 32;
 
 /// Another limit on the same routes, which lets less through in one window than this one would.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

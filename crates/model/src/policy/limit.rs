@@ -106,7 +106,7 @@ impl Limit {
     }
 
     /// Whether its counters depend on requests from before the previous minute.
-    pub fn is_carried(&self) -> bool {
+    pub fn needs_state(&self) -> bool {
         self.algorithm != Algorithm::Fixed || self.window > MINUTE
     }
 

@@ -17,14 +17,15 @@ use std::collections::BTreeMap;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
+use crate::batch::Batch;
 use crate::event::Event;
-use crate::request::{Events, Request};
+use crate::request::Request;
 use crate::route::{LimitId, Route};
 use crate::subject::Per;
 use routes::Router;
 
 pub use advice::OwnAdvice;
-pub use binding::{Binding, MANY_ADDRESSES};
+pub use binding::Binding;
 pub use edit::Setting;
 pub use file::PolicyError;
 pub use flow::{Ceiling, Flow, Step};
@@ -99,8 +100,8 @@ impl Policy {
     }
 
     /// Whether any of its limits needs state from earlier minutes.
-    pub fn carries(&self) -> bool {
-        self.limits.iter().any(Limit::is_carried)
+    pub fn needs_state(&self) -> bool {
+        self.limits.iter().any(Limit::needs_state)
     }
 
     /// The limit that address pages measure against: the first one that counts by IP.
@@ -120,12 +121,12 @@ impl Policy {
 
     /// Finds the event's route, and the journey that its path names.
     pub fn route<'a>(&'a self, event: &'a Event<'a>) -> Request<'a> {
-        self.route_row(event, 0)
+        Request::new(event, 0, |event| self.find_route(event))
     }
 
-    #[inline]
-    pub fn route_row<'a>(&'a self, events: &'a impl Events, row: u32) -> Request<'a> {
-        Request::new(events, row, |event| self.find_route(event))
+    /// The same for each event of a batch.
+    pub fn route_all<'a>(&'a self, batch: &'a Batch) -> impl ExactSizeIterator<Item = Request<'a>> {
+        (0..batch.len()).map(|row| Request::new(batch, row, |event| self.find_route(event)))
     }
 
     /// The event's route, and the journey in its path.

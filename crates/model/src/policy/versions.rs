@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use crate::policy::Policy;
-use crate::policy::limit::Limit;
 use crate::time::{MINUTE, Minute};
 
 /// An API's policies by the minute they took effect. The first covers all earlier time too.
@@ -32,12 +31,6 @@ impl Versions {
     pub fn key_reach_minutes(&self) -> i64 {
         let kept = self.all().filter_map(|policy| Some(policy.idempotency.as_ref()?.kept));
         kept.max().map_or(0, |kept| kept / MINUTE + 1)
-    }
-
-    /// For how many minutes a request counts under the carried limit that remembers longest in any version.
-    pub fn carry_reach_minutes(&self) -> i64 {
-        let carried = self.all().flat_map(|policy| &policy.limits).filter(|limit| limit.is_carried());
-        carried.map(Limit::memory).max().map_or(0, |memory| memory / MINUTE + 1)
     }
 
     /// The minutes at which a later version took effect, in order.

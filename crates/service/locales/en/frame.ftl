@@ -47,6 +47,10 @@ freshness-failing = { $minutes ->
         [one] One minute
        *[other] { $minutes } minutes
     } of data could not be analysed; the server's log says why
+freshness-lost = { $events ->
+        [one] One stored event is damaged and left out
+       *[other] { $events } stored events are damaged and left out
+    }; “headroom doctor” says which
 partial-feed = Some of this period shows only refusals, or a sample. Usage there is a lower bound, and many verdicts stay ambiguous.
 
 period = Period

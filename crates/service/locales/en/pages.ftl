@@ -184,7 +184,7 @@ reply-shown = Shown
 ## Address
 
 address-range = Address range
-address-unseen = This address was not refused, shared or among the busiest in any minute { $when }.
+address-unseen = This address made no request { $when }.
 address-answer = { $tenants ->
         [0] No known tenant
         [one] One tenant
@@ -205,7 +205,7 @@ address-answer-users = { $users ->
        *[other] { $refused } requests
     }.
 address-minutes = Users and tenants by minute
-address-minutes-note = The latest 60 minutes in which it was refused, shared or among the busiest.
+address-minutes-note = The latest 60 minutes in which it made a request.
 
 ## Timelines
 

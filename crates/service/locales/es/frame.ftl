@@ -39,6 +39,7 @@ freshness-none = Aún no hay eventos
 freshness-future = Último evento con fecha { $time }, en el futuro
 freshness-behind = { $minutes } minutos de datos pendientes de análisis
 freshness-failing = No se pudieron analizar { $minutes } minutos de datos; el motivo está en el registro del servidor
+freshness-lost = Eventos almacenados que están dañados y no se cuentan: { $events }; “headroom doctor” indica cuáles
 partial-feed = Parte de este período solo tiene rechazos o una muestra. En ese tramo, el uso real puede ser mayor y muchos veredictos quedan ambiguos.
 
 period = Período

@@ -171,7 +171,7 @@ write-reply = Redactar
 reply-shown = A la vista
 
 address-range = Rango de direcciones
-address-unseen = Esta dirección no fue rechazada ni compartida, ni estuvo entre las más activas, en ningún minuto { $when }.
+address-unseen = Esta dirección no hizo ninguna solicitud { $when }.
 address-answer = { $tenants ->
         [0] Ningún cliente conocido llamó
         [one] Un cliente llamó
@@ -197,7 +197,7 @@ address-answer-users = { $users ->
        *[other] un límite por IP rechazó { $refused } solicitudes
     }.
 address-minutes = Usuarios y clientes por minuto
-address-minutes-note = Los últimos 60 minutos en que fue rechazada o compartida, o estuvo entre las más activas.
+address-minutes-note = Los últimos 60 minutos en que hizo alguna solicitud.
 
 journey-finished = Este recorrido terminó sin interrupciones: { $requests } solicitudes en { $length }.
 journey-unfinished = Ningún 429 interrumpió este recorrido, y el registro no muestra que haya terminado: { $requests ->

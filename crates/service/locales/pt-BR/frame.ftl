@@ -39,6 +39,7 @@ freshness-none = Nenhum evento ainda
 freshness-future = Último evento datado de { $time }, no futuro
 freshness-behind = { $minutes } minutos de dados aguardam análise
 freshness-failing = Não foi possível analisar { $minutes } minutos de dados; o motivo está no log do servidor
+freshness-lost = Eventos armazenados que estão danificados e ficam de fora: { $events }; “headroom doctor” diz quais
 partial-feed = Parte deste período tem só recusas ou uma amostra. Nesse trecho, o uso real pode ser maior, e muitos vereditos ficam ambíguos.
 
 period = Período

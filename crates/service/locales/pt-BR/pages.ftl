@@ -171,7 +171,7 @@ write-reply = Redigir
 reply-shown = Exibida
 
 address-range = Faixa de endereços
-address-unseen = Este endereço não foi recusado nem compartilhado, nem esteve entre os mais ativos, em nenhum minuto { $when }.
+address-unseen = Este endereço não fez nenhuma requisição { $when }.
 address-answer = { $tenants ->
         [0] Nenhum cliente conhecido fez
         [1] Um cliente fez
@@ -197,7 +197,7 @@ address-answer-users = { $users ->
        *[other] um limite por IP recusou { $refused } requisições
     }.
 address-minutes = Usuários e clientes por minuto
-address-minutes-note = Os últimos 60 minutos em que ele foi recusado ou compartilhado, ou esteve entre os mais ativos.
+address-minutes-note = Os últimos 60 minutos em que ele fez alguma requisição.
 
 journey-finished = Esta jornada foi concluída sem interrupção: { $requests } requisições em { $length }.
 journey-unfinished = Nenhum 429 interrompeu esta jornada, e o log não mostra a conclusão dela: { $requests ->

@@ -6,6 +6,7 @@ mod inputs;
 mod launches;
 mod overlaps;
 mod plans;
+mod traffic_profile;
 
 pub use actual::{Actual, ActualLimit};
 pub use brief::{Brief, QuietHour};
@@ -15,3 +16,5 @@ pub use plans::{Planned, forecast, plan};
 
 pub use inputs::MIX;
 pub use overlaps::with_overlaps;
+
+pub use traffic_profile::traffic_profile;

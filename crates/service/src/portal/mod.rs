@@ -2,6 +2,7 @@
 //! Everything here reads through a [`TenantReader`](headroom_store::read::TenantReader).
 
 mod binding;
+mod current;
 mod fixes;
 mod history;
 mod hit;
@@ -9,6 +10,7 @@ mod outlook;
 mod refusal;
 mod split;
 
+pub use current::CurrentWindow;
 pub use fixes::Fixes;
 pub use history::History;
 pub use hit::OwnHitCase;

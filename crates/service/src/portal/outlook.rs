@@ -8,11 +8,12 @@ use headroom_model::time::{HOUR, MINUTE, Period, SECOND, Time};
 use headroom_store::error::Result;
 use headroom_store::filter::Filter;
 use headroom_store::now;
-use headroom_store::read::{Buckets, CurrentWindow, Extent, HitTotal, KeyUsage, LimitUsage, TenantReader, UsageBucket};
+use headroom_store::read::{Buckets, Extent, HitTotal, KeyUsage, LimitUsage, TenantReader, UsageBucket};
 use itertools::{Itertools, chain};
 use serde::Serialize;
 
 use super::{History, HitSplit, binding};
+use crate::portal::current::CurrentWindow;
 use crate::text::Locale;
 
 /// After this long without any event, a count of zero says more about the feed than about the tenant.
@@ -132,7 +133,7 @@ impl Outlook {
         let seen =
             extent.period().map_or(past, |data| Period { from: data.from.max(past.from), to: data.to.min(past.to) });
         let is_fed = extent.last_event.is_some_and(|last| now() - last < SILENCE);
-        let current = if is_fed { reader.current_windows().await? } else { BTreeMap::new() };
+        let current = if is_fed { super::current::current_windows(reader).await? } else { BTreeMap::new() };
 
         let limits = Vec::from_iter(usage.into_iter().map(|usage| {
             let name = usage.limit.clone();

@@ -1,6 +1,7 @@
 use headroom_analysis::proof::blame::Recipient;
 use headroom_model::findings::{Episode, HitRef};
 use headroom_model::subject::Per;
+use headroom_pipeline::replay;
 use headroom_store::error::{Error, Result};
 use headroom_store::filter::{Filter, required};
 use headroom_store::read::{EpisodeShare, Outcomes, StaffReader};
@@ -64,7 +65,7 @@ impl EpisodeCase {
             episode.limit_in(policy).ok_or_else(|| Error::NotFound("the policy no longer has this limit".into()))?;
         let share = self.share(tenant);
         let (from, to, zone) = (locale.second(episode.first_hit), locale.second(episode.last_hit), locale.zone.name());
-        let (example, proof) = tokio::try_join!(reader.hit(self.example), reader.proof(self.example))?;
+        let (example, proof) = tokio::try_join!(reader.hit(self.example), replay::proof(reader, self.example))?;
         let outcomes = share.map(|share| share.outcomes).filter(|outcomes| outcomes.interrupted > 0);
         let refusals = Refusals {
             opening: match share {

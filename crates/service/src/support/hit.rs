@@ -5,6 +5,7 @@ use headroom_model::findings::{Hit, HitRef, Pattern};
 use headroom_model::route::Role;
 use headroom_model::subject::Per;
 use headroom_model::time::{MINUTE, Period};
+use headroom_pipeline::replay;
 use headroom_store::error::Result;
 use headroom_store::read::StaffReader;
 use serde::Serialize;
@@ -36,7 +37,7 @@ impl HitCase {
         let hit = reader.hit(reference).await?;
         let policy = reader.policy_at(hit.ts);
         let (proof, pattern) = match hit.kind {
-            Kind::RateLimited => (reader.proof(reference).await?, None),
+            Kind::RateLimited => (replay::proof(reader, reference).await?, None),
             _ => (None, Some(reader.pattern(&hit).await?)),
         };
         let advice = match (pattern, &hit.limit, proof.as_ref().and_then(|proof| proof.window.as_ref())) {

@@ -9,6 +9,7 @@ mod policy;
 mod reply;
 mod search;
 mod tenant;
+pub mod timelines;
 mod zones;
 
 pub use advice::Advice;

@@ -77,7 +77,7 @@ impl Search {
         }
         if let Some(word) = typed.as_ref().filter(|_| found.iter().all(|(_, search)| search.matches.is_empty())) {
             for (reader, search) in &mut found {
-                search.matches = reader.look_up_unrefused(word).await?;
+                search.matches = super::timelines::look_up_unrefused(reader, word).await?;
             }
         }
 

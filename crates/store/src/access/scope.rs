@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use sqlx::PgPool;
 
 use super::{CredentialKind, Grant, Role, Secret};
-use crate::database::Store;
+use crate::database::{Pooled, Store, Transaction};
 use crate::error::{Error, Result};
 
 /// What the caller has proved it may do. Only authentication can make one.
@@ -142,5 +142,15 @@ impl Store {
             token: if row.kind == CredentialKind::Token { Some(row.id) } else { row.parent_token },
         };
         Ok(Some(Scope { grant, kind: row.kind, credential: row.id, actor, sources_revision: row.sources_revision }))
+    }
+}
+
+impl Admin {
+    pub async fn begin(&self) -> Result<Transaction> {
+        Ok(self.pool.begin().await?)
+    }
+
+    pub async fn connection(&self) -> Result<Pooled> {
+        Ok(self.pool.acquire().await?)
     }
 }

@@ -7,11 +7,11 @@ use crate::now;
 use crate::read::StaffReader;
 
 /// Whether this is drift from a limit that the policy no longer has in that form.
-pub(super) async fn is_corrected(reader: &StaffReader, trouble: &Trouble) -> Result<bool> {
+pub async fn is_corrected(reader: &StaffReader, trouble: &Trouble) -> Result<bool> {
     let (Evidence::Drift { max, .. }, Some(limit)) = (&trouble.evidence, &trouble.limit) else { return Ok(false) };
     let stored = sqlx::query!(
         r#"SELECT max(since) AS last_seen,
-                  EXISTS (SELECT FROM marks WHERE api = $1 AND minute BETWEEN $4 AND $5) AS "is_pending!"
+                  EXISTS (SELECT FROM pending_minutes WHERE api = $1 AND stage < 'sum' AND minute BETWEEN $4 AND $5) AS "is_pending!"
            FROM drift WHERE api = $1 AND limit_name = $2 AND max = $3 AND since >= $4"#,
         reader.api(),
         limit,

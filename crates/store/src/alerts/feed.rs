@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use headroom_model::time::{MINUTE, Micros, Minute, Period, Time};
-use sqlx::PgPool;
+use sqlx::PgConnection;
 
 use crate::error::Result;
 use crate::now;
@@ -15,7 +15,7 @@ const LOOK_BACK: Micros = 60 * MINUTE;
 /// After this long without a post, the feed is taken to have nothing to say.
 const PATIENCE: Micros = 2 * MINUTE;
 
-pub(super) struct Feed {
+pub struct Feed {
     pub watched: Period,
     /// The time up to which it has told what happened. A feed that lags neither ends an alert
     /// early, nor loses the journeys whose ends it has yet to bring.
@@ -30,7 +30,7 @@ pub(crate) fn live_among(minutes: impl Iterator<Item = Minute>) -> Vec<Minute> {
 }
 
 impl Feed {
-    pub async fn of(pool: &PgPool, api: &str) -> Result<Self> {
+    pub async fn of(db: &mut PgConnection, api: &str) -> Result<Self> {
         let now = now();
         let watched = Period { from: now - LOOK_BACK, to: now + MINUTE }.rounded_out(MINUTE);
         let minutes = sqlx::query!(
@@ -41,7 +41,7 @@ impl Feed {
             api,
             watched.from,
         );
-        let minutes = minutes.fetch_all(pool).await?;
+        let minutes = minutes.fetch_all(db).await?;
         let analysed = minutes.iter().filter_map(|row| row.last_event).max().unwrap_or(watched.from);
         let posted = minutes.iter().map(|row| row.first_posted).max();
         let clock = posted.map_or(now, |posted| now.min(analysed + (now - posted - PATIENCE).max(0)));

@@ -1,15 +1,13 @@
-//! Alerts: their rules, the watch that raises them, and the outbox that takes them to destinations.
+//! Alerts: their rules, what each rule finds, and the outbox that takes them to destinations.
 
-mod corrections;
+pub mod corrections;
 mod destinations;
-mod feed;
-mod outbox;
-mod rows;
-mod rules;
-mod sightings;
-mod watch;
+pub mod feed;
+pub mod outbox;
+pub mod rows;
+pub mod rules;
+pub mod sightings;
 
 pub use destinations::{Destination, Format, NewDestination};
-pub(crate) use feed::live_among;
 pub use outbox::{Delivery, Failure, Notice, Parcel};
 pub use rules::RuleSetting;

@@ -180,7 +180,7 @@ impl Admin {
 }
 
 /// Only those that were sent an alert's opening are sent its end.
-pub(super) async fn enqueue(tx: &mut PgConnection, notice: Notice, alert: &Alert) -> Result<()> {
+pub async fn enqueue(tx: &mut PgConnection, notice: Notice, alert: &Alert) -> Result<()> {
     sqlx::query!(
         "INSERT INTO deliveries (destination, notice, alert, snapshot)
          SELECT name, $1, $2, $3::text::jsonb FROM destinations
@@ -196,7 +196,7 @@ pub(super) async fn enqueue(tx: &mut PgConnection, notice: Notice, alert: &Alert
     Ok(())
 }
 
-pub(super) async fn forget_old(db: impl PgExecutor<'_>) -> Result<()> {
+pub async fn forget_old(db: impl PgExecutor<'_>) -> Result<()> {
     sqlx::query!(
         "DELETE FROM deliveries WHERE created_at < now() - interval '30 days' AND next_attempt IS NULL
            AND NOT EXISTS (SELECT FROM alerts WHERE id = alert AND ended_at IS NULL)"

@@ -15,7 +15,7 @@ impl StaffReader {
     }
 }
 
-pub(super) async fn open_or_during(
+pub async fn open_or_during(
     db: impl PgExecutor<'_>,
     api: &str,
     period: Period,
@@ -43,7 +43,7 @@ pub(super) async fn open_or_during(
     }))
 }
 
-pub(super) async fn insert(tx: &mut PgConnection, api: &str, trouble: Trouble) -> Result<Alert> {
+pub async fn insert(tx: &mut PgConnection, api: &str, trouble: Trouble) -> Result<Alert> {
     let row = sqlx::query!(
         "INSERT INTO alerts (api, rule, limit_name, subject, since, last_seen, until, evidence)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8::text::jsonb) RETURNING id, opened_at",
@@ -60,7 +60,7 @@ pub(super) async fn insert(tx: &mut PgConnection, api: &str, trouble: Trouble) -
     Ok(Alert { id: row.id, api: api.into(), trouble, opened_at: row.opened_at, ended_at: None })
 }
 
-pub(super) async fn update(tx: &mut PgConnection, Alert { id, trouble, ended_at, .. }: &Alert) -> Result<()> {
+pub async fn update(tx: &mut PgConnection, Alert { id, trouble, ended_at, .. }: &Alert) -> Result<()> {
     sqlx::query!(
         "UPDATE alerts SET since = $2, last_seen = $3, until = $4, evidence = $5::text::jsonb, ended_at = $6 WHERE id = $1",
         id,
@@ -73,4 +73,13 @@ pub(super) async fn update(tx: &mut PgConnection, Alert { id, trouble, ended_at,
     .execute(tx)
     .await?;
     Ok(())
+}
+
+/// One replica at a time looks at an API. This is false if another is doing so.
+pub async fn try_take_turn(tx: &mut PgConnection, api: &str) -> Result<bool> {
+    let turn = sqlx::query_scalar!(
+        r#"SELECT pg_try_advisory_xact_lock(hashtextextended('alerts of ' || $1, 0)) AS "taken!""#,
+        api
+    );
+    Ok(turn.fetch_one(tx).await?)
 }

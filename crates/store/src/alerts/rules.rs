@@ -40,7 +40,7 @@ impl Admin {
     }
 }
 
-pub(super) async fn all(db: impl PgExecutor<'_>) -> Result<Vec<RuleSetting>> {
+pub async fn all(db: impl PgExecutor<'_>) -> Result<Vec<RuleSetting>> {
     let changed = sqlx::query_as!(RuleSetting, "SELECT rule, is_on, threshold FROM alert_rules").fetch_all(db).await?;
     Ok(Vec::from_iter(Rule::VARIANTS.iter().map(|&rule| {
         let changed = changed.iter().find(|setting| setting.rule == rule);

@@ -1,8 +1,10 @@
 //! What each rule finds in the derived rows of the last while.
 
 use headroom_model::alerts::{Evidence, Rule, Trouble};
+use headroom_model::findings::Usage;
 use headroom_model::subject::Per;
 use headroom_model::time::{DAY, HOUR, MINUTE, Micros, Period};
+use itertools::Itertools;
 
 use super::feed::Feed;
 use crate::error::Result;
@@ -12,7 +14,7 @@ use crate::read::StaffReader;
 const TIME_TO_RECOVER: Micros = 2 * MINUTE;
 const MOST_TENANTS_NAMED: i32 = 20;
 
-pub(super) async fn of(reader: &StaffReader, feed: &Feed, rule: Rule, threshold: i64) -> Result<Vec<Trouble>> {
+pub async fn of(reader: &StaffReader, feed: &Feed, rule: Rule, threshold: i64) -> Result<Vec<Trouble>> {
     let mut found = match rule {
         Rule::SilentSource => return silent_sources(reader, threshold).await,
         _ if feed.is_idle() => Vec::new(),
@@ -28,26 +30,26 @@ pub(super) async fn of(reader: &StaffReader, feed: &Feed, rule: Rule, threshold:
 async fn peaks(reader: &StaffReader, period: Period, pct: i64) -> Result<Vec<Trouble>> {
     let policies = [period.from].into_iter().chain(reader.policy_changes(period)).map(|time| reader.policy_at(time));
     let limits = policies.flat_map(|policy| &policy.limits).filter(|limit| limit.per != Per::Ip);
-    let (names, floors): (Vec<_>, Vec<_>) =
-        limits.map(|limit| (limit.name.clone(), limit.strictest().capacity * pct / 100)).unzip();
-    let rows = sqlx::query!(
-        "SELECT start, tenant, limit_name, key, peak FROM usage
-         WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3
-           AND EXISTS (SELECT FROM unnest($4::text[], $5::bigint[]) AS near (name, floor) WHERE name = limit_name AND peak > floor)
-         ORDER BY key",
+    let floors = limits.map(|limit| (&*limit.name, limit.strictest().capacity * pct / 100)).into_grouping_map().min();
+    let parts = sqlx::query_scalar!(
+        r#"SELECT usage_parts AS "part!" FROM usage_parts
+           WHERE api = $1 AND grain = 'minute' AND start >= $2 AND start < $3 AND highest_peak > $4"#,
         reader.api(),
         period.from,
         period.to,
-        &names,
-        &floors,
+        floors.values().min().copied(),
     );
-    Ok(Vec::from_iter(rows.fetch_all(reader.pool()).await?.into_iter().filter_map(|row| {
-        let limit = reader.policy_at(row.start).limit(&row.limit_name)?;
-        let max = limit.for_caller(row.tenant.as_deref(), row.key.as_deref()).capacity;
-        let subject = row.tenant.or_else(|| row.key.clone());
-        let evidence = Evidence::NearLimit { peak: row.peak, max, key: row.key };
+    let parts = parts.fetch_all(reader.pool()).await?;
+    let entries = parts.iter().flat_map(|part| part.entries().map(|usage| (part.start, usage)));
+    let is_near = |usage: &Usage| floors.get(usage.limit).is_some_and(|&floor| usage.measures.peak > floor);
+    let near = entries.filter(|(_, usage)| is_near(usage)).sorted_by_key(|(_, usage)| (usage.key.is_none(), usage.key));
+    Ok(Vec::from_iter(near.filter_map(|(start, usage)| {
+        let limit = reader.policy_at(start).limit(usage.limit)?;
+        let max = limit.for_caller(usage.tenant, usage.key).capacity;
+        let evidence = Evidence::NearLimit { peak: usage.measures.peak, max, key: usage.key.map(String::from) };
+        let trouble = Trouble::new(evidence, Some(usage.limit.into()), Some(usage.owner().into()), [start; 2]);
         // An hour's or a day's budget stays spent while its tenant rests.
-        Some(Trouble::new(evidence, Some(row.limit_name), subject, [row.start; 2]).lasting_at_least(limit.window))
+        Some(trouble.lasting_at_least(limit.window))
     })))
 }
 
@@ -63,7 +65,7 @@ async fn costly_episodes(reader: &StaffReader, feed: &Feed) -> Result<Vec<Troubl
            WHERE api = $1 AND episodes.last_hit >= $2
              -- Until a minute is relinked, its journeys that have since finished still read as lost.
              AND refused.first_hit <= $3::timestamptz - (
-                 SELECT coalesce(now() - min(not_before), '0') FROM marks WHERE api = $1 AND is_relink AND failures = 0
+                 SELECT coalesce(now() - min(not_before), '0') FROM pending_minutes WHERE api = $1 AND stage = 'link' AND failures = 0
              )
              AND refused.last_hit BETWEEN episodes.first_hit AND episodes.last_hit
            GROUP BY 1, 2, 3, 4, 5, 6, 7"#,

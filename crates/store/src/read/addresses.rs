@@ -1,41 +1,23 @@
-//! The busiest addresses, and who is behind them.
+//! One address's traffic over time, and who is behind it.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 
-use headroom_model::findings::AddressUse;
+use headroom_model::findings::{AddressPart, AddressUse};
 use headroom_model::time::{MINUTE, Period, Time};
 use ipnet::IpNet;
+use itertools::Itertools;
+use rayon::prelude::*;
 use serde::Serialize;
 
+use super::buckets::Span;
 use super::{Buckets, StaffReader};
+use crate::compute;
 use crate::error::Result;
 use crate::filter::Network;
 
-const MAX_MINUTES: i64 = 60;
-
-/// An address's traffic in the minutes when it was among the busiest.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
-pub struct AddressTotal {
-    #[schema(value_type = String)]
-    pub network: IpNet,
-    pub requests: i64,
-    /// The highest count in one window of the policy's first IP limit.
-    pub peak: i64,
-    pub refused: i64,
-    /// The most end users in one minute.
-    pub users: i64,
-    pub asn: Option<i64>,
-}
-
-/// Figures for all the addresses of a period, however few of them a list shows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct AddressCount {
-    pub addresses: i64,
-    /// Those of them that an IP limit refused.
-    pub refused: i64,
-    /// The most end users at one address in one minute.
-    pub users: i64,
-}
+const MAX_MINUTES: usize = 60;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct AddressTraffic {
@@ -49,80 +31,104 @@ pub struct AddressTraffic {
 }
 
 impl StaffReader {
-    /// The most refused first, then the busiest.
-    pub async fn addresses(&self, period: Period, within: Option<Network>, most: i64) -> Result<Vec<AddressTotal>> {
-        let rows = sqlx::query_as!(
-            AddressTotal,
-            r#"SELECT network AS "network!", sum(requests)::bigint AS "requests!", max(peak) AS "peak!",
-                      sum(refused)::bigint AS "refused!", max(users) AS "users!", max(asn) AS asn
-               FROM addresses_in($1, $2) WHERE $3::inet IS NULL OR network <<= $3
-               GROUP BY 1 ORDER BY 4 DESC, 2 DESC, 1 LIMIT $4"#,
-            self.api(),
-            self.spans(period) as _,
-            within.map(|network| self.as_counted(network, period)),
-            most,
-        );
-        Ok(rows.fetch_all(&self.pool).await?)
-    }
-
-    pub async fn address_count(&self, period: Period, within: Option<Network>) -> Result<AddressCount> {
-        let count = sqlx::query_as!(
-            AddressCount,
-            r#"SELECT count(DISTINCT network) AS "addresses!", coalesce(max(users), 0) AS "users!",
-                      count(DISTINCT network) FILTER (WHERE refused > 0) AS "refused!"
-               FROM addresses_in($1, $2) WHERE $3::inet IS NULL OR network <<= $3"#,
-            self.api(),
-            self.spans(period) as _,
-            within.map(|network| self.as_counted(network, period)),
-        );
-        Ok(count.fetch_one(&self.pool).await?)
-    }
-
-    pub async fn address_traffic(&self, buckets: Buckets, network: Network) -> Result<AddressTraffic> {
-        let (period, network) = (buckets.period.rounded_out(MINUTE), self.as_counted(network, buckets.period));
-        let peaks = sqlx::query!(
-            r#"SELECT date_bin($4, start, 'epoch') AS "start!", max(peak) AS "peak!", sum(refused)::bigint AS "refused!"
-               FROM addresses_in($1, $2) WHERE network <<= $3 GROUP BY 1 ORDER BY 1"#,
-            self.api(),
-            self.bucket_spans(buckets) as _,
-            network,
-            buckets.interval(),
-        );
-        let minutes = sqlx::query_scalar!(
-            r#"SELECT addresses AS "minute!" FROM addresses
-               WHERE api = $1 AND network <<= $2 AND grain = 'minute' AND start >= $3 AND start < $4
-                 -- Only an equal address is in order of time in the index.
-                 AND (network = $2 OR $2 <> host($2)::inet)
-               ORDER BY start DESC, requests DESC LIMIT $5"#,
-            self.api(),
-            network,
-            period.from,
-            period.to,
-            MAX_MINUTES,
-        );
-        let peaks = peaks.fetch_all(&self.pool).await?.into_iter().map(|row| (row.start, row.peak, row.refused));
-        Ok(AddressTraffic {
-            peaks: peaks.collect(),
-            minutes: minutes.fetch_all(&self.pool).await?,
-            tenants: self.tenants_behind(network, period).await?,
-        })
-    }
-
     /// The tenants that used an address around the time of a refusal that is tied to none of them.
     pub async fn possibly_affected(&self, ip: IpAddr, at: Time) -> Result<Vec<String>> {
         let period = at.minute().period().widened(MINUTE);
-        self.tenants_behind(self.as_counted(Network(ip.into()), period), period).await
+        let network = self.as_counted(Network(ip.into()), period);
+        Ok(tenants_among(&self.address_uses(&self.spans(period), network).await?))
     }
 
-    async fn tenants_behind(&self, network: IpNet, period: Period) -> Result<Vec<String>> {
-        let tenants = sqlx::query_scalar!(
-            r#"SELECT tenant AS "tenant!" FROM addresses_in($1, $2), unnest(tenants) AS tenant
-               WHERE network <<= $3 GROUP BY 1 ORDER BY count(*) DESC, 1"#,
+    pub async fn address_traffic(&self, buckets: Buckets, network: Network) -> Result<AddressTraffic> {
+        let network = self.as_counted(network, buckets.period);
+        let uses = self.address_uses(&self.bucket_spans(buckets), network).await?;
+        let mut peaks = BTreeMap::<Time, (i64, i64)>::new();
+        for used in &uses {
+            let (peak, refused) = peaks.entry(used.start.floor(buckets.width)).or_default();
+            *peak = used.peak.max(*peak);
+            *refused += used.refused;
+        }
+        let mut minutes = self.latest_minutes(&uses, network, MAX_MINUTES).await?;
+        self.add_shares(&mut minutes).await?;
+        Ok(AddressTraffic {
+            peaks: peaks.into_iter().map(|(start, (peak, refused))| (start, peak, refused)).collect(),
+            minutes,
+            tenants: tenants_among(&uses),
+        })
+    }
+
+    /// The latest minute in which it made a request.
+    pub(super) async fn last_seen(&self, network: Network) -> Result<Option<Time>> {
+        let network = self.as_counted(network, Time::PLAUSIBLE);
+        let uses = self.address_uses(&self.spans(Time::PLAUSIBLE), network).await?;
+        Ok(self.latest_minutes(&uses, network, 1).await?.pop().map(|used| used.start))
+    }
+
+    /// The parts that may hold an address from `lowest` to `highest`.
+    pub(super) async fn address_parts(
+        &self,
+        spans: &[Span],
+        lowest: IpAddr,
+        highest: IpAddr,
+    ) -> Result<Vec<AddressPart>> {
+        let parts = sqlx::query_scalar!(
+            r#"SELECT part AS "part!" FROM address_parts_in($1, $2) part WHERE last_address >= $3 AND first_address <= $4"#,
             self.api(),
-            self.spans(period) as _,
-            network,
+            spans as _,
+            lowest as _,
+            highest as _,
         );
-        Ok(tenants.fetch_all(&self.pool).await?)
+        Ok(parts.fetch_all(&self.pool).await?)
+    }
+
+    /// One for each address within `network`, and each minute, hour or day of the spans in which it was seen.
+    async fn address_uses(&self, spans: &[Span], network: IpNet) -> Result<Vec<AddressUse>> {
+        let parts = self.address_parts(spans, network.network(), network.broadcast()).await?;
+        let api = self.api().to_owned();
+        compute(move || {
+            let by_part = parts.par_iter().map(|part| {
+                let within = part.entries()?.into_iter().filter(|entry| network.contains(&entry.network));
+                Ok(Vec::from_iter(within.map(|entry| AddressUse::new(&api, part.grain, part.start, &entry))))
+            });
+            Ok(by_part.collect::<Result<Vec<_>>>()?.concat())
+        })
+        .await
+    }
+
+    /// The latest minutes of these uses, newest first. It looks into their days and hours only as far back as it must.
+    async fn latest_minutes(&self, uses: &[AddressUse], network: IpNet, most: usize) -> Result<Vec<AddressUse>> {
+        let oldest_first = |uses: &mut Vec<AddressUse>| uses.sort_by_key(|used| (used.start, used.requests));
+        let (mut unread, mut minutes) = (uses.to_vec(), Vec::new());
+        oldest_first(&mut unread);
+        while let Some(latest) = unread.pop_if(|_| minutes.len() < most) {
+            let Some(finer) = latest.grain.finer() else {
+                minutes.push(latest);
+                continue;
+            };
+            unread.retain(|used| (used.grain, used.start) != (latest.grain, latest.start));
+            let span = Span { grain: finer, since: latest.start, until: latest.start + latest.grain.length() };
+            let mut within = self.address_uses(&[span], network).await?;
+            oldest_first(&mut within);
+            unread.extend(within);
+        }
+        Ok(minutes)
+    }
+
+    async fn add_shares(&self, minutes: &mut [AddressUse]) -> Result<()> {
+        let refused = minutes.iter().filter(|used| used.refused > 0);
+        let (networks, starts): (Vec<_>, Vec<_>) = refused.map(|used| (used.network, used.start)).unzip();
+        let stored = sqlx::query_scalar!(
+            r#"SELECT addresses AS "row!" FROM unnest($2::inet[], $3::timestamptz[]) AS given (address, minute)
+               JOIN addresses ON api = $1 AND network = address AND grain = 'minute' AND start = minute"#,
+            self.api(),
+            &networks,
+            starts as _,
+        );
+        for row in stored.fetch_all(&self.pool).await? {
+            if let Some(used) = minutes.iter_mut().find(|used| (used.network, used.start) == (row.network, row.start)) {
+                used.shares = row.shares;
+            }
+        }
+        Ok(())
     }
 
     /// Widens an IPv6 address to the prefix that the policy counts as one.
@@ -130,4 +136,14 @@ impl StaffReader {
         let bits = network.prefix_len().min(self.policy_during(period).ipv6_prefix());
         if network.addr().is_ipv6() { IpNet::new_assert(network.addr(), bits).trunc() } else { network }
     }
+}
+
+/// The most often seen first.
+fn tenants_among(uses: &[AddressUse]) -> Vec<String> {
+    let counts = uses.iter().flat_map(|used| &used.tenants).counts();
+    counts
+        .into_iter()
+        .sorted_by_key(|&(tenant, count)| (Reverse(count), tenant))
+        .map(|(tenant, _)| tenant.clone())
+        .collect()
 }

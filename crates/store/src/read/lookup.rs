@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::StaffReader;
 use crate::error::Result;
-use crate::filter::{Filter, Network};
+use crate::filter::Network;
 
 /// Something that a searched word names.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -75,7 +75,7 @@ fn keep_uses_by_named_callers(found: &mut Vec<Match>) {
 }
 
 impl StaffReader {
-    /// What any of `words` names among hits, tenants, keys and busy addresses, at any time.
+    /// What any of `words` names among hits, tenants, keys and addresses, at any time.
     pub async fn look_up(&self, words: &[String]) -> Result<Vec<Match>> {
         // A key that could be a secret is stored as its fingerprint.
         let spellings =
@@ -95,17 +95,18 @@ impl StaffReader {
                         FROM hits WHERE api IS NOT DISTINCT FROM $1 AND is_same_text(idempotency_key, word)
                     ) refused GROUP BY tenant, key)
                    UNION ALL
-                   (SELECT DISTINCT 'key', key, tenant, NULL::timestamptz, NULL::bigint, NULL FROM usage_ever($1)
-                    WHERE key = word LIMIT 20)
+                   (SELECT 'key', word, tenant, NULL, NULL, NULL FROM tenants_of_key($1, word) AS tenant LIMIT 20)
                    UNION ALL
                    (SELECT 'tenant', known, NULL, NULL, NULL, NULL FROM (
                         SELECT DISTINCT word AS known UNION SELECT lower(word)
                     ) spellings
                     WHERE EXISTS (
+                        SELECT FROM usage_parts_ever($1) part, entries_of(part)
+                        WHERE known BETWEEN first_owner AND last_owner AND known = ANY(names) AND tenant = known
+                    ) OR EXISTS (
                         SELECT FROM unnest($3::span[]) AS span, LATERAL (
                             SELECT FROM (
-                                SELECT api, grain, start, tenant FROM usage
-                                UNION ALL SELECT api, grain, start, tenant FROM hit_counts
+                                SELECT api, grain, start, tenant FROM hit_counts
                                 UNION ALL SELECT api, grain, start, claimed_tenant FROM hit_counts
                             ) seen
                             WHERE tenant = known AND grain = span.grain AND start >= since AND start < until
@@ -142,32 +143,5 @@ impl StaffReader {
             );
         }
         Ok(found)
-    }
-
-    /// Journeys and idempotency keys without a hit, in the last day of data. It costs more than
-    /// [`look_up`](Self::look_up), so it is for one word that named nothing else.
-    pub async fn look_up_unrefused(&self, word: &str) -> Result<Vec<Match>> {
-        let as_journey = Filter { journey: Some(word.into()), ..Filter::default() };
-        let as_key = Filter { idempotency_key: Some(word.into()), ..Filter::default() };
-        let journey = self.journey_minutes(&as_journey, word, None).await?.pop();
-        let key = self.key_minutes(&as_key, word, None).await?.pop();
-        let journey = journey.map(|minute| Match::Journey { journey: word.into(), at: minute.start() });
-        let key = key.map(|minute| Match::IdempotencyKey {
-            idempotency_key: word.into(),
-            at: minute.start(),
-            tenant: None,
-            key: None,
-        });
-        Ok(journey.into_iter().chain(key).collect())
-    }
-
-    async fn last_seen(&self, network: Network) -> Result<Option<Time>> {
-        let last_seen = sqlx::query_scalar!(
-            "SELECT greatest((SELECT max(start) FROM addresses WHERE api = $1 AND network <<= $2 AND grain = 'minute'),
-                             (SELECT max(ts) FROM hits WHERE api = $1 AND ip <<= $2))",
-            self.api(),
-            self.as_counted(network, Time::PLAUSIBLE),
-        );
-        Ok(last_seen.fetch_one(&self.pool).await?)
     }
 }

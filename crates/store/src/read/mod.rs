@@ -1,12 +1,11 @@
 //! Every read, behind a [`Scope`]. A [`Reader`] shows a tenant only what is its own; what mixes
 //! tenants, blocks included, needs a [`StaffReader`], and the portal has a [`TenantReader`].
 
+mod address_ranking;
 mod addresses;
 mod buckets;
-mod current;
 mod drift;
 mod episodes;
-mod habits;
 mod harm;
 mod hit_counts;
 mod hits;
@@ -17,10 +16,11 @@ mod networks;
 mod overrides;
 mod own_hits;
 mod pressure;
-mod requests;
+mod samples;
 mod sources;
 mod status;
 mod tenant;
+mod timelines;
 mod usage;
 
 use std::ops::Deref;
@@ -33,14 +33,14 @@ use serde::Serialize;
 use sqlx::PgPool;
 
 use crate::access::{Admin, Scope};
-use crate::analysis::rollups;
-use crate::database::Store;
+use crate::database::{Pooled, Store};
+use crate::derived::rollups;
 use crate::error::{Error, Result};
 use crate::policies;
 
-pub use addresses::{AddressCount, AddressTotal, AddressTraffic};
+pub use address_ranking::{AddressCount, AddressRanking, AddressTotal};
+pub use addresses::AddressTraffic;
 pub use buckets::Buckets;
-pub use current::CurrentWindow;
 pub use drift::PolicyFit;
 pub use episodes::{CauseSpread, EpisodeShare};
 pub use harm::{Outcomes, StepHarm};
@@ -52,11 +52,10 @@ pub use networks::{AddressRefusals, RefusedNetwork};
 pub use overrides::Override;
 pub use own_hits::OwnHit;
 pub use pressure::TenantPressure;
-pub use requests::{JourneyTimeline, KeyOwner, KeyTimeline, KeyUse, TimelineEntry};
 pub use sources::{LackTotal, Rejection, SourceHealth};
 pub use status::{Extent, Status, VolumeBucket};
 pub use tenant::TenantReader;
-pub use usage::{KeyUsage, LimitUsage, Measures, UsageBucket};
+pub use usage::{KeyUsage, LimitUsage, UsageBucket};
 
 /// Reads one API's data for one caller.
 #[derive(Debug, Clone)]
@@ -122,6 +121,12 @@ impl Reader {
         if self.own_tenant.is_some() { Err(Error::Forbidden) } else { Ok(StaffReader(self)) }
     }
 
+    /// The same reader without its tenant, for working out a figure of that tenant's from everyone's events.
+    /// Nothing else that it reads may be shown to the tenant.
+    pub fn with_every_tenant(&self) -> StaffReader {
+        StaffReader(Self { own_tenant: None, key: None, ..self.clone() })
+    }
+
     /// The tenant to filter by. A tenant always gets itself, and cannot learn whether another exists.
     fn tenant<'a>(&'a self, asked: Option<&'a str>) -> Result<Option<&'a str>> {
         match (self.own_tenant.as_deref(), asked) {
@@ -148,7 +153,12 @@ impl StaffReader {
         &self.0.pool
     }
 
-    pub(crate) const fn versions(&self) -> &Versions {
+    /// For reading its API's blocks, which mix every tenant's events.
+    pub async fn connection(&self) -> Result<Pooled> {
+        Ok(self.0.pool.acquire().await?)
+    }
+
+    pub const fn versions(&self) -> &Versions {
         &self.0.versions
     }
 }

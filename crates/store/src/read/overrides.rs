@@ -23,11 +23,14 @@ impl Reader {
         );
         if let Some(tenant) = self.own_tenant.as_deref().filter(|_| !all.is_empty()) {
             let keys = sqlx::query_scalar!(
-                r#"SELECT DISTINCT key AS "key!" FROM usage_ever($1)
-                   WHERE tenant = $2 AND key = ANY($3) AND requests > refused"#,
+                r#"SELECT sought AS "key!" FROM unnest($3::text[]) AS sought WHERE EXISTS (
+                       SELECT FROM usage_parts_ever($1) part, entries_of(part)
+                       WHERE $2 BETWEEN first_owner AND last_owner AND sought = ANY(names)
+                           AND tenant = $2 AND key = sought AND requests > refused
+                   )"#,
                 self.api(),
                 tenant,
-                Vec::from_iter(all.iter().map(|each| each.name)) as _,
+                Vec::from_iter(all.iter().filter(|each| each.per == Per::Key).map(|each| each.name)) as _,
             );
             let keys = keys.fetch_all(&self.pool).await?;
             all.retain(|each| {

@@ -1,15 +1,14 @@
 //! Ranks tenants, and keys that have no tenant, by how close they came to their limits.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::iter::successors;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
+use headroom_model::findings::UsagePart;
 use headroom_model::policy::Policy;
 use headroom_model::route::LimitId;
-use headroom_model::subject::Per;
 use headroom_model::time::{Grain, MINUTE, Micros, Period, Time};
 use itertools::Itertools;
 use quick_cache::Weighter;
@@ -174,21 +173,19 @@ impl StaffReader {
     }
 
     async fn peaks_in(&self, span: Span, policy: &Policy) -> Result<Peaks> {
-        let overrides = policy.limits.iter().filter_map(|limit| limit.overrides.get(&Per::Key));
-        let rows = sqlx::query!(
-            r#"SELECT tenant, limit_name AS "limit!", max(peak) AS "peak!",
-                      CASE WHEN tenant IS NULL OR key = ANY($3) THEN key END AS key
-               FROM usage_in($1, $2) GROUP BY 1, 2, 4"#,
-            self.api(),
-            [span] as _,
-            &Vec::from_iter(overrides.flat_map(BTreeMap::keys).cloned()),
-        );
-        let peaks = rows.fetch_all(&self.pool).await?.into_iter().filter_map(|row| {
-            let limit = policy.limit_id(&row.limit)?;
-            let max = policy.limits[limit].for_caller(row.tenant.as_deref(), row.key.as_deref()).capacity;
-            Some((Caller::of(row.tenant, row.key)?, Peak { limit, peak: row.peak, max }))
+        let parts =
+            sqlx::query_scalar!(r#"SELECT part AS "part!" FROM usage_parts_in($1, $2) part"#, self.api(), [span] as _);
+        let parts = parts.fetch_all(&self.pool).await?;
+        let peaks = parts.iter().flat_map(UsagePart::entries).filter_map(|usage| {
+            let limit = policy.limit_id(usage.limit)?;
+            let max = policy.limits[limit].for_caller(usage.tenant, usage.key).capacity;
+            let key_without_tenant = usage.key.filter(|_| usage.tenant.is_none());
+            Some(((usage.tenant, key_without_tenant), Peak { limit, peak: usage.measures.peak, max }))
         });
-        Ok(Vec::from_iter(tightest(peaks, policy)).into())
+        let peaks = tightest(peaks, policy).into_iter().filter_map(|((tenant, key), peak)| {
+            Some((Caller::of(tenant.map(String::from), key.map(String::from))?, peak))
+        });
+        Ok(Vec::from_iter(peaks).into())
     }
 }
 

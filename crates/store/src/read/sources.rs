@@ -8,7 +8,7 @@ use headroom_model::time::{Minute, Period, Time};
 use serde::Serialize;
 
 use super::{Buckets, StaffReader};
-use crate::blocks::sweep;
+use crate::blocks;
 use crate::error::Result;
 use crate::sources::{self, CLOCK_TOLERANCE, REJECTION_DAYS, SourceWarning};
 use crate::{compute, now};
@@ -169,13 +169,12 @@ impl StaffReader {
             EVENTS_FOR_HOSTS,
         );
         let minutes = minutes.fetch_all(&self.pool).await?;
-        let blocks = sweep::blocks_of(&self.pool, self.api(), &minutes).await?;
+        let blocks = blocks::read::exactly(&mut *self.connection().await?, self.api(), &minutes).await?;
         let source_id = SourceId::of(&source.name);
         let hosts = compute(move || {
             let mut hosts = Hosts::default();
             for block in blocks.iter().filter(|block| block.source == source_id) {
-                // The analysis reports a damaged block, and it must not take this page away too.
-                block.for_each_event(|event| hosts.add(event)).ok();
+                block.batch()?.events().for_each(|event| hosts.add(&event));
             }
             Ok(hosts)
         });

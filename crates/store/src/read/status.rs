@@ -18,6 +18,8 @@ pub struct Status {
     pub pending_minutes: i64,
     /// Pending minutes whose analysis has failed. The server's log says why.
     pub failing_minutes: i64,
+    /// Events whose stored blocks have been found damaged, and which no figure includes. `headroom doctor` names their minutes.
+    pub lost_events: i64,
     pub first_minute: Option<Time>,
     /// The latest event, leaving out any dated in the future unless all are.
     pub last_event: Option<Time>,
@@ -76,12 +78,13 @@ impl Reader {
     }
 
     async fn read_status(&self) -> Result<Status> {
-        // One statement sees one snapshot, so no pass can fall between the totals and the marks.
+        // One statement sees one snapshot, so no pass can fall between the totals and the queue.
         let status = sqlx::query_as!(
             Status,
-            r#"WITH unsummed_days AS (SELECT DISTINCT date_bin('1 day', minute, 'epoch') AS day FROM unsummed WHERE api = $1)
+            r#"WITH unsummed_days AS (SELECT DISTINCT date_bin('1 day', minute, 'epoch') AS day FROM pending_minutes WHERE api = $1 AND stage = 'sum')
                SELECT events AS "events!", hits AS "hits!", pending AS "pending_minutes!", failing AS "failing_minutes!", revision,
-                      (SELECT min(start) FROM volume WHERE api = $1 AND grain = 'minute') AS first_minute,
+                      (SELECT coalesce(sum(events), 0)::bigint FROM blocks WHERE api = $1 AND damaged_at IS NOT NULL) AS "lost_events!",
+                   (SELECT min(start) FROM volume WHERE api = $1 AND grain = 'minute') AS first_minute,
                       coalesce(
                           (SELECT last_event FROM volume WHERE api = $1 AND grain = 'minute' AND start <= $2
                            ORDER BY start DESC LIMIT 1),
@@ -94,8 +97,8 @@ impl Reader {
                            UNION ALL SELECT minutes.* FROM unsummed_days, LATERAL (
                                SELECT * FROM volume WHERE api = $1 AND grain = 'minute' AND start >= day AND start < day + interval '24 hours'
                            ) minutes) parts) totals,
-                    (SELECT count(DISTINCT minute) AS pending, count(DISTINCT minute) FILTER (WHERE failures > 0) AS failing
-                     FROM marks WHERE api = $1) queue
+                    (SELECT count(DISTINCT minute) AS pending, count(DISTINCT minute) FILTER (WHERE failures > 0 OR attempts > 1) AS failing
+                     FROM pending_minutes WHERE api = $1 AND stage < 'sum') queue
                WHERE name = $1"#,
             self.api(),
             now() + MINUTE,

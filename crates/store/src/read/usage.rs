@@ -1,32 +1,21 @@
 //! Tenants' usage against their limits.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+use headroom_model::findings::{Measures, Usage, UsagePart};
 use headroom_model::policy::{Algorithm, Policy};
 use headroom_model::subject::Per;
-use headroom_model::time::{MINUTE, Period, SECOND, Time};
+use headroom_model::time::{MILLISECOND, MINUTE, Period, SECOND, Time};
+use itertools::Itertools;
 use serde::Serialize;
 
+use super::buckets::Span;
 use super::{Buckets, Reader, StaffReader};
 use crate::error::Result;
 use crate::now;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
-pub struct Measures {
-    /// Requests that reached the limit.
-    pub requests: i64,
-    /// Those of them that it refused.
-    pub refused: i64,
-    /// The most requests in one window for one subject, or the most tokens missing from its bucket.
-    pub peak: i64,
-    /// Windows that went above 80% of the limit.
-    pub windows_near: i64,
-    /// From each window's first refusal to its reset.
-    pub blocked_ms: i64,
-    /// The most addresses that they came from in one minute, counted up to 32.
-    pub addresses: i64,
-}
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct LimitUsage {
@@ -85,19 +74,6 @@ impl LimitUsage {
     }
 }
 
-impl Measures {
-    fn plus(self, other: Self) -> Self {
-        Self {
-            requests: self.requests + other.requests,
-            refused: self.refused + other.refused,
-            peak: self.peak.max(other.peak),
-            windows_near: self.windows_near + other.windows_near,
-            blocked_ms: self.blocked_ms + other.blocked_ms,
-            addresses: self.addresses.max(other.addresses),
-        }
-    }
-}
-
 impl Reader {
     /// The policy that a period's usage is shown against: the last one in effect during it.
     pub fn policy_during(&self, period: Period) -> &Arc<Policy> {
@@ -115,36 +91,28 @@ impl Reader {
     }
 
     async fn read_usage(&self, period: Period, tenant: Option<&str>) -> Result<Vec<LimitUsage>> {
-        let rows = sqlx::query!(
-            r#"SELECT limit_name AS "limit!", key, max(tenant) AS tenant, sum(requests)::bigint AS "requests!",
-                      sum(refused)::bigint AS "refused!", max(peak) AS "peak!", sum(windows_near)::bigint AS "windows_near!",
-                      max(addresses) AS "addresses!",
-                      -- A row holds the whole wait for a reset, which may come after the period.
-                      sum(least(blocked_ms, greatest(1000 * extract(epoch FROM $5::timestamptz - start), 0)))::bigint AS "blocked_ms!"
-               FROM usage_in($1, $2) WHERE ($3::text IS NULL OR tenant = $3) AND ($4::text IS NULL OR key = $4)
-               GROUP BY 1, 2 ORDER BY max(peak) DESC, key"#,
-            self.api(),
-            self.spans(period) as _,
-            self.tenant(tenant)?,
-            self.key,
-            period.rounded_out(MINUTE).to.min(now() + MINUTE),
-        );
-        let rows = rows.fetch_all(&self.pool).await?;
+        let tenant = self.tenant(tenant)?;
+        let parts = self.usage_parts(&self.spans(period), tenant).await?;
+        let end = period.rounded_out(MINUTE).to.min(now() + MINUTE);
+        let mut sums = HashMap::<_, Usage>::default();
+        for (start, mut usage) in self.own_entries(&parts, tenant) {
+            // An entry holds the whole wait for a reset, which may come after the period.
+            usage.measures.blocked_ms = usage.measures.blocked_ms.min((end - start).max(0) / MILLISECOND);
+            let add = |sum: &mut Usage<'_>| sum.measures = sum.measures.plus(usage.measures);
+            let sum = sums.entry((usage.limit, usage.key)).and_modify(add).or_insert(usage);
+            sum.tenant = sum.tenant.max(usage.tenant);
+        }
+        let highest_first =
+            |sum: &Usage<'_>| (Reverse(sum.measures.peak), sum.key.is_none(), sum.key.map(String::from));
+        let rows = sums.into_values().sorted_by_cached_key(highest_first).collect_vec();
         let known_key = self.known_key().await?;
         let is_shown = |per| per == Per::Key || (per == Per::Tenant && self.key.is_none());
         let limits = self.policy_during(period).limits.iter().filter(|limit| is_shown(limit.per));
         Ok(Vec::from_iter(limits.map(|limit| {
             let keys = Vec::from_iter(rows.iter().filter(|row| row.limit == limit.name).map(|row| KeyUsage {
-                key: row.key.clone(),
-                max: limit.for_caller(row.tenant.as_deref(), row.key.as_deref()).capacity,
-                measures: Measures {
-                    requests: row.requests,
-                    refused: row.refused,
-                    peak: row.peak,
-                    windows_near: row.windows_near,
-                    blocked_ms: row.blocked_ms,
-                    addresses: row.addresses,
-                },
+                key: row.key.map(String::from),
+                max: limit.for_caller(row.tenant, row.key).capacity,
+                measures: row.measures,
             }));
             let (peak_key, max) = match keys.first() {
                 Some(highest) => (highest.key.clone(), highest.max),
@@ -172,19 +140,43 @@ impl Reader {
     }
 
     async fn read_usage_over_time(&self, buckets: Buckets, tenant: Option<&str>) -> Result<Vec<UsageBucket>> {
-        let rows = sqlx::query_as!(
-            UsageBucket,
-            r#"SELECT date_bin($5, start, 'epoch') AS "start!", limit_name AS "limit!", max(peak) AS "peak!",
-                      sum(refused)::bigint AS "refused!"
-               FROM usage_in($1, $2) WHERE ($3::text IS NULL OR tenant = $3) AND ($4::text IS NULL OR key = $4)
-               GROUP BY 1, 2 ORDER BY 1, 2"#,
+        let tenant = self.tenant(tenant)?;
+        let parts = self.usage_parts(&self.bucket_spans(buckets), tenant).await?;
+        let mut sums = BTreeMap::<_, Measures>::new();
+        for (start, usage) in self.own_entries(&parts, tenant) {
+            let sum = sums.entry((start.floor(buckets.width), usage.limit)).or_default();
+            *sum = sum.plus(usage.measures);
+        }
+        let bucket = |((start, limit), Measures { peak, refused, .. }): ((Time, &str), _)| UsageBucket {
+            start,
+            limit: limit.into(),
+            peak,
+            refused,
+        };
+        Ok(sums.into_iter().map(bucket).collect())
+    }
+
+    /// The parts that name the tenant, and the reader's key if it has one. They hold other tenants' entries too.
+    async fn usage_parts(&self, spans: &[Span], tenant: Option<&str>) -> Result<Vec<UsagePart>> {
+        let parts = sqlx::query_scalar!(
+            r#"SELECT part AS "part!" FROM usage_parts_in($1, $2) part
+               WHERE ($3::text IS NULL OR $3 BETWEEN first_owner AND last_owner AND $3 = ANY(names))
+                   AND ($4::text IS NULL OR $4 = ANY(names))"#,
             self.api(),
-            self.bucket_spans(buckets) as _,
-            self.tenant(tenant)?,
+            spans as _,
+            tenant,
             self.key,
-            buckets.interval(),
         );
-        Ok(rows.fetch_all(&self.pool).await?)
+        Ok(parts.fetch_all(&self.pool).await?)
+    }
+
+    /// The entries of the tenant and of the reader's key, each with the start of its minute, hour or day.
+    fn own_entries<'a>(&self, parts: &'a [UsagePart], tenant: Option<&str>) -> impl Iterator<Item = (Time, Usage<'a>)> {
+        let key = self.key.as_deref();
+        let entries = parts.iter().flat_map(|part| part.entries().map(|usage| (part.start, usage)));
+        entries.filter(move |(_, usage)| {
+            (tenant.is_none() || usage.tenant == tenant) && (key.is_none() || usage.key == key)
+        })
     }
 }
 

@@ -3,9 +3,9 @@
 use headroom_model::time::{DAY, Period};
 
 use crate::access::Admin;
-use crate::analysis::reset;
+use crate::derived::reset;
 use crate::error::Result;
-use crate::{marks, policies};
+use crate::{pending, policies};
 
 impl Admin {
     /// The UTC days that overlap `period` and hold anything, each with its stored events, repeats included.
@@ -28,9 +28,9 @@ impl Admin {
     /// Leaves the day pending, for a command or a server to analyse.
     pub async fn reset_day(&self, api: &str, day: Period) -> Result<()> {
         let mut tx = self.pool.begin().await?;
-        marks::wait_for_turn(&mut tx, api).await?;
+        pending::wait_for_turn(&mut tx, api).await?;
         reset::forget_day(&mut tx, api, day).await?;
-        reset::mark_afresh(&mut tx, api, day).await?;
+        pending::add_period(&mut tx, api, day).await?;
         Ok(tx.commit().await?)
     }
 }

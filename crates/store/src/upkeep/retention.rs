@@ -2,15 +2,15 @@
 
 use headroom_model::time::{DAY, Period, Time};
 use itertools::Itertools;
-use sqlx::PgPool;
+use sqlx::PgConnection;
 
 use crate::access::{Action, Admin, NewAuditEntry};
-use crate::analysis::reset;
 use crate::blocks::Block;
 use crate::database::Store;
+use crate::derived::reset;
 use crate::error::{Error, Result};
 use crate::sources::REJECTION_DAYS;
-use crate::{marks, now};
+use crate::{now, pending};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Retention {
@@ -59,10 +59,10 @@ impl Store {
         Ok(removed)
     }
 
-    /// Ingest takes no turn, so one statement both checks and deletes. Marks stay: a block that lands meanwhile needs its own.
+    /// Ingest takes no turn, so one statement both checks and deletes. Pending minutes stay: a block that lands meanwhile needs its own.
     async fn remove_if_expired(&self, api: &str, day: Time) -> Result<bool> {
         let (day, mut tx) = (Period::starting(day, DAY), self.pool.begin().await?);
-        marks::wait_for_turn(&mut tx, api).await?;
+        pending::wait_for_turn(&mut tx, api).await?;
         let blocks = sqlx::query!(
             "DELETE FROM blocks WHERE api = $1 AND minute >= $2 AND minute < $3
              AND (SELECT max(received) FROM blocks WHERE api = $1 AND minute >= $2 AND minute < $3)
@@ -95,7 +95,7 @@ impl Store {
 }
 
 /// Leaves out the posted blocks that would bring back a day which retention has removed.
-pub(crate) async fn without_removed_days(pool: &PgPool, api: &str, posted: &[Block]) -> Result<Vec<Block>> {
+pub async fn without_removed_days(db: &mut PgConnection, api: &str, posted: &[Block]) -> Result<Vec<Block>> {
     let day_of = |block: &Block| block.minute().start().floor(DAY);
     // No retention is shorter than a day, so a live feed needs no look-up.
     let today = now().floor(DAY);
@@ -112,7 +112,7 @@ pub(crate) async fn without_removed_days(pool: &PgPool, api: &str, posted: &[Blo
         api,
         old_days as _,
     );
-    let past_retention = past_retention.fetch_all(pool).await?;
+    let past_retention = past_retention.fetch_all(db).await?;
     if !past_retention.is_empty() {
         tracing::warn!(
             api,

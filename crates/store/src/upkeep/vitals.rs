@@ -110,8 +110,8 @@ async fn api_vitals(pool: &PgPool, only: Option<&str>) -> Result<Vec<ApiVitals>>
                   (SELECT coalesce(sum(events), 0)::bigint FROM volume
                    WHERE api = name AND grain = 'minute' AND start >= $2 AND start < $3) AS "events!"
            FROM apis, LATERAL (
-               SELECT count(DISTINCT minute) AS pending, count(DISTINCT minute) FILTER (WHERE failures > 0) AS failing
-               FROM marks WHERE api = name
+               SELECT count(DISTINCT minute) AS pending, count(DISTINCT minute) FILTER (WHERE failures > 0 OR attempts > 1) AS failing
+               FROM pending_minutes WHERE api = name AND stage < 'sum'
            ) queue
            WHERE $1::text IS NULL OR name = $1 ORDER BY name"#,
         only,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use headroom_model::policy::{Policy, Setting};
 use headroom_model::time::{MINUTE, Period};
+use headroom_model::what_if::StoredHit;
 
 use crate::error::{Error, Result};
 use crate::read::StaffReader;
@@ -48,5 +49,20 @@ impl StaffReader {
             changes: policy.changes_from(real),
             policy: policy.into(),
         })
+    }
+}
+
+impl StaffReader {
+    /// Those of the period's 429s, in order of time and fingerprint.
+    pub async fn verdicts(&self, period: Period) -> Result<Vec<StoredHit>> {
+        let hits = sqlx::query_as!(
+            StoredHit,
+            "SELECT ts, fingerprint, limit_name AS limit, coalesce(tenant, affected_tenant) AS tenant, cause FROM hits
+             WHERE api = $1 AND ts >= $2 AND ts < $3 AND kind = 'rate_limited' ORDER BY ts, fingerprint",
+            self.api(),
+            period.from,
+            period.to,
+        );
+        Ok(hits.fetch_all(self.pool()).await?)
     }
 }

@@ -1,11 +1,10 @@
 //! The what-ifs that servers run. Their state is all in the database, so any replica can show or cancel one.
 
-use headroom_model::policy::Policy;
 use headroom_model::time::{Period, Time};
 use headroom_model::what_if::Report;
 use serde::Serialize;
 
-use super::{Change, Question, Step};
+use super::{Change, Question};
 use crate::access::Scope;
 use crate::database::Store;
 use crate::error::{Error, Result};
@@ -13,8 +12,6 @@ use crate::read::StaffReader;
 
 const MOST_UNFINISHED: i64 = 10;
 const MOST_LISTED: i64 = 50;
-/// One that has outlived this many replicas may be what ended them.
-const MOST_ATTEMPTS: i32 = 3;
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, sqlx::Type, strum::Display, strum::VariantArray, utoipa::ToSchema,
@@ -53,11 +50,11 @@ pub struct Run {
 #[derive(Debug)]
 pub struct Job {
     pub id: i64,
-    attempt: i32,
-    api: String,
-    since: Time,
-    until: Time,
-    toml: String,
+    pub attempt: i32,
+    pub api: String,
+    pub since: Time,
+    pub until: Time,
+    pub toml: String,
 }
 
 impl State {
@@ -158,33 +155,8 @@ impl Store {
         Ok(job.fetch_optional(&self.pool).await?)
     }
 
-    /// Returns when it is done, cancelled or taken over. After an outage of the database it is taken on again.
-    pub async fn run_what_if(&self, job: &Job) -> Result<()> {
-        let outcome = self.replay_job(job).await;
-        if outcome.as_ref().is_err_and(|error| !matches!(error, Error::Unavailable(_))) {
-            self.report_on(job, State::Failed, 0, None).await?;
-        }
-        outcome
-    }
-
-    async fn replay_job(&self, job: &Job) -> Result<()> {
-        if job.attempt > MOST_ATTEMPTS {
-            return Err(Error::Invalid(format!("it was interrupted {MOST_ATTEMPTS} times")));
-        }
-        let (period, policy) = (Period { from: job.since, to: job.until }, job.toml.parse::<Policy>()?.into());
-        let reader = self.operator().reader(&job.api).await?;
-        let mut replay = reader.replay(&Question { period, policy, changes: Vec::new() }).await?;
-        while self.report_on(job, State::Running, (100 * replay.replayed / replay.total.max(1)).min(99), None).await? {
-            match replay.advance().await? {
-                Step::Going(rest) => replay = rest,
-                Step::Done(report) => return self.report_on(job, State::Done, 100, Some(&report)).await.map(drop),
-            }
-        }
-        Ok(())
-    }
-
     /// Gives whether the job is still this replica's to run.
-    async fn report_on(&self, job: &Job, state: State, progress_pct: i64, report: Option<&Report>) -> Result<bool> {
+    pub async fn report_on(&self, job: &Job, state: State, progress_pct: i64, report: Option<&Report>) -> Result<bool> {
         let updated = sqlx::query!(
             "UPDATE what_ifs SET state = $3, progress_pct = $4, report = $5::text::jsonb, heard_at = now()
              WHERE id = $1 AND attempt = $2 AND state = 'running'",

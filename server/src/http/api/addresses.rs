@@ -8,7 +8,7 @@ use super::extract::{ApiPath, Read, StaffRead};
 use super::{Answer, csv};
 use crate::http::Problem;
 
-const MOST: i64 = 1_000;
+const MOST: usize = 1_000;
 
 #[derive(Serialize, utoipa::ToSchema)]
 pub struct Addresses {
@@ -21,15 +21,14 @@ pub struct Addresses {
 #[utoipa::path(get, path = "/api/v1/{api}/addresses", operation_id = "addresses", params(ApiPath, Filter), responses((status = 200, body = Addresses)))]
 pub async fn list(Read(reader, filter): StaffRead) -> Answer<Addresses> {
     let period = filter.period();
-    let (items, count) =
-        tokio::try_join!(reader.addresses(period, filter.ip, MOST), reader.address_count(period, filter.ip))?;
+    let (items, count) = reader.addresses_and_count(period, filter.ip, MOST).await?;
     Ok(Json(Addresses { items, total: count.addresses }))
 }
 
 /// All of them, as CSV
 #[utoipa::path(get, path = "/api/v1/{api}/addresses.csv", operation_id = "addresses_csv", params(ApiPath, Filter), responses((status = 200, body = String, content_type = "text/csv")))]
 pub async fn export(Read(reader, filter): StaffRead) -> Result<Response, Problem> {
-    csv::list("addresses", &reader.addresses(filter.period(), filter.ip, i64::MAX).await?)
+    csv::list("addresses", &reader.addresses_and_count(filter.period(), filter.ip, usize::MAX).await?.0)
 }
 
 /// The users and tenants behind the address `ip`, by minute

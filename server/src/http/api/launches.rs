@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use headroom_model::traffic_profile::TrafficProfile;
+use headroom_service::planning::traffic_profile;
 use headroom_service::planning::{self, Brief, Entry, LaunchCase, ListedLaunch, OwnLaunch};
 use headroom_simulate::planner::{Launch, Plan};
 use headroom_store::error::Error;
@@ -38,7 +39,7 @@ pub async fn plan(Read(reader, filter): StaffRead, JsonBody(launch): JsonBody<La
 /// A tenant's mix, address concentration and baseline over the last 7 days. Null if none of its users was seen
 #[utoipa::path(get, path = "/api/v1/{api}/tenants/{tenant}/habits", params(ApiPath, TenantPath), responses((status = 200, body = Option<TrafficProfile>)))]
 pub async fn habits(Read(reader, _): StaffRead, Named(path): Named<TenantPath>) -> Answer<Option<TrafficProfile>> {
-    Ok(Json(reader.habits(&path.tenant).await?))
+    Ok(Json(traffic_profile(&reader, &path.tenant).await?))
 }
 
 /// Up to 100 launches, of every tenant or of `tenant`: those to come, and then the latest past ones

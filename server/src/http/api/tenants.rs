@@ -1,11 +1,12 @@
 use axum::Json;
 use axum::response::Response;
+use headroom_model::findings::Measures;
 use headroom_model::policy::Algorithm;
 use headroom_model::secrets::key_as_kept;
 use headroom_service::support::TenantCase;
 use headroom_service::text::Locale;
 use headroom_store::filter::Filter;
-use headroom_store::read::{KeyUsage, LimitUsage, Measures, TenantPressure};
+use headroom_store::read::{KeyUsage, LimitUsage, TenantPressure};
 use serde::{Deserialize, Serialize};
 
 use super::extract::{ApiPath, Named, Read, StaffRead, TenantPath, TenantRead};

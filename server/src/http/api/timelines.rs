@@ -1,7 +1,7 @@
 use axum::Json;
+use headroom_service::support::timelines::{self, JourneyTimeline, KeyTimeline};
 use headroom_store::error::Error;
 use headroom_store::filter::Filter;
-use headroom_store::read::{JourneyTimeline, KeyTimeline};
 use serde::Deserialize;
 
 use super::Answer;
@@ -22,7 +22,7 @@ pub struct KeyPath {
 /// A journey's requests, near the time `at` if it is given
 #[utoipa::path(get, path = "/api/v1/{api}/journeys/{journey}", params(ApiPath, JourneyPath, Filter), responses((status = 200, body = JourneyTimeline)))]
 pub async fn journey(Read(reader, filter): StaffRead, Named(path): Named<JourneyPath>) -> Answer<JourneyTimeline> {
-    Ok(Json(reader.journey(&path.journey, filter.at).await?))
+    Ok(Json(timelines::journey(&reader, &path.journey, filter.at).await?))
 }
 
 /// The uses of an idempotency key, near the time `at` if it is given
@@ -30,7 +30,7 @@ pub async fn journey(Read(reader, filter): StaffRead, Named(path): Named<Journey
 /// If several callers used it, `tenant` or `key` must say whose uses are wanted.
 #[utoipa::path(get, path = "/api/v1/{api}/idempotency-keys/{idempotency_key}", params(ApiPath, KeyPath, Filter), responses((status = 200, body = KeyTimeline)))]
 pub async fn idempotency_key(Read(reader, filter): StaffRead, Named(path): Named<KeyPath>) -> Answer<KeyTimeline> {
-    let timeline = reader.idempotency_key(&path.idempotency_key, &filter, filter.at).await?;
+    let timeline = timelines::idempotency_key(&reader, &path.idempotency_key, &filter, filter.at).await?;
     if timeline.owners.len() > 1 {
         let why = "several callers used this idempotency key; choose one with `tenant` or `key`";
         return Err(Error::Invalid(why.into()).into());

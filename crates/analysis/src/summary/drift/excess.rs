@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use headroom_limits::counter::{Counter, Spend, Stamp};
-use headroom_model::findings::{AddressUse, Usage};
+use headroom_model::findings::{Usage, UsagePart};
 use headroom_model::policy::{Algorithm, Limit};
 use headroom_model::route::LimitId;
 use headroom_model::subject::{Per, Subject};
@@ -10,14 +10,16 @@ use headroom_model::time::{Period, SECOND, Time};
 use itertools::Itertools;
 
 use super::{ENOUGH_TOKENS, Sighting};
-use crate::verdict::{CounterLog, Evidence, Gate, Judgement, count};
+use crate::state::{Evidence, Overrun};
+use crate::summary::addresses::Addresses;
+use crate::verdict::{CounterLog, Gate, Judgement, count};
 
 /// So many requests may race past a limit together.
 const RACERS: i64 = 3;
 
-pub(super) fn find<'a>(judgement: &Judgement<'a>, usage: &[Usage], addresses: &[AddressUse]) -> Vec<Sighting<'a>> {
+pub(super) fn find<'a>(judgement: &Judgement<'a>, usage: &[UsagePart], addresses: &Addresses) -> Vec<Sighting<'a>> {
     let limits = judgement.around.policy.limits.iter().enumerate();
-    let suspects = limits.filter(|&(id, limit)| !limit.is_carried() && is_suspect(judgement, id, usage, addresses));
+    let suspects = limits.filter(|&(id, limit)| !limit.needs_state() && is_suspect(judgement, id, usage, addresses));
     let short = suspects.flat_map(|(id, _)| {
         passes_by_subject(judgement, id).into_iter().filter_map(move |(subject, (limit, passes))| {
             let observed = in_short_windows(judgement, limit, &passes)?;
@@ -53,7 +55,7 @@ fn was_reached(judgement: &Judgement, counter: &CounterLog) -> bool {
     refusals(judgement, counter).any(|ts| ts.minute() == judgement.around.minute)
 }
 
-/// A carried counter's counter of passes at the end of the minute, and the most that they came to during it.
+/// A counter with state's counter of passes at the end of the minute, and the most that they came to during it.
 pub(crate) fn allowed(judgement: &Judgement, counter: &CounterLog) -> (Counter, i64) {
     let (limit, minute) = (counter.limit, judgement.around.minute.period());
     let mut passes = counter.allowed_before();
@@ -77,15 +79,22 @@ fn tolerated(max: i64) -> i64 {
 
 /// Spares most minutes a further pass over their requests: a subject that was refused has a counter
 /// already, and one that was not shows in its peak.
-fn is_suspect(judgement: &Judgement, id: LimitId, usage: &[Usage], addresses: &[AddressUse]) -> bool {
+fn is_suspect(judgement: &Judgement, id: LimitId, usage: &[UsagePart], addresses: &Addresses) -> bool {
     let policy = judgement.around.policy;
     let limit = &policy.limits[id];
-    let is_high = |peak, refused| refused == 0 && peak > tolerated(limit.strictest().max);
+    let is_high = |peak| peak > tolerated(limit.strictest().max);
+    let is_high_and_unrefused = |Usage { limit: name, measures, .. }: Usage| {
+        measures.refused == 0 && is_high(measures.peak) && name == limit.name
+    };
     let shows_in_peak = match limit.per {
         Per::Ip if policy.address_limit() != Some(id) => true,
-        Per::Ip => addresses.iter().any(|address| is_high(address.peak, address.refused)),
+        Per::Ip => is_high(addresses.highest_unrefused_peak),
         Per::Key if usage.is_empty() => true,
-        _ => usage.iter().any(|usage| is_high(usage.peak, usage.refused) && usage.limit == limit.name),
+        _ => usage
+            .iter()
+            .filter(|part| is_high(part.highest_peak))
+            .flat_map(UsagePart::entries)
+            .any(is_high_and_unrefused),
     };
     let mut refused = judgement.counters.iter().filter(|counter| counter.id == id && !counter.is_pooled());
     shows_in_peak || refused.any(|counter| in_short_windows(judgement, counter.limit, &counter.spent).is_some())
@@ -121,7 +130,7 @@ fn in_short_windows(judgement: &Judgement, limit: &Limit, passes: &[Time]) -> Op
 
 fn in_carried_windows(judgement: &Judgement, counter: &CounterLog, evidence: &Evidence) -> Option<i64> {
     let limit = counter.limit;
-    let (first, last) = evidence.overruns?;
+    let Overrun { first, last } = evidence.overrun?;
     let (_, observed) = allowed(judgement, counter);
     // One overrun may only show that a window was misplaced, and then it held parts of two.
     let may_be_misplaced = limit.algorithm == Algorithm::FixedFromFirst

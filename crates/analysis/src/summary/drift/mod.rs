@@ -3,10 +3,11 @@
 mod excess;
 mod shortfall;
 
-use headroom_model::findings::{AddressUse, Drift, Usage};
+use headroom_model::findings::{Drift, UsagePart};
 use headroom_model::policy::Limit;
 use headroom_model::subject::Subject;
 
+use crate::summary::addresses::Addresses;
 use crate::verdict::Judgement;
 
 pub(crate) use excess::allowed;
@@ -22,7 +23,7 @@ struct Sighting<'a> {
 }
 
 /// `usage` and `addresses` are the minute's, and point to the limits that are worth a closer look.
-pub(crate) fn find(judgement: &Judgement, usage: &[Usage], addresses: &[AddressUse]) -> Vec<Drift> {
+pub(crate) fn find(judgement: &Judgement, usage: &[UsagePart], addresses: &Addresses) -> Vec<Drift> {
     let minute = judgement.around.minute.start();
     let sightings = excess::find(judgement, usage, addresses).into_iter().chain(shortfall::find(judgement));
     let all = sightings.map(|Sighting { limit, subject, observed, was_reached }| Drift {

@@ -48,18 +48,18 @@ fn cut_off(judgement: &Judgement, counter: &CounterLog) -> Option<(i64, usize)> 
     (1..limit.max).contains(&observed).then_some((observed, last))
 }
 
-/// A carried counter takes a refusal as a sign of requests that it missed, and so goes on to explain the next.
+/// A counter with state takes a refusal as a sign of requests that it missed, and so goes on to explain the next.
 fn is_early(judged: &Judged, counter: &CounterLog) -> bool {
     judged.verdict.as_ref().is_some_and(|verdict| match verdict.basis {
         Basis::Unexplained => true,
-        Basis::Deduced => counter.is_carried && verdict.refuser().is_some_and(|refuser| refuser.limit == counter.id),
+        Basis::Deduced => counter.needs_state && verdict.refuser().is_some_and(|refuser| refuser.limit == counter.id),
         _ => false,
     })
 }
 
 /// The number of passes after which each of several windows refused everything.
 fn in_clock_windows(judgement: &Judgement, counter: &CounterLog, refusals: &[Time]) -> Option<i64> {
-    let limit = Some(counter.limit).filter(|limit| !limit.is_carried())?;
+    let limit = Some(counter.limit).filter(|limit| !limit.needs_state())?;
     let windows = refusals.chunk_by(|&a, &b| limit.window_at(a) == limit.window_at(b));
     let passes = windows.filter(|refusals| refusals.len() >= ENOUGH_REFUSALS).map(|refusals| {
         let window = limit.window_at(refusals[0]);

@@ -1,126 +1,94 @@
-//! Erases a tenant or an address. Its events are what filled its neighbours' counters, so they stay, under pseudonyms.
+//! Erasure in the tables that no analysis rebuilds.
 
-mod addresses;
-mod files;
-mod pseudonyms;
-mod repeats;
-mod survey;
-mod tables;
 mod target;
 
-use std::sync::Arc;
-
-use headroom_model::policy::{Policy, Versions};
-use headroom_model::time::{Minute, Time};
-use ipnet::IpNet;
-use itertools::Itertools;
-use rayon::prelude::*;
+use headroom_model::time::Minute;
 use sqlx::PgConnection;
+pub use target::{Name, Target};
 
 use crate::access::{Action, Admin, NewAuditEntry};
-use crate::analysis::reset;
-use crate::blocks::{Block, sweep};
 use crate::error::Result;
-use crate::{compute, marks, policies};
-use addresses::Relocation;
-use pseudonyms::Pseudonyms;
-use survey::{Search, Survey};
+use crate::filter::Network;
 
-pub(crate) use repeats::without_erased;
-pub use target::Target;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Erased {
-    /// The target's own stored events.
-    pub events: u64,
-    /// The wider network that its pseudonym stays in, because a limit counts by that.
-    pub within: Option<IpNet>,
-    /// Whether a policy or a source names it in a way that could not be changed.
-    pub is_left_in_files: bool,
-    keys: Vec<String>,
-}
-
-impl Admin {
-    /// How many stored events are the target's own.
-    pub async fn count_events_of(&self, api: &str, target: &Target) -> Result<u64> {
-        policies::require_api(&self.pool, api).await?;
-        Ok(self.survey(api, Search::new(target, Vec::new())).await?.events)
-    }
-
-    /// All or nothing. The minutes that it touches are left pending, and their derived rows are as they were until
-    /// they are analysed.
-    pub async fn erase(&self, api: &str, target: &Target) -> Result<Erased> {
-        let versions = policies::versions(&self.pool, api).await?;
-        let relocations = target.network().map(|network| Relocation::candidates(network, &versions)).transpose()?;
-        let search = Search::new(target, relocations.unwrap_or_default());
-        // The survey only reads, so the API's analysis need not wait for it.
-        let mut survey = self.survey(api, search.clone()).await?;
-
-        let mut tx = self.pool.begin().await?;
-        marks::wait_for_turn(&mut tx, api).await?;
-        let versions = policies::versions(&mut *tx, api).await?;
-        survey.keys.extend(tables::forget(&mut tx, api, target).await?);
-        let events = survey.events;
-        let pseudonyms = Arc::new(Pseudonyms::new(search, survey)?);
-        tables::rename(&mut tx, api, target, &pseudonyms).await?;
-        let keys = pseudonyms.keys();
-        tables::forget_alerts(&mut tx, api, target, &keys).await?;
-        let is_left_in_files = files::rewrite(&mut tx, api, &pseudonyms).await?;
-        let rewritten = rewrite_blocks(&mut tx, &versions, &pseudonyms).await?;
-        reset::mark_linked(&mut tx, &versions, &rewritten).await?;
-        // With the pseudonym, this entry and the date of a ticket would tell who it was.
-        NewAuditEntry::new(Action::Erased, target.kind()).in_api(api).record(&mut *tx, &self.actor).await?;
-        tx.commit().await?;
-        Ok(Erased { events, within: pseudonyms.kept_network(), is_left_in_files, keys })
-    }
-
-    /// For once those minutes are analysed. Until then, a server may raise an alert from their old rows.
-    pub async fn finish_erasure(&self, api: &str, target: &Target, erased: &Erased) -> Result<()> {
-        tables::forget_alerts(&mut *self.pool.acquire().await?, api, target, &erased.keys).await
-    }
-
-    async fn survey(&self, api: &str, search: Search) -> Result<Survey> {
-        let mut survey = Survey::default();
-        for minutes in sweep::groups(&self.pool, api, Time::PLAUSIBLE).await? {
-            let (blocks, search) = (sweep::blocks_of(&self.pool, api, &minutes).await?, search.clone());
-            let parts: Vec<_> = compute(move || blocks.par_iter().map(|block| search.of(block)).collect()).await?;
-            parts.into_iter().for_each(|part| survey.add(part));
+/// Deletes what no verdict depends on. Gives the fingerprints that key tables had for a tenant.
+pub async fn forget(tx: &mut PgConnection, api: &str, target: &Target) -> Result<Vec<String>> {
+    // These lines could not be read, so there is no telling whose they are.
+    sqlx::query!("UPDATE rejections SET samples = '{}' WHERE api = $1", api).execute(&mut *tx).await?;
+    match target {
+        Target::Address(Network(network)) => {
+            sqlx::query!("UPDATE audit SET ip = NULL WHERE ip <<= $1", network).execute(tx).await?;
+            Ok(Vec::new())
         }
-        Ok(survey)
+        Target::Tenant(tenant) => {
+            let fingerprints = sqlx::query_scalar!(
+                "WITH credentials AS (DELETE FROM credentials WHERE api = $1 AND tenant = $2),
+                      names AS (DELETE FROM tenant_names WHERE api = $1 AND tenant = $2),
+                      launches AS (DELETE FROM launches WHERE api = $1 AND tenant = $2),
+                      what_ifs AS (DELETE FROM what_ifs WHERE api = $1),
+                      sources AS (UPDATE sources SET revision = revision + 1 WHERE api = $1)
+                 DELETE FROM source_keys WHERE api = $1 AND tenant = $2 RETURNING fingerprint",
+                api,
+                tenant,
+            );
+            Ok(fingerprints.fetch_all(tx).await?)
+        }
     }
 }
 
-/// Gives the minutes that changed, in order.
-async fn rewrite_blocks(
-    tx: &mut PgConnection,
-    versions: &Versions,
-    pseudonyms: &Arc<Pseudonyms>,
-) -> Result<Vec<Minute>> {
-    let (api, mut changed) = (versions.api(), Vec::new());
-    for minutes in sweep::groups(&mut *tx, api, Time::PLAUSIBLE).await? {
-        let blocks = sweep::blocks_of(&mut *tx, api, &minutes).await?;
-        let (versions, pseudonyms) = (versions.clone(), pseudonyms.clone());
-        let rewrite = move |block: &Block| rewrite_block(block, versions.at(block.minute()), &pseudonyms).transpose();
-        let rewritten: Vec<_> = compute(move || blocks.par_iter().filter_map(rewrite).collect()).await?;
-        for (block, hashes) in &rewritten {
-            repeats::remember(tx, api, block.minute(), hashes).await?;
-        }
-        let rewritten = rewritten.into_iter().map(|(block, _)| block).collect_vec();
-        sweep::overwrite(tx, api, &rewritten).await?;
-        changed.extend(rewritten.iter().map(Block::minute).dedup());
-    }
-    Ok(changed)
+/// What was done for a tenant stays on record. Details hold its names, and a token or link may be its own people's,
+/// so such an actor keeps only its number.
+pub async fn rename(tx: &mut PgConnection, api: &str, tenant: &str, pseudonym: &str) -> Result<()> {
+    sqlx::query!(
+        "UPDATE audit SET tenant = $3, detail = NULL, actor = coalesce(substring(actor FROM '#[0-9]+$'), actor),
+                          ip = CASE WHEN actor !~ '#[0-9]+$' THEN ip END
+         WHERE api = $1 AND tenant = $2",
+        api,
+        tenant,
+        pseudonym,
+    )
+    .execute(tx)
+    .await?;
+    Ok(())
 }
 
-/// The block with pseudonyms, and a hash of each request that got one. Nothing, if none did.
-fn rewrite_block(block: &Block, policy: &Policy, pseudonyms: &Pseudonyms) -> Result<Option<(Block, Vec<i64>)>> {
-    let mut hashes = Vec::new();
-    let rewritten = block.rewritten(|event, batch| {
-        let differs = pseudonyms.substitute(policy, event, batch);
-        if differs {
-            hashes.push(repeats::request_hash(event));
-        }
-        differs
-    })?;
-    Ok(rewritten.map(|block| (block, hashes)))
+/// With their deliveries. `keys` are a tenant's own.
+pub async fn forget_alerts(tx: &mut PgConnection, api: &str, target: &Target, keys: &[String]) -> Result<()> {
+    let mut names = Vec::from_iter(keys.iter().map(String::as_str).chain(target.tenant()).map(String::from));
+    if let Some(erased) = target.network() {
+        let subjects = sqlx::query_scalar!("SELECT DISTINCT subject FROM alerts WHERE api = $1", api);
+        let is_within = |subject: &String| subject.parse().is_ok_and(|Network(network)| erased.contains(&network));
+        names.extend(subjects.fetch_all(&mut *tx).await?.into_iter().flatten().filter(is_within));
+    }
+    sqlx::query!(
+        "DELETE FROM alerts WHERE api = $1 AND (
+             subject = ANY($2) OR jsonb_path_query_array(evidence, '$.**') ?| $2
+             OR EXISTS (SELECT FROM deliveries WHERE alert = alerts.id AND jsonb_path_query_array(snapshot, '$.**') ?| $2)
+         )",
+        api,
+        &names,
+    )
+    .execute(tx)
+    .await?;
+    Ok(())
+}
+
+/// Notes the hashes of requests that an erasure changed, so that they are not stored anew if their sender repeats them.
+pub async fn remember_requests(tx: &mut PgConnection, api: &str, minute: Minute, hashes: &[i64]) -> Result<()> {
+    sqlx::query!("INSERT INTO erased_requests VALUES ($1, $2, $3)", api, minute.start(), hashes).execute(tx).await?;
+    Ok(())
+}
+
+/// Those of these minutes, by minute.
+pub async fn erased_requests(db: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<Vec<(Minute, Vec<i64>)>> {
+    let erased = sqlx::query!(
+        r#"SELECT minute AS "minute: Minute", hashes FROM erased_requests WHERE api = $1 AND minute = ANY($2)"#,
+        api,
+        minutes as _,
+    );
+    Ok(erased.fetch_all(db).await?.into_iter().map(|row| (row.minute, row.hashes)).collect())
+}
+
+/// It says only what kind of thing was erased. With the pseudonym, the date of a ticket would tell who it was.
+pub async fn audit(tx: &mut PgConnection, admin: &Admin, api: &str, target: &Target) -> Result<()> {
+    NewAuditEntry::new(Action::Erased, target.kind()).in_api(api).record(tx, &admin.actor).await
 }

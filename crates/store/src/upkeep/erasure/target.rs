@@ -17,39 +17,39 @@ pub enum Target {
 
 /// A target as text, to look for in other text.
 #[derive(Debug, Clone)]
-pub(super) struct Name(String);
+pub struct Name(String);
 
 impl Target {
-    pub(super) const fn kind(&self) -> &'static str {
+    pub const fn kind(&self) -> &'static str {
         match self {
             Self::Tenant(_) => "tenant",
             Self::Address(_) => "address",
         }
     }
 
-    pub(super) fn tenant(&self) -> Option<&str> {
+    pub fn tenant(&self) -> Option<&str> {
         if let Self::Tenant(tenant) = self { Some(tenant) } else { None }
     }
 
-    pub(super) const fn network(&self) -> Option<IpNet> {
+    pub const fn network(&self) -> Option<IpNet> {
         if let Self::Address(Network(network)) = self { Some(*network) } else { None }
     }
 
-    pub(super) fn name(&self) -> Name {
+    pub fn name(&self) -> Name {
         Name(match self {
             Self::Tenant(tenant) => tenant.to_ascii_lowercase(),
             Self::Address(network) => network.to_string(),
         })
     }
 
-    pub(super) fn owns(&self, event: &Event) -> bool {
+    pub fn owns(&self, event: &Event) -> bool {
         match self {
             Self::Tenant(tenant) => event.tenant == Some(tenant),
             Self::Address(_) => [event.ip, event.client_ip].into_iter().flatten().any(|ip| self.contains(ip)),
         }
     }
 
-    pub(super) fn contains(&self, ip: IpAddr) -> bool {
+    pub fn contains(&self, ip: IpAddr) -> bool {
         self.network().is_some_and(|network| network.contains(&ip))
     }
 }
