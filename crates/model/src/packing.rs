@@ -13,6 +13,8 @@ use zstd::zstd_safe::{CCtx, CParameter, get_frame_content_size};
 /// The version of the storage format. Version 1 was that of release 0.1.0, and did not have this byte.
 pub const FORMAT: u8 = 2;
 const ZSTD_LEVEL: i32 = 1;
+/// A window of 4 MiB holds most blocks whole. zstd is slower once it has to slide the window along.
+const WINDOW_LOG: u32 = 22;
 /// A shorter section does not repay an entropy table of its own.
 const LONG_SECTION_BYTES: usize = 256;
 /// Postgres stores no larger value, so a frame that claims more is damaged.
@@ -55,6 +57,7 @@ pub(crate) fn compress(sections: &[Vec<u8>]) -> Vec<u8> {
     let write = |context: &mut CCtx<'static>| -> io::Result<Vec<u8>> {
         let mut frame = zstd::Encoder::with_context(vec![FORMAT], context);
         frame.set_parameter(CParameter::CompressionLevel(ZSTD_LEVEL))?;
+        frame.window_log(WINDOW_LOG)?;
         frame.include_checksum(true)?;
         frame.set_pledged_src_size(Some(sections.iter().map(|section| section.len() as u64).sum()))?;
         for section in sections {

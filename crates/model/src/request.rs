@@ -29,6 +29,15 @@ pub trait Events: Debug + Sync {
     fn user_agent(&self, row: u32) -> Option<&str> {
         self.get(row).user_agent
     }
+
+    fn method_and_path(&self, row: u32) -> (Option<&str>, &str) {
+        let Event { method, path, .. } = self.get(row);
+        (method, path)
+    }
+
+    fn body_hash(&self, row: u32) -> Option<&str> {
+        self.get(row).body_hash
+    }
 }
 
 impl Events for Event<'_> {
@@ -106,32 +115,47 @@ impl<'a> Request<'a> {
         self.events.get(self.row)
     }
 
+    #[inline]
     pub fn id(&self) -> Option<&'a str> {
         self.events.id(self.row)
     }
 
+    #[inline]
     pub fn idempotency_key(&self) -> Option<&'a str> {
         self.events.idempotency_key(self.row)
     }
 
+    #[inline]
     pub fn user_agent(&self) -> Option<&'a str> {
         self.events.user_agent(self.row)
     }
 
+    pub fn method_and_path(&self) -> (Option<&'a str>, &'a str) {
+        self.events.method_and_path(self.row)
+    }
+
+    pub fn body_hash(&self) -> Option<&'a str> {
+        self.events.body_hash(self.row)
+    }
+
+    #[inline]
     pub fn role(&self) -> Option<Role> {
         self.route?.role
     }
 
+    #[inline]
     pub fn route_name(&self) -> Option<&'a str> {
         self.route.map(|route| route.name.as_str())
     }
 
     /// The limits on its route, in order.
+    #[inline]
     pub fn limits(&self) -> &'a [LimitId] {
         self.route.map_or(&[], |route| &route.limits)
     }
 
     /// How many requests it counts as.
+    #[inline]
     pub fn weight(&self) -> i64 {
         self.folded.max(1).into()
     }
@@ -153,6 +177,7 @@ impl<'a> Request<'a> {
     }
 
     /// Whether it shows that the feed holds allowed requests, and not only refusals.
+    #[inline]
     pub fn shows_complete_feed(&self) -> bool {
         self.status < 400 && !self.limits().is_empty() && self.origin.coverage == Coverage::Complete
     }
@@ -179,6 +204,7 @@ impl<'a> Request<'a> {
         self.outline() == other.outline() && self.id() == other.id() && self.event().is_same_request(&other.event())
     }
 
+    #[inline]
     const fn outline(&self) -> (Time, bool, u32) {
         (self.ts, self.has_id, self.rank)
     }

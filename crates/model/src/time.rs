@@ -42,6 +42,7 @@ impl Time {
     }
 
     /// The latest multiple of `step` since the epoch that is not after this time.
+    #[inline]
     pub const fn floor(self, step: Micros) -> Self {
         Self(self.0 - self.0.rem_euclid(step))
     }
@@ -50,6 +51,7 @@ impl Time {
         Self(self.0 + step - 1).floor(step)
     }
 
+    #[inline]
     pub const fn minute(self) -> Minute {
         Minute(self.0.div_euclid(MINUTE))
     }
@@ -132,10 +134,12 @@ impl TryFrom<String> for Time {
 pub struct Minute(i64);
 
 impl Minute {
+    #[inline]
     pub const fn start(self) -> Time {
         Time(self.0 * MINUTE)
     }
 
+    #[inline]
     pub const fn period(self) -> Period {
         Period::starting(self.start(), MINUTE)
     }
@@ -162,6 +166,7 @@ pub struct Period {
 }
 
 impl Period {
+    #[inline]
     pub const fn starting(from: Time, length: Micros) -> Self {
         Self { from, to: Time(from.0 + length) }
     }
@@ -170,6 +175,7 @@ impl Period {
         self.to.0 - self.from.0
     }
 
+    #[inline]
     pub fn contains(self, time: Time) -> bool {
         self.from <= time && time < self.to
     }
@@ -237,6 +243,7 @@ impl Grain {
 mod tests {
     use super::*;
 
+    #[inline]
     fn period(from: &str, to: &str) -> Period {
         Period { from: from.parse().unwrap(), to: to.parse().unwrap() }
     }

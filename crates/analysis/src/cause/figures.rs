@@ -76,7 +76,7 @@ impl<'j, 'a> Census<'j, 'a> {
             unused_starts: unused_starts.count() as i64,
             across_edge: self.across_edge(id, refused, window),
             attributed: total(attributed, |_| true),
-            preflights: total(&admitted, |request| request.event().method == Some("OPTIONS")),
+            preflights: total(&admitted, |request| request.method_and_path().0 == Some("OPTIONS")),
         }
     }
 

@@ -6,7 +6,6 @@
 use std::net::IpAddr;
 
 use foldhash::{HashMap, HashSet};
-use headroom_model::event::Event;
 use headroom_model::request::Request;
 use headroom_model::time::{Micros, Time};
 use itertools::Itertools;
@@ -85,8 +84,16 @@ impl Retries {
 
 impl<'a> Call<'a> {
     fn of(request: &Request<'a>) -> Self {
-        let Event { ip, user_agent, method, path, idempotency_key, body_hash, .. } = request.event();
-        Self { ip, user_agent, method, path, journey: request.journey, idempotency_key, body_hash }
+        let (method, path) = request.method_and_path();
+        Self {
+            ip: request.ip,
+            user_agent: request.user_agent(),
+            method,
+            path,
+            journey: request.journey,
+            idempotency_key: request.idempotency_key(),
+            body_hash: request.body_hash(),
+        }
     }
 
     /// Whether something other than its URL tells it from other calls.
@@ -129,7 +136,7 @@ fn urls_name_calls(attempts: &[&Attempt]) -> bool {
     let mut succeeded = HashSet::default();
     let mut revisits = 0;
     for Attempt { request, .. } in attempts {
-        let Event { method, path, .. } = request.event();
+        let (method, path) = request.method_and_path();
         if succeeded.contains(&(method, path)) {
             revisits += 1;
         } else if request.status < 400 {

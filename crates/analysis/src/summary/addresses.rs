@@ -1,15 +1,20 @@
 //! Totals the traffic of each of a minute's addresses, and says who is behind it.
 
+use std::num::NonZeroU32;
+
 use foldhash::HashMap;
 use headroom_model::findings::{AddressEntry, AddressPart, AddressUse, Visitor};
+use headroom_model::policy::Policy;
 use headroom_model::request::Request;
 use headroom_model::route::Role;
 use headroom_model::subject::{Per, Subject, network};
 use headroom_model::time::Grain;
 use ipnet::IpNet;
+use itertools::Itertools;
 
+use super::names::Names;
 use super::owners::Owners;
-use super::servers::Servers;
+use super::servers::{Clients, Machines};
 use super::usage::Meter;
 use crate::verdict::{Judged, Judgement};
 
@@ -21,114 +26,88 @@ pub(crate) struct Addresses {
     pub highest_unrefused_peak: i64,
 }
 
+/// One address's minute, as far as it has been read.
+#[derive(Default)]
+struct Tally<'a> {
+    requests: i64,
+    refused: i64,
+    asn: Option<NonZeroU32>,
+    may_have_hit: bool,
+    /// Of the policy's first IP limit.
+    meter: Meter,
+    /// The journeys with `step` requests.
+    users: Names<'a>,
+    /// Those with a 2xx.
+    tenants: Names<'a>,
+    machines: Machines<'a>,
+}
+
 pub(crate) fn measure(judgement: &Judgement) -> Addresses {
     let (policy, minute) = (judgement.around.policy, judgement.around.minute);
-    let by_address = ByAddress::new(judgement.during(Meter::period(judgement)), policy.ipv6_prefix());
-    let mut servers = Servers::new(policy);
-    let mut names = Vec::new();
-    let mut entries = Vec::new();
-    let mut with_hits = Vec::new();
-    for (network, all) in by_address.in_order() {
-        let current = &all[all.partition_point(|judged| judged.request.ts < minute.start())..];
-        let requests = current.iter().map(|judged| judged.request);
-        if current.is_empty() {
-            continue;
+    let (address_limit, ipv6_prefix) = (policy.address_limit(), policy.ipv6_prefix());
+    let mut clients = Clients::new(policy);
+    let mut positions = HashMap::default();
+    let mut tallies = Vec::<(IpNet, Tally)>::new();
+    for judged in judgement.during(Meter::period(judgement)) {
+        let Some(network) = judged.request.ip.map(|ip| network(ip, ipv6_prefix)) else { continue };
+        let position = *positions.entry(Subject::Network(network)).or_insert_with(|| {
+            tallies.push((network, Tally::default()));
+            tallies.len() - 1
+        });
+        let (_, tally) = &mut tallies[position];
+        if let Some(id) = address_limit.filter(|id| judged.request.limits().contains(id)) {
+            tally.meter.record(judgement, id, judged);
         }
-        let journeys = requests.clone().filter(|request| request.role() == Some(Role::Step));
-        let users = distinct(&mut names, journeys.filter_map(|request| request.journey)).len();
-        let successes = requests.clone().filter(|request| request.is_success());
-        let tenants = distinct(&mut names, successes.filter_map(|request| request.tenant));
-        let served = servers.tenants_served(requests.clone());
-        let visitor = |&tenant| Visitor { tenant, is_server: served.binary_search(&tenant).is_ok() };
-        let entry = AddressEntry {
-            network,
-            requests: requests.clone().map(Request::weight).sum(),
-            peak: peak(judgement, all),
-            refused: refused_by_address(judgement, current),
-            users: users as i64,
-            asn: requests.clone().filter_map(|request| request.asn).max().map(u32::from),
-            visitors: tenants.iter().map(visitor).collect(),
-        };
-        if requests.clone().any(|request| may_be_hit(judgement, request)) {
-            with_hits.push((entry.clone(), Vec::from_iter(requests)));
+        if judged.request.ts >= minute.start() {
+            tally.add(judgement, judged, &mut clients);
         }
-        entries.push(entry);
     }
+
+    let seen = tallies.iter().enumerate().filter(|(_, (_, tally))| tally.requests > 0);
+    let in_order = seen.map(|(position, &(network, _))| (network, position)).sorted_unstable();
+    let mut with_hits = Vec::new();
+    let entries = Vec::from_iter(in_order.map(|(network, position)| {
+        let (_, tally) = &mut tallies[position];
+        let entry = tally.entry(network);
+        with_hits.extend(tally.may_have_hit.then(|| entry.clone()));
+        entry
+    }));
     let unrefused = entries.iter().filter(|entry| entry.refused == 0);
     Addresses {
         highest_unrefused_peak: unrefused.map(|entry| entry.peak).max().unwrap_or(0),
-        with_hits: rows(judgement, with_hits, &mut servers),
+        with_hits: rows(judgement, &with_hits, &mut clients),
         parts: AddressPart::of_minute(&policy.api, minute.start(), entries),
     }
 }
 
-/// Requests grouped by address, each group in order of time.
-struct ByAddress<'j, 'a> {
-    /// Each address, and where its group starts and ends.
-    groups: Vec<(IpNet, usize, usize)>,
-    requests: Vec<&'j Judged<'a>>,
-}
-
-impl<'j, 'a> ByAddress<'j, 'a> {
-    /// It is a counting sort, since a minute may have a million addresses and a vector for each would be slow.
-    fn new(all: &'j [Judged<'a>], ipv6_prefix: u8) -> Self {
-        let mut numbers = HashMap::default();
-        let mut sizes = Vec::<(IpNet, usize)>::new();
-        let numbered = Vec::from_iter(all.iter().filter_map(|judged| {
-            let network = network(judged.request.ip?, ipv6_prefix);
-            let number = *numbers.entry(Subject::Network(network)).or_insert_with(|| {
-                sizes.push((network, 0));
-                sizes.len() - 1
-            });
-            sizes[number].1 += 1;
-            Some((number, judged))
-        }));
-        let mut next_start = 0;
-        let mut groups = Vec::from_iter(sizes.into_iter().map(|(network, size)| {
-            let start = next_start;
-            next_start += size;
-            (network, start, start)
-        }));
-        let mut requests = Vec::from_iter(numbered.iter().map(|&(_, judged)| judged));
-        for (number, judged) in numbered {
-            let (_, _, end) = &mut groups[number];
-            requests[*end] = judged;
-            *end += 1;
+impl<'a> Tally<'a> {
+    fn add(&mut self, judgement: &Judgement<'a>, judged: &Judged<'a>, clients: &mut Clients<'a>) {
+        let request = judged.request;
+        let refuser = judged.verdict.as_ref().and_then(|verdict| verdict.refuser());
+        if refuser.is_some_and(|refuser| judgement.around.policy.limits[refuser.limit].per == Per::Ip) {
+            self.refused += request.weight();
         }
-        groups.sort_unstable_by_key(|(network, ..)| *network);
-        Self { groups, requests }
+        self.requests += request.weight();
+        self.asn = self.asn.max(request.asn);
+        self.may_have_hit |= may_be_hit(judgement, request);
+        self.users.add(request.journey.filter(|_| request.role() == Some(Role::Step)));
+        self.tenants.add(request.tenant.filter(|_| request.is_success()));
+        self.machines.record(request, clients);
     }
 
-    fn in_order(&self) -> impl Iterator<Item = (IpNet, &[&'j Judged<'a>])> {
-        self.groups.iter().map(|&(network, start, end)| (network, &self.requests[start..end]))
+    fn entry(&mut self, network: IpNet) -> AddressEntry<&'a str> {
+        let served = self.machines.tenants_served();
+        let visitor = |&tenant| Visitor { tenant, is_server: served.binary_search(&tenant).is_ok() };
+        AddressEntry {
+            network,
+            requests: self.requests,
+            peak: self.meter.peak,
+            refused: self.refused,
+            users: self.users.distinct().len() as i64,
+            asn: self.asn.map(u32::from),
+            visitors: self.tenants.distinct().iter().map(visitor).collect(),
+        }
     }
-}
-
-/// The names in order, each once. `buffer` saves an allocation for each address.
-fn distinct<'b, 'a>(buffer: &'b mut Vec<&'a str>, names: impl Iterator<Item = &'a str>) -> &'b [&'a str] {
-    buffer.clear();
-    buffer.extend(names);
-    // Most addresses repeat one name, so neighbours are merged before anything is sorted.
-    buffer.dedup();
-    buffer.sort_unstable();
-    buffer.dedup();
-    buffer
-}
-
-/// The highest count in one window of the policy's first IP limit.
-fn peak<'a>(judgement: &Judgement<'a>, requests: &[&Judged<'a>]) -> i64 {
-    let Some(id) = judgement.around.policy.address_limit() else { return 0 };
-    let mut meter = Meter::default();
-    for judged in requests.iter().filter(|judged| judged.request.limits().contains(&id)) {
-        meter.record(judgement, id, judged);
-    }
-    meter.peak
-}
-
-fn refused_by_address(judgement: &Judgement, requests: &[&Judged]) -> i64 {
-    let limits = &judgement.around.policy.limits;
-    let refusals = requests.iter().filter_map(|judged| Some((judged.verdict.as_ref()?.refuser()?, judged.request)));
-    refusals.filter(|(refuser, _)| limits[refuser.limit].per == Per::Ip).map(|(_, request)| request.weight()).sum()
 }
 
 fn may_be_hit(judgement: &Judgement, request: &Request) -> bool {
@@ -143,33 +122,46 @@ fn may_be_hit(judgement: &Judgement, request: &Request) -> bool {
 
 fn rows<'a>(
     judgement: &Judgement<'a>,
-    with_hits: Vec<(AddressEntry<&'a str>, Vec<&'a Request<'a>>)>,
-    servers: &mut Servers<'a>,
+    with_hits: &[AddressEntry<&'a str>],
+    clients: &mut Clients<'a>,
 ) -> Vec<AddressUse> {
     let around = judgement.around;
-    let refused = with_hits.iter().filter(|(entry, _)| entry.refused > 0);
-    let owners = Owners::of(refused.flat_map(|(_, requests)| requests.iter().copied()), judgement);
-
+    let refused = with_hits.iter().filter(|entry| entry.refused > 0);
+    let refused = requests_from(around.policy, refused, around.current.iter());
+    let owners = Owners::of(refused.values().flatten().copied(), judgement);
     // An address that is refused throughout a minute showed whose server it is in the one before.
-    let without_success = with_hits.iter().filter(|(entry, _)| entry.visitors.is_empty());
-    let mut earlier = HashMap::from_iter(without_success.map(|(entry, _)| (entry.network, Vec::new())));
-    let ipv6_prefix = around.policy.ipv6_prefix();
-    for request in if earlier.is_empty() { &[] } else { around.previous } {
-        if let Some(requests) = request.ip.and_then(|ip| earlier.get_mut(&network(ip, ipv6_prefix))) {
-            requests.push(request);
-        }
-    }
+    let locked_out = with_hits.iter().filter(|entry| entry.visitors.is_empty());
+    let locked_out = requests_from(around.policy, locked_out, around.previous.iter().chain(around.current));
 
-    let rows = with_hits.into_iter().map(|(entry, requests)| {
-        let mut row = AddressUse::new(&around.policy.api, Grain::Minute, around.minute.start(), &entry);
-        if let Some(earlier) = earlier.get(&entry.network) {
-            let served = servers.tenants_served(earlier.iter().chain(&requests).copied());
-            row.servers_of = served.iter().copied().map(String::from).collect();
+    let rows = with_hits.iter().map(|entry| {
+        let mut row = AddressUse::new(&around.policy.api, Grain::Minute, around.minute.start(), entry);
+        if let Some(requests) = locked_out.get(&Subject::Network(entry.network)) {
+            let mut machines = Machines::default();
+            requests.iter().for_each(|request| machines.record(request, clients));
+            row.servers_of = machines.tenants_served().iter().copied().map(String::from).collect();
         }
-        if entry.refused > 0 {
-            row.shares = owners.shares(&requests);
+        if let Some(requests) = refused.get(&Subject::Network(entry.network)) {
+            row.shares = owners.shares(requests);
         }
         row
     });
     rows.filter(|row| row.refused > 0 || !row.servers_of.is_empty()).collect()
+}
+
+/// Those of the requests that came from these addresses, by address.
+fn requests_from<'e, 'a: 'e>(
+    policy: &Policy,
+    addresses: impl Iterator<Item = &'e AddressEntry<&'a str>>,
+    requests: impl Iterator<Item = &'a Request<'a>>,
+) -> HashMap<Subject<'a>, Vec<&'a Request<'a>>> {
+    let mut by_address = HashMap::from_iter(addresses.map(|entry| (Subject::Network(entry.network), Vec::new())));
+    if !by_address.is_empty() {
+        let ipv6_prefix = policy.ipv6_prefix();
+        for request in requests {
+            if let Some(own) = by_address.get_mut(&Subject::of(request, Per::Ip, ipv6_prefix)) {
+                own.push(request);
+            }
+        }
+    }
+    by_address
 }

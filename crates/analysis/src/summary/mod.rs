@@ -5,6 +5,7 @@ pub(crate) mod counts;
 pub(crate) mod drift;
 pub(crate) mod feeds;
 pub(crate) mod misfits;
+mod names;
 pub(crate) mod owners;
 mod servers;
 pub(crate) mod usage;

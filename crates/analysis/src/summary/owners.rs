@@ -56,6 +56,9 @@ impl<'a> KeyOwners<'a> {
         let unnamed = requests.clone().filter(|request| request.tenant.is_none());
         let sought = HashSet::from_iter(unnamed.filter_map(|request| request.key));
 
+        if sought.is_empty() {
+            return Self(HashMap::default());
+        }
         let successes = requests.filter(|request| request.is_success());
         let uses = successes.filter_map(|request| request.key.zip(request.tenant));
         let tenants_by_key = uses.filter(|(key, _)| sought.contains(key)).unique().into_group_map();

@@ -8,6 +8,8 @@ use headroom_model::policy::Policy;
 use headroom_model::request::Request;
 use headroom_model::route::Role;
 
+use super::names::Names;
+
 /// Words in the user agents of browsers and mobile apps. Some servers use `okhttp` too, but a log cannot tell which.
 const DEVICE_WORDS: [&str; 9] =
     ["Mozilla/", "okhttp", "Dalvik", "Android", "CFNetwork", "Alamofire", "iPhone", "iOS", "Dart/"];
@@ -56,47 +58,60 @@ impl Client {
     }
 }
 
-/// Says whose server an address is. It keeps its buffers from one address to the next.
-pub(super) struct Servers<'a> {
+/// Says what kind of client made a request.
+pub(super) struct Clients<'a> {
     /// Many journeys and no step point to a backend, but only in an API whose end users take steps.
     has_steps: bool,
-    /// Many addresses have the same user agent, which is then read only once.
-    clients: HashMap<&'a str, Client>,
-    tenants: Vec<&'a str>,
-    /// The tenant and journey of each 2xx that came through no known library.
+    /// Many requests have the same user agent, which is then read only once.
+    by_user_agent: HashMap<&'a str, Client>,
+}
+
+/// What some of one address's requests show of the machines behind it.
+#[derive(Default)]
+pub(super) struct Machines<'a> {
+    has_devices: bool,
+    /// The tenants that had a 2xx through a server-side library.
+    tenants: Names<'a>,
+    /// The tenant and journey of every other 2xx.
     journeys: Vec<(&'a str, &'a str)>,
 }
 
-impl<'a> Servers<'a> {
+impl<'a> Clients<'a> {
     pub fn new(policy: &Policy) -> Self {
         let has_steps = policy.routes.iter().any(|route| route.role == Some(Role::Step));
-        Self { has_steps, clients: HashMap::default(), tenants: Vec::new(), journeys: Vec::new() }
+        Self { has_steps, by_user_agent: HashMap::default() }
     }
 
-    /// The tenants for which the address that made these requests acted as a server, in order.
-    pub fn tenants_served(&mut self, requests: impl Iterator<Item = &'a Request<'a>> + Clone) -> &[&'a str] {
-        self.tenants.clear();
-        self.journeys.clear();
-        if requests.clone().any(|request| request.role() == Some(Role::Step)) {
-            return &[];
+    fn of(&mut self, request: &Request<'a>) -> Client {
+        if request.role() == Some(Role::Step) {
+            return Client::Device;
         }
-        for request in requests {
-            let user_agent = request.user_agent().unwrap_or_default();
-            let client = *self.clients.entry(user_agent).or_insert_with(|| Client::of(user_agent));
-            let tenant = request.tenant.filter(|_| request.is_success());
-            match client {
-                Client::Device => return &[],
-                Client::ServerLibrary if self.tenants.last() == tenant.as_ref() => {}
-                Client::ServerLibrary => self.tenants.extend(tenant),
-                Client::Unknown => self.journeys.extend(tenant.zip(request.journey).filter(|_| self.has_steps)),
-            }
+        let user_agent = request.user_agent().unwrap_or_default();
+        *self.by_user_agent.entry(user_agent).or_insert_with(|| Client::of(user_agent))
+    }
+}
+
+impl<'a> Machines<'a> {
+    pub fn record(&mut self, request: &Request<'a>, clients: &mut Clients<'a>) {
+        if self.has_devices {
+            return;
         }
+        let tenant = request.tenant.filter(|_| request.is_success());
+        match clients.of(request) {
+            Client::Device => *self = Self { has_devices: true, ..Self::default() },
+            Client::ServerLibrary => self.tenants.add(tenant),
+            Client::Unknown => self.journeys.extend(tenant.zip(request.journey).filter(|_| clients.has_steps)),
+        }
+    }
+
+    /// The tenants for which the address acted as a server, in order.
+    pub fn tenants_served(&mut self) -> &[&'a str] {
         self.journeys.sort_unstable();
         self.journeys.dedup();
-        let by_tenant = self.journeys.chunk_by(|(a, _), (b, _)| a == b);
-        self.tenants.extend(by_tenant.filter(|journeys| journeys.len() >= MANY_JOURNEYS).map(|journeys| journeys[0].0));
-        self.tenants.sort_unstable();
-        self.tenants.dedup();
-        &self.tenants
+        for journeys in self.journeys.chunk_by(|(a, _), (b, _)| a == b) {
+            let (tenant, _) = journeys[0];
+            self.tenants.add((journeys.len() >= MANY_JOURNEYS).then_some(tenant));
+        }
+        self.tenants.distinct()
     }
 }

@@ -93,7 +93,7 @@ impl Meter {
             return;
         }
         let is_near = if limit.needs_state() {
-            self.count_carried(judgement, id, limit, judged)
+            self.count_with_state(judgement, id, limit, judged)
         } else {
             let was_below = self.window.count(ts) < near(limit);
             self.window.spend(limit, ts, if judged.spends(limit) { request.weight() } else { 0 });
@@ -115,7 +115,7 @@ impl Meter {
     }
 
     /// Gives whether the request brought the count near the limit.
-    fn count_carried<'a>(
+    fn count_with_state<'a>(
         &mut self,
         judgement: &Judgement<'a>,
         id: LimitId,
@@ -157,7 +157,10 @@ pub(crate) fn measure(judgement: &Judgement) -> Vec<UsagePart> {
                 Per::Tenant => (request.tenant, None),
                 Per::Key => (key_owners.tenant(request), request.key),
             };
-            if caller == (None, None) || !judged.gate(id, limit).was_reached() {
+            // A request from before the minute matters only to a count that goes on into it.
+            let is_idle = || !judgement.counters.get(id, request).is_some_and(|log| log.is_active);
+            let is_irrelevant = request.ts < minute.start() && limit.needs_state() && is_idle();
+            if caller == (None, None) || is_irrelevant || !judged.gate(id, limit).was_reached() {
                 continue;
             }
             if std::mem::replace(&mut looked_up, limit.per) != limit.per {

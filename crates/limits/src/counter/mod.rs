@@ -45,7 +45,7 @@ pub enum Spend {
     Possible,
 }
 
-/// Requests must be given in order of time.
+/// Requests must be given in order of time. Add a variant only at the end: stored checkpoints go by position.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Counter {
     RequestLog(RequestLog),

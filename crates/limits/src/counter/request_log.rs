@@ -1,17 +1,16 @@
 //! `fixed`, `sliding_log` and `sliding_counter`: each counts the requests since some time.
 
-use std::collections::VecDeque;
-
 use headroom_model::policy::{Algorithm, Limit};
 use headroom_model::time::{Micros, SECOND, Time};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{Level, Stamp};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RequestLog {
-    /// In order of both ends of their stamps.
-    runs: VecDeque<Run>,
+    /// In order of both ends of their stamps. A fixed window mostly has one, which then needs no allocation.
+    runs: SmallVec<[Run; 1]>,
     total: Sum,
 }
 
@@ -40,9 +39,13 @@ impl RequestLog {
     }
 
     pub fn add(&mut self, limit: &Limit, mut at: Stamp, requests: Level) {
-        self.forget(limit, at.earliest - SECOND);
+        // Removing runs moves all the others, so it waits until half have expired.
+        let oldest = oldest_counted(limit, at.earliest - SECOND);
+        if self.runs.get(self.runs.len() / 2).is_some_and(|middle| middle.at.latest < oldest) {
+            self.forget_before(oldest);
+        }
         let step = if limit.algorithm.follows_clock() { limit.window } else { 1 };
-        if let Some(last) = self.runs.back() {
+        if let Some(last) = self.runs.last() {
             at = Stamp { earliest: at.earliest.max(last.at.earliest), latest: at.latest.max(last.at.latest) };
         }
         self.push(Run { at, before: self.total }, step);
@@ -51,8 +54,8 @@ impl RequestLog {
     }
 
     pub fn settle(&mut self, limit: &Limit, now: Micros) -> usize {
-        self.forget(limit, now);
-        let base = self.runs.front().map_or(self.total, |first| first.before);
+        self.forget_before(oldest_counted(limit, now));
+        let base = self.runs.first().map_or(self.total, |first| first.before);
         let rebased = |sum: Sum| Sum { certain: sum.certain - base.certain, possible: sum.possible - base.possible };
         self.runs.iter_mut().for_each(|run| run.before = rebased(run.before));
         self.total = rebased(self.total);
@@ -62,21 +65,26 @@ impl RequestLog {
     /// Joins the run to the last if their stamps start in one step of time, and end in one.
     fn push(&mut self, run: Run, step: Micros) {
         let steps = |at: Stamp| (at.earliest / step, at.latest / step);
-        match self.runs.back_mut().filter(|last| steps(last.at) == steps(run.at)) {
+        match self.runs.last_mut().filter(|last| steps(last.at) == steps(run.at)) {
             Some(last) => last.at.latest = run.at.latest,
-            None => self.runs.push_back(run),
+            None => self.runs.push(run),
         }
     }
 
-    fn forget(&mut self, limit: &Limit, now: Micros) {
-        let oldest = limit.counts_from(Time::from_micros(now)).micros();
-        while self.runs.pop_front_if(|run| run.at.latest < oldest).is_some() {}
+    fn forget_before(&mut self, oldest: Micros) {
+        let expired = self.runs.partition_point(|run| run.at.latest < oldest);
+        self.runs.drain(..expired);
     }
+}
+
+/// The earliest that a request can have come and still count `now`.
+fn oldest_counted(limit: &Limit, now: Micros) -> Micros {
+    limit.counts_from(Time::from_micros(now)).micros()
 }
 
 /// It falls as `now` rises, and rises with each count that `since` gives, so bounds on those bound it.
 fn estimate(limit: &Limit, now: Micros, since: impl Fn(Micros) -> i64) -> i64 {
-    let all = since(limit.counts_from(Time::from_micros(now)).micros());
+    let all = since(oldest_counted(limit, now));
     if limit.algorithm != Algorithm::SlidingCounter {
         return all;
     }

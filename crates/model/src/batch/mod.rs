@@ -97,6 +97,16 @@ impl Batch {
         (0..self.len).map(|row| self.get(row))
     }
 
+    /// The time of its earliest event.
+    pub fn earliest(&self) -> Option<Time> {
+        (0..self.len).map(|row| self.get(row).ts).min()
+    }
+
+    /// How many of its events are 429s.
+    pub fn refusals(&self) -> usize {
+        (0..self.len).filter(|&row| self.get(row).is_rate_limited()).count()
+    }
+
     /// It copies the event's text, so the event can then be dropped.
     #[inline]
     pub fn push(&mut self, event: &Event) {
@@ -165,18 +175,6 @@ impl Events for Batch {
             client_ip: self.client_ip.get(row).copied(),
             folded: self.folded.get(row).copied().unwrap_or_default(),
         }
-    }
-
-    fn id(&self, row: u32) -> Option<&str> {
-        self.id.get(row as usize)
-    }
-
-    fn idempotency_key(&self, row: u32) -> Option<&str> {
-        self.idempotency_key.get(row as usize)
-    }
-
-    fn user_agent(&self, row: u32) -> Option<&str> {
-        self.user_agent.get(row as usize)
     }
 }
 

@@ -46,6 +46,7 @@ pub struct Measures {
 }
 
 impl Measures {
+    #[inline]
     pub fn plus(self, other: Self) -> Self {
         Self {
             requests: self.requests + other.requests,
@@ -80,11 +81,13 @@ type Entry = ([u32; 3], [u64; 6]);
 
 impl<'a> Usage<'a> {
     /// The tenant or, if the log names none, the key.
+    #[inline]
     pub fn owner(&self) -> &'a str {
         self.tenant.or(self.key).unwrap_or_default()
     }
 
     /// What entries are sorted by. No two entries of one minute have the same.
+    #[inline]
     pub fn order(&self) -> (&'a str, bool, Option<&'a str>, &'a str) {
         (self.owner(), self.tenant.is_some(), self.key, self.limit)
     }

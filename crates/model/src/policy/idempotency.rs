@@ -69,7 +69,7 @@ impl Idempotency {
     pub fn key_of<'a>(&self, request: &Request<'a>) -> Option<&'a str> {
         let key = request.idempotency_key()?;
         let is_honoured = request.route?.honours_idempotency
-            && request.event().method.is_none_or(|method| self.methods.iter().any(|known| known == method))
+            && request.method_and_path().0.is_none_or(|method| self.methods.iter().any(|known| known == method))
             && key.len() <= self.max_key_length
             && key.bytes().all(|byte| byte.is_ascii_graphic());
         is_honoured.then_some(key)

@@ -53,6 +53,7 @@ pub enum Algorithm {
     SlidingCounter,
     /// Refills `max` tokens a window, evenly, and holds `burst`.
     TokenBucket,
+    // Add a variant only here, at the end: stored checkpoints go by position.
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -106,6 +107,7 @@ impl Limit {
     }
 
     /// Whether its counters depend on requests from before the previous minute.
+    #[inline]
     pub fn needs_state(&self) -> bool {
         self.algorithm != Algorithm::Fixed || self.window > MINUTE
     }
@@ -121,6 +123,7 @@ impl Limit {
     }
 
     /// The longest that a request weighs on a counter.
+    #[inline]
     pub fn memory(&self) -> Micros {
         match self.algorithm {
             Algorithm::SlidingCounter => 2 * self.window,
@@ -132,11 +135,13 @@ impl Limit {
     }
 
     /// The earliest that a request can have come and still count at `time`.
+    #[inline]
     pub fn counts_from(&self, time: Time) -> Time {
         if self.algorithm.follows_clock() { self.window_at(time).to - self.memory() } else { time - self.memory() + 1 }
     }
 
     /// The clock-aligned window that holds `time`.
+    #[inline]
     pub const fn window_at(&self, time: Time) -> Period {
         Period::starting(time.floor(self.window), self.window)
     }
@@ -147,16 +152,19 @@ impl Limit {
     }
 
     /// Whether authentication turned the request away before it came to this limit.
+    #[inline]
     pub const fn is_spared(&self, request: &Request) -> bool {
         request.failed_authentication() && !self.before_auth
     }
 
     /// Whether the request's status alone shows that it took one of this limit's places.
+    #[inline]
     pub const fn is_passed_and_spent_by(&self, request: &Request) -> bool {
         !request.is_rate_limited() && !self.is_spared(request) && self.is_spent_by(request)
     }
 
     /// Whether a request that reached this limit, and got this answer, added to its counter.
+    #[inline]
     pub const fn is_spent_by(&self, request: &Request) -> bool {
         match self.counts {
             Counts::Attempts => true,

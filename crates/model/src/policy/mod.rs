@@ -105,6 +105,7 @@ impl Policy {
     }
 
     /// The limit that address pages measure against: the first one that counts by IP.
+    #[inline]
     pub fn address_limit(&self) -> Option<LimitId> {
         self.limits.iter().position(|limit| limit.per == Per::Ip)
     }

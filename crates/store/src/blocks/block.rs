@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use headroom_model::batch::{Batch, Batches};
-use headroom_model::event::Event;
 use headroom_model::origin::SourceId;
 use headroom_model::time::{Minute, Time};
 use itertools::Itertools;
@@ -47,10 +46,10 @@ impl Block {
     pub fn of(batch: &Batch) -> Self {
         Self {
             id: 0,
-            since: batch.events().map(|event| event.ts).min().unwrap_or_default(),
+            since: batch.earliest().unwrap_or_default(),
             source: batch.events().next().map(|event| event.origin.source).unwrap_or_default(),
             events: batch.len().into(),
-            refusals: batch.events().filter(Event::is_rate_limited).count() as i64,
+            refusals: batch.refusals() as i64,
             part: None,
             data: batch.pack().into(),
             unpacked: None,
