@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
 use crate::harness::{
-    CARRIED, Client, Installation, Log, Server, at, case, gzip, headroom, json_lines, ndjson, phone, simulated,
+    Client, Installation, LONG_LIMITS, Log, Server, at, case, gzip, headroom, json_lines, ndjson, phone, simulated,
 };
 
 const DERIVED: [&str; 15] = [
@@ -121,22 +121,22 @@ async fn carried_counters_come_out_the_same_however_events_and_policies_arrive()
         let file = installation.write("policy.toml", policy.replace("\"orders\"", &format!("\"{api}\"")));
         installation.run(&["policy", "apply", &file, "--effective", effective], "").success();
     };
-    let (lowered, change) = (CARRIED.replace("max = 25", "max = 12"), "2027-01-01T23:55:00Z");
+    let (lowered, change) = (LONG_LIMITS.replace("max = 25", "max = 12"), "2027-01-01T23:55:00Z");
     for seed in 0..3 {
-        let (mut log, mut rng) = (Log::under(CARRIED.parse().unwrap()), Xoshiro256PlusPlus::seed_from_u64(seed));
+        let (mut log, mut rng) = (Log::under(LONG_LIMITS.parse().unwrap()), Xoshiro256PlusPlus::seed_from_u64(seed));
         press(&mut log, at("23:30:00"), 70, &mut rng);
         let first_day = log.events.len();
         press(&mut log, at("23:00:00") + DAY, 5, &mut rng);
 
         let (fresh, late) = (format!("fresh-{seed}"), format!("late-{seed}"));
-        register(&fresh, CARRIED, change);
+        register(&fresh, LONG_LIMITS, change);
         register(&fresh, &lowered, change);
         installation.import(&fresh, log.text());
         let in_order = derived_rows(&installation, &fresh).await;
         let refusers = format!("SELECT DISTINCT limit_name FROM hits WHERE api = '{fresh}' AND basis = 'counted'");
         assert!(installation.sql(&refusers).await.len() >= 5);
 
-        register(&late, CARRIED, change);
+        register(&late, LONG_LIMITS, change);
         let (events, next_day) = log.events.split_at(first_day);
         deliver_badly(&admin, &late, events.to_vec(), next_day, seed).await;
         admin.settled(&late).await;

@@ -1,7 +1,7 @@
 //! A damaged block is named and set aside. It stops nothing else, and importing its log again repairs it.
 
 use crate::arrival::{assert_same_rows, derived_rows};
-use crate::harness::{CARRIED, Installation, Log, Server, at, ndjson, phone, simulated};
+use crate::harness::{Installation, LONG_LIMITS, Log, Server, at, ndjson, phone, simulated};
 
 const DAMAGED_MINUTE: &str = "2027-01-01T12:02:00Z";
 
@@ -56,7 +56,7 @@ async fn an_erasure_goes_through_and_leaves_nothing_of_it() {
 
 #[tokio::test]
 async fn a_damaged_checkpoint_is_passed_over_and_made_again() {
-    let mut log = Log::under(CARRIED.parse().unwrap());
+    let mut log = Log::under(LONG_LIMITS.parse().unwrap());
     for minute in 0..8 {
         log.burst(at(&format!("12:0{minute}:00")), 6, 2_000, |_| {
             phone("203.0.113.1").of("acme").call("GET", "/search")
@@ -64,7 +64,7 @@ async fn a_damaged_checkpoint_is_passed_over_and_made_again() {
     }
     let (installation, clean) = (Installation::with(&[]), Installation::with(&[]));
     for each in [&installation, &clean] {
-        each.run(&["policy", "apply", &each.write("policy.toml", CARRIED)], "").success();
+        each.run(&["policy", "apply", &each.write("policy.toml", LONG_LIMITS)], "").success();
     }
     clean.import("orders", log.text());
     let (earlier, later) = log.events.split_at(30);

@@ -4,7 +4,7 @@ use headroom_model::time::{MINUTE, SECOND, Time};
 use headroom_simulate::call::Caller;
 use serde_json::{Value, json};
 
-use crate::harness::{CARRIED, Client, Installation, Log, Server, at, headroom, phone};
+use crate::harness::{Client, Installation, LONG_LIMITS, Log, Server, at, headroom, phone};
 
 fn job(host: u8, tenant: &str, key: &str) -> Caller {
     phone(&format!("203.0.113.{host}")).of(tenant).with_key(key)
@@ -12,14 +12,14 @@ fn job(host: u8, tenant: &str, key: &str) -> Caller {
 
 /// Some of each tenant's calls, which end 80 seconds after `start`.
 fn served(start: Time) -> (Installation, Server, Client) {
-    let mut log = Log::under(CARRIED.parse().unwrap());
+    let mut log = Log::under(LONG_LIMITS.parse().unwrap());
     log.burst(start, 40, 250, |_| job(1, "acme", "acme-batch").call("GET", "/orders"));
     log.burst(start + 10 * SECOND, 30, 250, |_| job(2, "acme", "acme-web").call("GET", "/orders"));
     log.burst(start + 20 * SECOND, 12, 250, |_| job(2, "acme", "acme-web").call("POST", "/orders"));
     log.burst(start + 30 * SECOND, 9, 250, |_| job(3, "acme", "acme-web").call("GET", "/search"));
     log.burst(start + 70 * SECOND, 40, 250, |_| job(4, "globex", "globex-batch").call("GET", "/orders"));
     let installation = Installation::with(&[]);
-    installation.run(&["policy", "apply", &installation.write("policy.toml", CARRIED)], "").success();
+    installation.run(&["policy", "apply", &installation.write("policy.toml", LONG_LIMITS)], "").success();
     installation.import("orders", log.text());
     let server = Server::start(&installation);
     let acme = server.client(&installation.token(&["tenant", "--api", "orders", "--tenant", "acme"]));

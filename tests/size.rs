@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 
-use headroom_model::time::{HOUR, MILLISECOND, MINUTE, SECOND, Time};
+use headroom_model::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND, Time};
 use headroom_pipeline::analyse::{self, Recent, Turn};
 use headroom_pipeline::ingest;
 use itertools::Itertools;
@@ -100,6 +100,34 @@ async fn a_late_event_rewrites_little_but_what_is_its_own_tenants() {
     assert_eq!(installation.sql(peak).await, ["3 3"]);
     let rewritten = installation.sql(rows).await.into_iter().filter(|row| !before.contains(row)).count();
     assert!(before.len() > 1_000 && rewritten < 20, "{rewritten} of {}", before.len());
+}
+
+#[tokio::test]
+async fn a_daily_limit_that_is_backdated_stores_no_more_state_than_one_that_was_always_there() {
+    let log = ndjson(&Vec::from_iter((0..300).map(|n| request(at("09:00:30") + n * MINUTE, n, 200))));
+    let checkpoints = "SELECT count(DISTINCT minute)::text FROM checkpoints";
+    let installation = installation_with(&QUOTA.replace("1d", "1m"));
+    installation.import("shop", &log);
+    assert_eq!(installation.sql(checkpoints).await, ["300"]);
+
+    let daily = installation.write("daily.toml", QUOTA);
+    installation.run(&["policy", "apply", &daily, "--effective", "2027-01-01T00:00:00Z"], "").success();
+    assert_eq!(installation.sql(checkpoints).await, ["2"], "those of the first minute and the last");
+}
+
+#[tokio::test]
+async fn a_proof_still_counts_the_requests_of_a_day_that_retention_has_removed() {
+    let installation = installation_with(&QUOTA.replace("max = 2", "max = 2\nalgorithm = 'sliding_log'"));
+    installation.import("shop", ndjson(&[at("22:00:00.5"), at("23:00:00.5")].map(|ts| request(ts - DAY, 1, 200))));
+    installation.sql("UPDATE blocks SET received = received - interval '100 days' RETURNING api").await;
+    installation.import("shop", ndjson(&[request(at("00:10:00.5"), 2, 200), request(at("01:00:00.5"), 1, 429)]));
+    assert_eq!(installation.run(&["retention", "apply"], "").success(), "Days removed: 1.\n");
+
+    let server = Server::start(&installation);
+    let admin = server.client(&installation.token(&["admin"]));
+    let hit = &admin.json("/api/v1/shop/hits").await["items"][0];
+    let case = admin.json(&format!("/api/v1/shop/hits/{}", hit["ref"].as_str().unwrap())).await;
+    assert_eq!(case["proof"]["gates"][0]["count"], 3, "{case}");
 }
 
 #[tokio::test]

@@ -9,9 +9,9 @@ use itertools::Itertools;
 use reqwest::Method;
 use serde_json::json;
 
-use super::{apply, carried_log, ended_alert, preset, tables};
+use super::{apply, ended_alert, long_limits_log, preset, tables};
 use crate::arrival::derived_rows;
-use crate::harness::{CARRIED, Installation, Log, Server, at, eventually, ndjson, phone, simulated};
+use crate::harness::{Installation, LONG_LIMITS, Log, Server, at, eventually, ndjson, phone, simulated};
 
 /// Every other table must name the tenant before it is erased. So a new table fails the test until it is either
 /// filled there or listed here.
@@ -87,11 +87,11 @@ async fn raise_an_alert_and_ask_what_if(installation: &Installation, server: &Se
 #[tokio::test]
 async fn an_erased_tenant_is_in_no_table_and_no_block_and_every_verdict_stands() {
     let installation = Installation::with(&["verify", "messaging"]);
-    apply(&installation, &format!("# Acme asked for more in March.\n{CARRIED}"));
+    apply(&installation, &format!("# Acme asked for more in March.\n{LONG_LIMITS}"));
     let demo = |preset, tenant| ndjson(&simulated(preset, at("12:00:00"), 6, 1)).replace(tenant, "acme");
     installation.import("verify", demo("verify", "banco-andino") + &late_refusal());
     installation.import("messaging", demo("messaging", "atlas-retail"));
-    installation.import("orders", carried_log() + "GET /tenants/acme unreadable\n");
+    installation.import("orders", long_limits_log() + "GET /tenants/acme unreadable\n");
     let source = installation.write("edge.toml", "# For acme\nname = 'edge'\nformat = 'native'");
     installation.run(&["source", "apply", "--api", "orders", &source], "").success();
     let keys = installation.write("keys.csv", "key,tenant\nkey_1,acme\nkey_2,initech\n");
@@ -139,8 +139,8 @@ async fn an_erased_tenant_is_in_no_table_and_no_block_and_every_verdict_stands()
 #[tokio::test]
 async fn a_name_that_is_part_of_a_route_or_of_a_neighbour_changes_neither() {
     let installation = Installation::with(&[]);
-    apply(&installation, CARRIED);
-    let mut log = Log::under(CARRIED.parse().unwrap());
+    apply(&installation, LONG_LIMITS);
+    let mut log = Log::under(LONG_LIMITS.parse().unwrap());
     for (minute, tenant) in ["orders", "orders-west"].into_iter().enumerate() {
         let caller = phone("203.0.113.1").of(tenant).with_key("default");
         log.burst(at(&format!("12:0{minute}:00")), 30, 100, |_| caller.call("POST", "/orders"));

@@ -8,9 +8,9 @@ use itertools::Itertools;
 use parquet::record::{Field, Row};
 use serde_json::{Value, json};
 
-use super::{apply, carried_log, parquet_rows};
+use super::{apply, long_limits_log, parquet_rows};
 use crate::arrival::derived_rows;
-use crate::harness::{CARRIED, Installation, at, headroom, json_lines, ndjson, simulated};
+use crate::harness::{Installation, LONG_LIMITS, at, headroom, json_lines, ndjson, simulated};
 
 fn as_event(row: &Row) -> Value {
     let value = |field: &Field| match field {
@@ -69,8 +69,8 @@ fn an_export_has_all_of_a_flood() {
 #[tokio::test]
 async fn reanalysis_mends_derived_rows_that_were_lost_changed_or_made_up() {
     let installation = Installation::with(&[]);
-    apply(&installation, CARRIED);
-    installation.import("orders", carried_log());
+    apply(&installation, LONG_LIMITS);
+    installation.import("orders", long_limits_log());
     let sound = derived_rows(&installation, "orders").await;
     for damage in [
         "DELETE FROM volume WHERE grain = 'minute'",

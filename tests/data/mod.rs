@@ -11,7 +11,7 @@ use bytes::Bytes;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Row;
 
-use crate::harness::{CARRIED, Installation, Log, at, headroom, phone};
+use crate::harness::{Installation, LONG_LIMITS, Log, at, headroom, phone};
 
 /// Every table that the schema has, whatever has been added to it, with its rows as text and in order.
 async fn tables(installation: &Installation) -> BTreeMap<String, Vec<String>> {
@@ -44,9 +44,9 @@ fn preset(name: &str) -> String {
     headroom(&["policy", "show", name], "").success()
 }
 
-/// Two tenants press on every limit of [`CARRIED`]. Then one of them is let past a limit, and sends too much.
-fn carried_log() -> String {
-    let mut log = Log::under(CARRIED.parse().unwrap());
+/// Two tenants press on every limit of [`LONG_LIMITS`]. Then one of them is let past a limit, and sends too much.
+fn long_limits_log() -> String {
+    let mut log = Log::under(LONG_LIMITS.parse().unwrap());
     for (run, tenant) in ["acme", "initech"].into_iter().cycle().take(12).enumerate() {
         let caller = phone("203.0.113.1").of(tenant).with_key(&format!("{tenant}-batch"));
         let (method, path) = [("GET", "/orders"), ("POST", "/orders"), ("GET", "/search")][run % 3];

@@ -3,9 +3,9 @@
 use headroom_model::time::DAY;
 use itertools::Itertools;
 
-use super::{apply, carried_log, ended_alert, tables};
+use super::{apply, ended_alert, long_limits_log, tables};
 use crate::arrival::derived_rows;
-use crate::harness::{CARRIED, Installation, Log, Server, at, eventually, ndjson, phone, simulated};
+use crate::harness::{Installation, LONG_LIMITS, Log, Server, at, eventually, ndjson, phone, simulated};
 
 async fn let_days_pass(installation: &Installation, days: u32) {
     installation.sql(&format!("UPDATE blocks SET received = received - interval '{days} days' RETURNING api")).await;
@@ -50,8 +50,8 @@ async fn a_day_is_kept_for_ninety_days_after_its_last_event_came_and_then_goes_w
 #[tokio::test]
 async fn once_every_day_has_expired_only_settings_and_the_audit_log_are_left() {
     let installation = Installation::with(&["messaging"]);
-    apply(&installation, CARRIED);
-    installation.import("orders", carried_log());
+    apply(&installation, LONG_LIMITS);
+    installation.import("orders", long_limits_log());
     installation.import("messaging", ndjson(&simulated("messaging", at("23:58:00"), 4, 1)));
     installation.sql(&ended_alert("orders", "acme")).await;
     let what_if = "INSERT INTO what_ifs (api, since, until, toml, changes, created_by)

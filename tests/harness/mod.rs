@@ -13,7 +13,7 @@ pub use peer::Peer;
 use serde_json::Value;
 pub use server::{Client, Server, cookie_of, free_address, path_of};
 
-pub const CARRIED: &str = include_str!("carried.toml");
+pub const LONG_LIMITS: &str = include_str!("long_limits.toml");
 
 pub fn project_file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)

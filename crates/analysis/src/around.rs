@@ -32,7 +32,7 @@ impl<'a> Around<'a> {
     /// The minutes whose analysis reads an event at `time`, or one that it may pair with. Those of its
     /// minute's earliest event include those of all the others.
     pub fn minutes_reading(time: Time) -> impl Iterator<Item = Minute> {
-        let first = (time - PAIRING_GAP).minute();
+        let first = (time - PAIRING_GAP - LOOKAHEAD).minute();
         (0..=time.minute().since(first) + 2).map(move |step| first.plus(step))
     }
 
@@ -84,7 +84,7 @@ impl<'a> Around<'a> {
     /// A log has no past, and a deploy that changes a `max` may or may not empty the counters.
     pub(crate) fn blind_spots(&self, limit: &Limit, is_wary: bool) -> BlindSpots {
         match self.state.common(RuleId::of(limit)) {
-            Some(common) if common.allowances == CommonState::allowances_of(limit) => common.blind_spots,
+            Some(common) if common.maxes_hash == CommonState::maxes_hash_of(limit) => common.blind_spots,
             Some(common) => BlindSpots { possible: self.minute.start().micros(), ..common.blind_spots },
             None => {
                 let start = self.first_request().micros();
@@ -95,5 +95,18 @@ impl<'a> Around<'a> {
 
     pub(crate) fn first_request(&self) -> Time {
         self.requests().next().map_or(self.minute.start(), |request| request.ts)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_reaches_the_minute_before_if_it_can_pair_with_a_request_in_its_lookahead() {
+        let minute = Time::default().minute().plus(10);
+        let first_reading = |offset| Around::minutes_reading(minute.start() + offset).next();
+        assert_eq!(first_reading(LOOKAHEAD + PAIRING_GAP - 1), Some(minute.plus(-1)));
+        assert_eq!(first_reading(LOOKAHEAD + PAIRING_GAP), Some(minute));
     }
 }

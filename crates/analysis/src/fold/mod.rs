@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! let draft = Draft::new(Around { state: fold.state_for(minute), .. });
-//! fold.push(policy, minute, draft.changes, ..);
+//! fold.push(Step { minute, .. }, draft.changes);
 //! ```
 //!
 //! The worker, `explain` and a hit's proof all run this. A checkpoint is a fold that has been stored.
@@ -15,18 +15,18 @@ use headroom_model::checkpoint::Checkpoint;
 use headroom_model::packing::Unreadable;
 use headroom_model::policy::{Limit, Policy};
 use headroom_model::subject::Subject;
-use headroom_model::time::{Minute, Time};
+use headroom_model::time::{DAY, Minute, Time};
 
 use crate::state::{CLOCK_MARGIN, Layer, RuleId, Running, State};
 
 /// So many of the latest minutes can be undone, for a live feed whose events are still coming in.
 const UNMERGED_MINUTES: usize = 4;
 /// Checkpoints are at least so many events apart. A proof replays the events since the last one.
-const FEWEST_EVENTS_BETWEEN: i64 = 10_000;
+const FEWEST_EVENTS_BETWEEN_CHECKPOINTS: i64 = 10_000;
 /// Each event pays for so many entries of a checkpoint, so storage follows events and not subjects.
-const ENTRIES_AN_EVENT: i64 = 2;
+const CHECKPOINT_ENTRIES_PER_EVENT: i64 = 2;
 /// Replaying a minute costs as much as so many events, however few it has.
-const EVENTS_A_MINUTE_COSTS: i64 = 20;
+const MINUTE_OVERHEAD_IN_EVENTS: i64 = 20;
 
 /// Cloning one is cheap, since its layers are shared until they change.
 #[derive(Debug, Clone)]
@@ -53,6 +53,10 @@ pub struct Step {
 }
 
 impl Step {
+    fn day(&self) -> Time {
+        self.minute.start().floor(DAY)
+    }
+
     /// A state with no counters costs next to nothing, so each of its minutes has a checkpoint.
     fn must_checkpoint(&self) -> bool {
         self.needs_checkpoint || !self.policy.needs_state()
@@ -66,7 +70,7 @@ impl Default for Fold {
             layers: vec![Arc::default()],
             unmerged: Vec::new(),
             earliest: None,
-            events_to_go: FEWEST_EVENTS_BETWEEN,
+            events_to_go: FEWEST_EVENTS_BETWEEN_CHECKPOINTS,
             checkpoints: None,
         }
     }
@@ -112,7 +116,10 @@ impl Fold {
     }
 
     /// Minutes must come in order.
-    pub fn push(&mut self, step: Step, changes: Layer) {
+    pub fn push(&mut self, mut step: Step, changes: Layer) {
+        // Retention removes whole days, so no day's later minutes may depend on the checkpoints of the day before.
+        let begins_day = self.unmerged.last().is_some_and(|last| last.day() != step.day());
+        step.needs_checkpoint |= begins_day;
         self.unmerged.push(step);
         self.layers.push(Arc::new(changes));
         if self.unmerged.len() > UNMERGED_MINUTES {
@@ -149,7 +156,7 @@ impl Fold {
         let step = self.unmerged.remove(0);
         let changes = Arc::unwrap_or_clone(self.layers.remove(1));
         let merged = Arc::make_mut(&mut self.layers[0]);
-        self.events_to_go -= step.events + EVENTS_A_MINUTE_COSTS;
+        self.events_to_go -= step.events + MINUTE_OVERHEAD_IN_EVENTS;
         if step.must_checkpoint() || self.events_to_go <= 0 {
             let entries = clear_idle_subjects(merged, &step);
             self.events_to_go = events_between_checkpoints(entries);
@@ -179,5 +186,5 @@ fn clear_idle_subjects(merged: &mut Layer, step: &Step) -> usize {
 }
 
 fn events_between_checkpoints(entries: usize) -> i64 {
-    FEWEST_EVENTS_BETWEEN.max(entries as i64 / ENTRIES_AN_EVENT)
+    FEWEST_EVENTS_BETWEEN_CHECKPOINTS.max(entries as i64 / CHECKPOINT_ENTRIES_PER_EVENT)
 }

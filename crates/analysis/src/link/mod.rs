@@ -67,7 +67,7 @@ impl Lookups {
     /// The same for the first uses of idempotency keys.
     pub fn has_outdated_keys(&self, after: i64, index: &KeyIndex, retracts: bool) -> bool {
         let SoughtKeys { mentions, reach_minutes } = &self.keys;
-        // The minute just before is read whole, and has its own way of marking this one.
+        // The minute just before is read whole, and ingest queues this one with it.
         (2..=*reach_minutes).contains(&-after) && mentions.iter().any(|sought| retracts || index.contains(sought))
     }
 }

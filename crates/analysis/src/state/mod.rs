@@ -43,7 +43,7 @@ pub(crate) struct LimitState {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct CommonState {
     /// A hash of the limit's `max` values.
-    pub allowances: u64,
+    pub maxes_hash: u64,
     pub blind_spots: BlindSpots,
 }
 
@@ -116,7 +116,7 @@ impl RuleId {
 }
 
 impl CommonState {
-    pub fn allowances_of(limit: &Limit) -> u64 {
+    pub fn maxes_hash_of(limit: &Limit) -> u64 {
         let numbers = limit.with_overrides().flat_map(|limit| [limit.max, limit.capacity]);
         numbers.fold(0, |seed, number| xxh3_64_with_seed(&number.to_le_bytes(), seed))
     }

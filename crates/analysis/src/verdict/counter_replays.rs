@@ -14,7 +14,7 @@ pub(super) struct CounterReplays<'a> {
     counters: &'a CounterLogs<'a>,
     clock: Clock,
     is_complete: bool,
-    /// By limit. Empty if none is carried.
+    /// By limit. Empty if none needs state.
     blind_spots: Vec<BlindSpots>,
     /// Those that a 429 has met.
     met: HashMap<CounterId, CounterReplay<'a>>,
@@ -96,8 +96,8 @@ impl<'a> CounterReplays<'a> {
 
     /// Where every counter with state stood at the end of the minute.
     pub fn into_evidence(mut self) -> Vec<(CounterId, Evidence)> {
-        let carried = self.counters.iter().enumerate().filter(|(_, counter)| counter.needs_state);
-        Vec::from_iter(carried.map(|(gate, _)| {
+        let with_state = self.counters.iter().enumerate().filter(|(_, counter)| counter.needs_state);
+        Vec::from_iter(with_state.map(|(gate, _)| {
             let never_refused = || {
                 let mut counter_replay = open(self.counters, self.clock, &self.blind_spots, gate);
                 counter_replay.follow_passes(self.counters.around.minute.period().to);

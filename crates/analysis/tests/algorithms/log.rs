@@ -1,4 +1,4 @@
-//! Makes a log with the engine's limiter, and analyses it minute by minute.
+//! Makes a log with the `Limiter`, and analyses it minute by minute.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;

@@ -24,7 +24,7 @@ pub enum Turn {
     Skip,
 }
 
-/// Which of the pending minutes that are not a run's own work it passes over.
+/// Which other pending minutes the fold leaves out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Skip {
     /// Only those whose analysis has failed.

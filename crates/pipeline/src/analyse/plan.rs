@@ -16,7 +16,7 @@ use itertools::Itertools;
 
 use super::work::{MOST_EVENTS, MOST_MINUTES};
 
-/// One or more runs of minutes, each of which the fold goes through without a gap.
+/// A run is one or more segments in a row, which the fold goes through without a gap.
 #[derive(Debug, Default)]
 pub(super) struct Plan {
     /// In order.
@@ -47,7 +47,7 @@ impl Plan {
         latest: Option<Fold>,
     ) -> Result<Self> {
         let api = versions.api();
-        let runs = runs_for(tx, versions, pending, latest).await?;
+        let runs = runs_for(tx, versions, pending, skipped, latest).await?;
         let segments = Vec::from_iter(runs.iter().map(|(segment, _)| *segment));
         let mut known = checkpoints::minutes_in(tx, api, &segments, (MOST_MINUTES + skipped.len() + 1) as i64).await?;
         known.retain(|known| skipped.binary_search(&known.minute).is_err());
@@ -70,21 +70,30 @@ impl Plan {
                 plan.ends.push(last);
             }
         }
+
+        // That of a run's end stays, since comparing it shows whether the change goes on.
+        let mut unwanted = crowded_checkpoints(&known, versions);
+        unwanted.retain(|minute| plan.ends.binary_search(minute).is_err());
+        if !unwanted.is_empty() {
+            checkpoints::remove(tx, api, &unwanted).await?;
+            plan.checkpoints.retain(|minute| unwanted.binary_search(minute).is_err());
+        }
         Ok(plan)
     }
 }
 
-/// The stretches that hold the pending minutes, each with the fold at its start. No two of them meet.
+/// The runs that hold the pending minutes, each with the fold at its start.
 async fn runs_for(
     tx: &mut Connection,
     versions: &Versions,
     pending: &[Minute],
+    skipped: &[Minute],
     latest: Option<Fold>,
 ) -> Result<Vec<(Segment, Fold)>> {
     let api = versions.api();
     'plan: loop {
         let found = checkpoints::segments_of(tx, api, pending).await?;
-        let mut segments = joined(found.iter().map(|(segment, _)| *segment));
+        let mut segments = joined(found.iter().map(|(segment, _)| *segment), skipped);
         let mut runs = Vec::new();
         if let Some(&(first, first_pending)) = found.first()
             && let Some((reached, fold)) = latest.clone().and_then(|fold| fold.resumed_before(first_pending))
@@ -112,11 +121,25 @@ async fn runs_for(
     }
 }
 
-/// A segment that starts from a checkpoint which the one before it may change must go on from that one.
-fn joined(segments: impl Iterator<Item = Segment>) -> Vec<Segment> {
-    let join =
-        |a: Segment, b: Segment| if a.through == b.after { Ok(Segment { after: a.after, ..b }) } else { Err((a, b)) };
+/// Makes runs. A segment that starts from a checkpoint which the one before it may change must go on from that one.
+/// The checkpoint of a skipped minute does not change, and only it has that minute's events, so a new run starts there.
+fn joined(segments: impl Iterator<Item = Segment>, skipped: &[Minute]) -> Vec<Segment> {
+    let join = |earlier: Segment, later: Segment| {
+        let is_skipped = later.after.is_some_and(|minute| skipped.binary_search(&minute).is_ok());
+        if earlier.through == later.after && !is_skipped {
+            Ok(Segment { after: earlier.after, through: later.through })
+        } else {
+            Err((earlier, later))
+        }
+    };
     segments.coalesce(join).collect()
+}
+
+/// The checkpoints that directly follow another, under a policy that needs state. A policy without state leaves one at
+/// every minute, which would cost too much if a later one filled them all.
+fn crowded_checkpoints(known: &[KnownMinute], versions: &Versions) -> Vec<Minute> {
+    let pairs = known.array_windows().filter(|[before, own]| before.has_checkpoint && own.has_checkpoint);
+    pairs.map(|[_, own]| own.minute).filter(|&minute| versions.at(minute).needs_state()).collect()
 }
 
 /// How many of the first minutes fit in one pass. At least one does.
@@ -128,4 +151,26 @@ fn count_that_fits(known: &[KnownMinute]) -> usize {
         had_room
     };
     known.iter().take(MOST_MINUTES).take_while(has_room).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use headroom_model::time::Time;
+
+    use super::*;
+
+    fn minute(number: i64) -> Minute {
+        Time::default().minute().plus(number)
+    }
+
+    fn segment(after: i64, through: i64) -> Segment {
+        Segment { after: Some(minute(after)), through: Some(minute(through)) }
+    }
+
+    #[test]
+    fn segments_that_meet_are_one_run_unless_the_minute_between_them_is_skipped() {
+        let segments = [segment(0, 10), segment(10, 20), segment(30, 40)];
+        assert_eq!(joined(segments.into_iter(), &[minute(5)]), [segment(0, 20), segment(30, 40)]);
+        assert_eq!(joined(segments.into_iter(), &[minute(10)]), segments);
+    }
 }

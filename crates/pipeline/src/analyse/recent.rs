@@ -1,4 +1,4 @@
-//! What one pass keeps for the next. A live minute is analysed every second or so, and little of its input is new.
+//! What one pass keeps for the next. A live minute is analysed several times a second, and little of its input is new.
 
 use headroom_store::derived::revision::Revision;
 

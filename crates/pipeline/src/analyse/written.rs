@@ -100,7 +100,7 @@ impl Written {
         self.minutes.sort();
         episodes::replace(tx, api, &self.minutes, self.episode_parts).await?;
         roll_up::now_or_later(tx, api, &self.minutes).await?;
-        self.pass.has_more |= checkpoints::queue_readers(tx, api, &self.changed_checkpoints).await?;
+        self.pass.has_more |= checkpoints::queue_minutes_after(tx, api, &self.changed_checkpoints).await?;
         Ok(self.pass)
     }
 

@@ -1,4 +1,4 @@
-//! Forecasts a launch by sending simulated users through the engine's limiter, over many seeded runs.
+//! Forecasts a launch by sending simulated users through the `Limiter`, over many seeded runs.
 //!
 //! A [`Forecast`] plays the launch as it is. The rest of a [`Plan`] searches over variations of it,
 //! each judged by a cheaper trial.

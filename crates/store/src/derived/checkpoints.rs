@@ -122,8 +122,7 @@ pub async fn replace(tx: &mut PgConnection, api: &str, checkpoints: &[Checkpoint
     Ok(changed.fetch_all(tx).await?)
 }
 
-/// For checkpoints that cannot be read, or whose minutes have lost their events. The one before takes over.
-/// Gives the minutes that had one.
+/// The checkpoint before each takes over from it. Gives the minutes that had one.
 pub async fn remove(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<Vec<Minute>> {
     let removed = sqlx::query_scalar!(
         r#"DELETE FROM checkpoints WHERE api = $1 AND minute = ANY($2) RETURNING minute AS "minute: Minute""#,
@@ -134,7 +133,7 @@ pub async fn remove(tx: &mut PgConnection, api: &str, minutes: &[Minute]) -> Res
 }
 
 /// Queues the first minute with events after each of these checkpoints, and says whether there was any.
-pub async fn queue_readers(tx: &mut PgConnection, api: &str, changed: &[Minute]) -> Result<bool> {
+pub async fn queue_minutes_after(tx: &mut PgConnection, api: &str, changed: &[Minute]) -> Result<bool> {
     if changed.is_empty() {
         return Ok(false);
     }

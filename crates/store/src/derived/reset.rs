@@ -30,8 +30,8 @@ pub async fn forget_day(tx: &mut PgConnection, api: &str, day: Period) -> Result
     episodes::replace(tx, api, &minutes, Vec::new()).await
 }
 
-/// Queues all that can link to the `rewritten` minutes, which must be in order. Indexes only ever expect to gain
-/// entries, so theirs are deleted. Checkpoints need no help: one that changes queues the minute after it.
+/// Queues all that can link to the `rewritten` minutes, which must be in order. Their indexes of journeys and
+/// keys are deleted, since the names in them have changed. Checkpoints need no help: one that changes queues the minute after it.
 pub async fn queue_linked(tx: &mut PgConnection, versions: &Versions, rewritten: &[Minute]) -> Result<()> {
     let api = versions.api();
     let after = versions.key_reach_minutes().max(JOURNEY_REACH_MINUTES);

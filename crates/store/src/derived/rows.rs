@@ -17,7 +17,7 @@ use sqlx::{AssertSqlSafe, Decode, Encode, PgConnection, Postgres, Type, TypeInfo
 use super::copy::copy;
 use crate::error::Result;
 
-/// A type whose values are whole rows of the table of the same name.
+/// A type whose values are whole rows of a table. Its name in Postgres is the table's.
 pub trait Row:
     Type<Postgres> + for<'q> Encode<'q, Postgres> + for<'r> Decode<'r, Postgres> + Hash + Eq + Send + Sync + Unpin
 {

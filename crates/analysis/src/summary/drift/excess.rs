@@ -33,14 +33,14 @@ pub(super) fn find<'a>(judgement: &Judgement<'a>, usage: &[UsagePart], addresses
         })
     });
     let named = judgement.evidence().filter(|(counter, _)| !counter.is_pooled());
-    let carried = named.filter_map(|(counter @ &CounterLog { limit, subject, .. }, evidence)| {
+    let with_state = named.filter_map(|(counter @ &CounterLog { limit, subject, .. }, evidence)| {
         let (observed, was_reached) = match limit.algorithm {
             Algorithm::TokenBucket => from_bucket(judgement, counter)?,
-            _ => (in_carried_windows(judgement, counter, evidence)?, was_reached(judgement, counter)),
+            _ => (in_windows_with_state(judgement, counter, evidence)?, was_reached(judgement, counter)),
         };
         Some(Sighting { limit, subject, observed, was_reached })
     });
-    short.chain(carried).collect()
+    short.chain(with_state).collect()
 }
 
 /// When the counter met the 429s that it may have sent, up to the end of the minute.
@@ -128,7 +128,7 @@ fn in_short_windows(judgement: &Judgement, limit: &Limit, passes: &[Time]) -> Op
     is_beyond_doubt.then_some(observed)
 }
 
-fn in_carried_windows(judgement: &Judgement, counter: &CounterLog, evidence: &Evidence) -> Option<i64> {
+fn in_windows_with_state(judgement: &Judgement, counter: &CounterLog, evidence: &Evidence) -> Option<i64> {
     let limit = counter.limit;
     let Overrun { first, last } = evidence.overrun?;
     let (_, observed) = allowed(judgement, counter);
