@@ -72,3 +72,13 @@ async fn database_url_is_used_and_the_demo_keeps_out_of_it() {
     let unknown = installation.run(&["import", "--api", "nope", "-"], "");
     assert!(unknown.code == Some(1) && unknown.stderr.contains("headroom policy apply"), "{unknown:?}");
 }
+
+#[test]
+fn applying_a_policy_says_when_a_later_version_takes_over() {
+    let installation = Installation::with(&["verify"]);
+    let changed = headroom(&["policy", "show", "verify"], "").success() + "\n# A later version\n";
+    let apply =
+        |policy: &str, time: &str| installation.run(&["policy", "apply", policy, "--effective", time], "").success();
+    assert!(!apply(&installation.write("later.toml", changed), "2027-01-02T10:30:00Z").contains("takes over"));
+    assert!(apply("verify", "2027-01-01T00:00:00Z").contains("Another version takes over at 2027-01-02T10:30:00Z."));
+}

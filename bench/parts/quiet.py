@@ -10,7 +10,9 @@ from bench.traffic import Log, quiet
 
 DAY = 86_400
 ROUTES = 'api = "shop"\nroutes = { orders = "GET /orders" }\n'
-LIMIT = '[[limits]]\nname = "{0}"\nper = "tenant"\nroutes = ["orders"]\nmax = 10000000\nwindow = "{0}"\nalgorithm = "{1}"\n'
+LIMIT = (
+    '[[limits]]\nname = "{0}"\nper = "tenant"\nroutes = ["orders"]\nmax = 10000000\nwindow = "{0}"\nalgorithm = "{1}"\n'
+)
 POLICIES = {
     "A minute's": ROUTES + LIMIT.format("60s", "fixed"),
     "An hour's and a day's": ROUTES + LIMIT.format("1h", "sliding_log") + LIMIT.format("1d", "fixed"),

@@ -27,7 +27,7 @@ fn common(judgement: &Judgement, limit: &Limit) -> CommonState {
     if judgement.is_partial() {
         blind_spots.possible = end.micros();
     }
-    CommonState { allowances: CommonState::allowances_of(limit), blind_spots: blind_spots.settled(limit, end) }
+    CommonState { maxes_hash: CommonState::maxes_hash_of(limit), blind_spots: blind_spots.settled(limit, end) }
 }
 
 /// The state, at the end of the minute, of each subject that made a request in it.

@@ -18,8 +18,14 @@ const MOST_POLICIES_KEPT: usize = 256;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Applied {
     NewApi,
-    NewVersion { effective: Minute },
-    Unchanged,
+    /// `until` is when a later version takes over, if there is one.
+    NewVersion {
+        effective: Minute,
+        until: Option<Minute>,
+    },
+    Unchanged {
+        until: Option<Minute>,
+    },
 }
 
 impl Admin {
@@ -34,10 +40,13 @@ impl Admin {
             0 => Some(effective.unwrap_or_else(now).minute()),
             _ => None,
         };
-        if let Some(minute) = effective
-            && versions(&mut *tx, api).await?.at(minute).text == policy.text
-        {
-            return Ok(Applied::Unchanged);
+        let mut until = None;
+        if let Some(minute) = effective {
+            let versions = versions(&mut *tx, api).await?;
+            until = versions.changes().find(|&change| change > minute && versions.at(change).text != policy.text);
+            if versions.at(minute).text == policy.text {
+                return Ok(Applied::Unchanged { until });
+            }
         }
         sources::require(&mut tx, api, &Source::native().name).await?;
         let from = effective.map(Minute::start);
@@ -56,7 +65,7 @@ impl Admin {
         let detail = from.map(|from| from.to_string()).unwrap_or_default();
         NewAuditEntry::new(Action::PolicyApplied, detail).in_api(api).record(&mut *tx, &self.actor).await?;
         tx.commit().await?;
-        Ok(effective.map_or(Applied::NewApi, |effective| Applied::NewVersion { effective }))
+        Ok(effective.map_or(Applied::NewApi, |effective| Applied::NewVersion { effective, until }))
     }
 }
 

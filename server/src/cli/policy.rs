@@ -40,13 +40,21 @@ async fn apply(policy: &Policy, effective: Option<Time>) -> Result<()> {
     let api = &policy.api;
     Database::Main
         .run_briefly(async |store| {
-            match store.operator().apply_policy(policy, effective).await? {
+            let applied = store.operator().apply_policy(policy, effective).await?;
+            match applied {
                 Applied::NewApi => println!("Registered {api}."),
-                Applied::Unchanged => println!("{api} has this policy already."),
-                Applied::NewVersion { effective } => {
+                Applied::Unchanged { .. } => println!("{api} has this policy already."),
+                Applied::NewVersion { effective, .. } => {
                     analyse_pending(&store, api, 0).await?;
                     println!("{api} follows this policy from {}.", effective.start());
                 }
+            }
+            if let Applied::Unchanged { until: Some(until) } | Applied::NewVersion { until: Some(until), .. } = applied
+            {
+                let until = until.start();
+                println!(
+                    "Another version takes over at {until}. To replace it, apply this one with --effective {until}."
+                );
             }
             Ok(())
         })

@@ -127,3 +127,26 @@ async fn staff_are_not_told_that_a_tenant_did_its_neighbours_polling() {
     assert_says(&page, &["came from one address whose limit others used up"]);
     assert_omits(&page, &["Poll less often"]);
 }
+
+/// `first` spends most of an address's hourly limit. Minutes later, `second` takes the rest, and `acme` is refused.
+fn shop_with_hourly_limit(first: &str, second: &str) -> Shop {
+    let hourly = "[[limits]]\nname = 'hourly'\nper = 'ip'\nroutes = ['browse']\nmax = 42\nwindow = '1h'";
+    let mut log = ShopLog::default();
+    log.add("12:04:00", "GET /products", &json!({"tenant": first}), &[(200, 40)]);
+    log.add("12:10:00", "GET /products", &json!({"tenant": second}), &[(200, 2)]);
+    log.add("12:10:30", "GET /products", &json!({"tenant": "acme"}), &[(429, 1)]);
+    Shop::with_more_policy(hourly, &log)
+}
+
+#[tokio::test]
+async fn the_last_requests_of_a_long_window_do_not_decide_who_is_blamed() {
+    for (first, second) in [("globex", "acme"), ("acme", "globex")] {
+        let shop = shop_with_hourly_limit(first, second);
+        let told =
+            [shop.reply_to_latest("en").await, shop.portal("/networks").await, shop.own("fixes").await.to_string()];
+        for text in told {
+            assert_says(&text, &["may not have been yours", "If they were yours"]);
+            assert_omits(&text, &["came from others"]);
+        }
+    }
+}

@@ -1,5 +1,7 @@
 //! Usage is shown for the caller that was asked about, against the same limits on every page and in every period.
 
+use headroom_model::time::{MINUTE, SECOND, Time};
+use headroom_store::now;
 use serde_json::{Value, json};
 
 use super::{PERIOD, Shop, ShopLog, assert_omits, assert_says, column};
@@ -128,4 +130,18 @@ async fn time_blocked_ends_with_the_period() {
     let usage =
         Shop::with_more_policy(daily, &log).own("usage?from=2027-01-01T13:15:00Z&to=2027-01-01T13:45:00Z").await;
     assert_eq!(column(&usage["limits"], "blocked_ms"), json!([0, 0, 0, 15 * 60 * 1_000]));
+}
+
+#[tokio::test]
+async fn a_quota_that_was_spent_before_the_period_began_has_no_headroom() {
+    let quota = "[[limits]]\nname = 'quota'\nper = 'key'\nroutes = ['browse']\nmax = 8\nwindow = '6h'\nalgorithm = 'fixed_from_first'";
+    let request =
+        |ts: Time, key: &str| json!({"ts": ts, "path": "/products", "status": 200, "tenant": key, "key": key});
+    let spent = (0..8).map(|second| request(now() - 80 * MINUTE + second * SECOND, "acme"));
+    let shop = Shop::with_more_policy(quota, &ShopLog(spent.chain([request(now(), "globex")]).collect()));
+
+    let outlook = shop.acme.json("/api/v1/shop/tenants/acme/outlook").await;
+    let quota = outlook["limits"].as_array().unwrap().iter().find(|each| each["limit"] == "quota").unwrap();
+    assert_eq!([&quota["requests"], &quota["peak"], &quota["headroom"]], [0, 8, 0], "{quota}");
+    assert_eq!(column(&quota["keys"], "peak"), json!([8]));
 }

@@ -65,28 +65,31 @@ impl Senders {
         Self(senders)
     }
 
-    pub fn blame(&self, cause: Cause, recipient: Recipient) -> Blame {
-        if self.mostly(cause, |sender| sender.is(recipient)) {
+    /// `earlier` requests still counted in a long window, and whose they were is not kept.
+    pub fn blame(&self, cause: Cause, recipient: Recipient, earlier: i64) -> Blame {
+        let all = self.requests_behind(cause, |_| true) + earlier;
+        let own = self.requests_behind(cause, |sender| sender.is(recipient));
+        let neighbours = self.requests_behind(cause, |sender| sender.is_of_another_tenant(recipient));
+        if 2 * own > all {
             return Blame::Recipient;
         }
-        if self.mostly(cause, |sender| sender.is_of_another_tenant(recipient)) {
+        if 2 * neighbours > all {
             return Blame::Neighbours;
         }
         let may_be_recipient = match cause {
             // The job with the wrong key is seldom the one that gets locked out, and is often the same customer's.
             Cause::AuthLockout => true,
             Cause::Polling if recipient.is_polling == Some(false) => false,
+            _ if 2 * (own + earlier) > all => true,
             _ => self.look_like_one_caller(recipient),
         };
         if may_be_recipient { Blame::PossiblyRecipient } else { Blame::Unknown }
     }
 
-    /// Whether the senders that pass a test made over half of the requests behind a cause.
-    fn mostly(&self, cause: Cause, test: impl Fn(&Sender) -> bool) -> bool {
-        let behind_cause = self.0.iter().filter(|(sender, _)| sender.is_behind(cause));
-        let all: i64 = behind_cause.clone().map(|(_, requests)| requests).sum();
-        let passing: i64 = behind_cause.filter(|(sender, _)| test(sender)).map(|(_, requests)| requests).sum();
-        2 * passing > all
+    /// How many of the requests behind a cause were made by the senders that pass a test.
+    fn requests_behind(&self, cause: Cause, test: impl Fn(&Sender) -> bool) -> i64 {
+        let passing = self.0.iter().filter(|(sender, _)| sender.is_behind(cause) && test(sender));
+        passing.map(|(_, requests)| requests).sum()
     }
 
     fn look_like_one_caller(&self, recipient: Recipient) -> bool {

@@ -38,7 +38,7 @@ impl Versions {
         self.later.iter().map(|(effective, _)| *effective)
     }
 
-    fn all(&self) -> impl Iterator<Item = &Arc<Policy>> {
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Policy>> {
         self.later.iter().map(|(_, policy)| policy).chain([&self.first])
     }
 }

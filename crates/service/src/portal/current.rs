@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use headroom_analysis::fold::Fold;
+use headroom_model::findings::Measures;
 use headroom_model::policy::{Algorithm, Limit};
 use headroom_model::subject::Per;
 use headroom_model::time::{MINUTE, Period, Time};
@@ -25,6 +26,27 @@ pub struct CurrentWindow {
     pub resets_at: Option<Time>,
     /// Each key's `peak` is its count so far.
     pub keys: Vec<KeyUsage>,
+}
+
+impl CurrentWindow {
+    /// For a period that includes the present. A long window's count stands even if the period has no request in it.
+    pub(super) fn raise_peaks(&self, usage: &mut LimitUsage) {
+        for counted in self.keys.iter().filter(|part| part.measures.peak > 0) {
+            let peak = counted.measures.peak;
+            match usage.keys.iter_mut().find(|part| part.key == counted.key) {
+                Some(part) => part.measures.peak = part.measures.peak.max(peak),
+                None => {
+                    usage.keys.push(KeyUsage { measures: Measures { peak, ..Measures::default() }, ..counted.clone() });
+                }
+            }
+        }
+        usage.keys.sort_by_key(|part| Reverse(part.measures.peak));
+        if self.requests > usage.total.peak {
+            usage.total.peak = self.requests;
+            usage.peak_key.clone_from(&self.key);
+            usage.max = self.keys.iter().find(|part| part.key == self.key).map_or(usage.max, |part| part.max);
+        }
+    }
 }
 
 /// By limit.

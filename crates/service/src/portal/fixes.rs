@@ -7,7 +7,7 @@ use headroom_model::policy::Policy;
 use headroom_model::subject::Per;
 use headroom_model::time::Period;
 use headroom_store::error::Result;
-use headroom_store::read::{AddressRefusals, HitTotal, TenantReader};
+use headroom_store::read::{AddressRefusals, HitTotal, OwnShare, TenantReader};
 use itertools::{Itertools, chain};
 use serde::Serialize;
 
@@ -32,7 +32,7 @@ impl Fixes {
         let policy = reader.policy_during(period);
         let others = totals.iter().filter(|total| total.kind == Kind::RateLimited && total.scope != Some(Per::Ip));
         let others = others.map(|total| {
-            let refusal = Refusal { cause: total.cause, factors: &[], is_mostly_own: Some(true) };
+            let refusal = Refusal { cause: total.cause, factors: &[], own_share: OwnShare::Most };
             (total.hits, refusal.advice(locale, policy))
         });
         let errors =
@@ -63,7 +63,7 @@ fn by_address(
     let less_known = at_addresses.iter().map(|refusals| (refusals.cause, -refusals.hits));
     let rest_by_cause = all.chain(less_known).into_grouping_map().sum().into_iter().filter(|&(_, hits)| hits > 0);
 
-    let rest = rest_by_cause.map(|(cause, hits)| (hits, Refusal { cause, factors: &[], is_mostly_own: None }));
+    let rest = rest_by_cause.map(|(cause, hits)| (hits, Refusal { cause, factors: &[], own_share: OwnShare::Unknown }));
     let known = at_addresses.iter().map(|refusals| (refusals.hits, Refusal::from(refusals)));
     known.chain(rest).map(|(hits, refusal)| (hits, refusal.advice(locale, policy))).collect()
 }

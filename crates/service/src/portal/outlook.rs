@@ -132,11 +132,15 @@ impl Outlook {
         let policy = reader.policy_during(period);
         let seen =
             extent.period().map_or(past, |data| Period { from: data.from.max(past.from), to: data.to.min(past.to) });
+        let includes_present = period.contains(now().minute().start());
         let is_fed = extent.last_event.is_some_and(|last| now() - last < SILENCE);
         let current = if is_fed { super::current::current_windows(reader).await? } else { BTreeMap::new() };
 
-        let limits = Vec::from_iter(usage.into_iter().map(|usage| {
+        let limits = Vec::from_iter(usage.into_iter().map(|mut usage| {
             let name = usage.limit.clone();
+            if let Some(current) = current.get(&name).filter(|_| includes_present) {
+                current.raise_peaks(&mut usage);
+            }
             let same = |all: &[LimitUsage]| all.iter().find(|each| each.limit == name).cloned();
             let series = |all: &[UsageBucket]| {
                 let own = all.iter().filter(|bucket| bucket.limit == name);

@@ -3,7 +3,7 @@
 use headroom_analysis::proof::blame::Blame;
 use headroom_model::cause::{Cause, Factor};
 use headroom_model::policy::Policy;
-use headroom_store::read::{AddressRefusals, OwnHit, RefusedNetwork};
+use headroom_store::read::{AddressRefusals, OwnHit, OwnShare, RefusedNetwork};
 
 use crate::support::Advice;
 use crate::text::{Locale, Spending};
@@ -13,8 +13,7 @@ use crate::text::{Locale, Spending};
 pub struct Refusal<'a> {
     pub cause: Option<Cause>,
     pub factors: &'a [Factor],
-    /// Whether the tenant made most of the requests that used up the limit, if that is known.
-    pub is_mostly_own: Option<bool>,
+    pub own_share: OwnShare,
 }
 
 enum Explanation<'a> {
@@ -26,16 +25,17 @@ enum Explanation<'a> {
 
 impl<'a> Refusal<'a> {
     fn explanation(self) -> Explanation<'a> {
-        let Self { cause, factors, is_mostly_own } = self;
-        let blame = match (cause, is_mostly_own) {
+        let Self { cause, factors, own_share } = self;
+        let blame = match (cause, own_share) {
             (None, _) => return Explanation::Blameless("own-cause-unknown"),
             (Some(Cause::Upstream), _) => return Explanation::Blameless("own-cause-upstream"),
             (Some(Cause::LimiterOutage), _) => return Explanation::Blameless("own-cause-outage"),
             // A call that fails authentication names no tenant, so shares do not show whose it was.
             (Some(Cause::AuthLockout | Cause::BadKey), _) => Blame::PossiblyRecipient,
-            (_, Some(true)) => Blame::Recipient,
-            (_, Some(false)) => Blame::Neighbours,
-            (_, None) => Blame::Unknown,
+            (_, OwnShare::Most) => Blame::Recipient,
+            (_, OwnShare::HalfOrLess) => Blame::Neighbours,
+            (_, OwnShare::KnownInPart) => Blame::PossiblyRecipient,
+            (_, OwnShare::Unknown) => Blame::Unknown,
         };
         Explanation::Spent(Spending { cause, factors, blame })
     }
@@ -58,26 +58,26 @@ impl<'a> Refusal<'a> {
         }
     }
 
-    const fn at_address(cause: Option<Cause>, is_proxy: bool, is_mostly_own: Option<bool>) -> Self {
-        Self { cause, factors: if is_proxy { &[Factor::ProxyAddress] } else { &[] }, is_mostly_own }
+    const fn at_address(cause: Option<Cause>, is_proxy: bool, own_share: OwnShare) -> Self {
+        Self { cause, factors: if is_proxy { &[Factor::ProxyAddress] } else { &[] }, own_share }
     }
 }
 
 impl<'a> From<&'a OwnHit> for Refusal<'a> {
     fn from(hit: &'a OwnHit) -> Self {
         let factors = hit.factors.as_deref().unwrap_or_default();
-        Self { cause: hit.cause, factors, is_mostly_own: hit.is_mostly_own() }
+        Self { cause: hit.cause, factors, own_share: hit.own_share }
     }
 }
 
 impl From<&RefusedNetwork> for Refusal<'_> {
     fn from(network: &RefusedNetwork) -> Self {
-        Self::at_address(network.cause, network.is_proxy, Some(network.own_requests > network.other_requests))
+        Self::at_address(network.cause, network.is_proxy, network.own_share)
     }
 }
 
 impl From<&AddressRefusals> for Refusal<'_> {
     fn from(refusals: &AddressRefusals) -> Self {
-        Self::at_address(refusals.cause, refusals.is_proxy, refusals.is_mostly_own)
+        Self::at_address(refusals.cause, refusals.is_proxy, refusals.own_share)
     }
 }

@@ -106,7 +106,7 @@ impl Refusals<'_> {
     fn blame(&self) -> Blame {
         match (self.limit.per, self.window, self.cause) {
             (Per::Tenant | Per::Key, ..) => Blame::Recipient,
-            (Per::Ip, Some(window), Some(cause)) => window.senders.blame(cause, self.recipient),
+            (Per::Ip, Some(window), Some(cause)) => window.senders.blame(cause, self.recipient, window.figures.earlier),
             (Per::Ip, ..) => Blame::Unknown,
         }
     }

@@ -4,7 +4,7 @@ use headroom_model::subject::Per;
 use headroom_model::time::Period;
 use headroom_store::error::Result;
 use headroom_store::read::{
-    AddressRefusals, CauseSpread, HitTotal, IdempotencyReport, LimitUsage, StaffReader, StepHarm,
+    AddressRefusals, CauseSpread, HitTotal, IdempotencyReport, LimitUsage, OwnShare, StaffReader, StepHarm,
 };
 use itertools::Itertools;
 use serde::Serialize;
@@ -92,7 +92,8 @@ fn source(locale: Locale, total: &HitTotal, subjects: i64, at_addresses: &[Addre
         };
         return say!(locale, id);
     };
-    let by_others = at_addresses.iter().filter(|each| each.cause == total.cause && each.is_mostly_own == Some(false));
+    let by_others =
+        at_addresses.iter().filter(|each| each.cause == total.cause && each.own_share == OwnShare::HalfOrLess);
     let is_neighbours_doing = 2 * by_others.map(|each| each.hits).sum::<i64>() > total.hits;
     let id = match (total.cause, total.scope) {
         (Some(Cause::Polling | Cause::Volume), Some(Per::Ip)) if is_neighbours_doing => "source-neighbours".into(),

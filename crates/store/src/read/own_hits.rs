@@ -10,6 +10,7 @@ use ipnet::IpNet;
 use serde::Serialize;
 
 use super::hits::{Found, only};
+use super::own_share::{OwnShare, long_limits};
 use super::{Page, TenantReader};
 use crate::error::Result;
 use crate::filter::{Filter, Network};
@@ -46,6 +47,8 @@ pub struct OwnHit {
     /// For an IP hit: the requests from the address in that minute, the tenant's and everyone else's.
     pub own_requests: Option<i64>,
     pub other_requests: Option<i64>,
+    #[serde(skip)]
+    pub own_share: OwnShare,
     pub idempotency_key: Option<String>,
     pub original_id: Option<String>,
     pub original_ts: Option<Time>,
@@ -56,21 +59,21 @@ pub struct OwnHit {
 }
 
 impl OwnHit {
-    /// Whether the tenant made most of the requests that used up the limit, if that is known.
-    pub fn is_mostly_own(&self) -> Option<bool> {
-        match self.scope? {
-            Per::Ip => Some(self.own_requests? > self.other_requests?),
-            Per::Tenant | Per::Key => Some(true),
-        }
-    }
-
     /// Anyone can claim to be a tenant, and anyone can ask for its journey. So it sees a journey only
     /// if a 2xx ties that to it, and what else the caller chose only if the caller was charged as it.
     /// It also sees a key that is known to be its own.
-    fn new(Found { hit, is_own_server, is_own_key, share }: Found, viewer: &str) -> Self {
+    fn new(Found { hit, is_own_server, is_own_key, share }: Found, viewer: &str, long_limits: &[String]) -> Self {
         let reference = hit.reference();
         let (is_charged, owns_journey) = (hit.tenant.is_some(), hit.journey_tenant.as_deref() == Some(viewer));
         let shows_path = owns_journey || (is_charged && hit.journey.is_none());
+        let own_share = match hit.scope {
+            None => OwnShare::Unknown,
+            Some(Per::Tenant | Per::Key) => OwnShare::Most,
+            Some(Per::Ip) => {
+                let has_long_window = hit.limit.as_ref().is_some_and(|limit| long_limits.contains(limit));
+                OwnShare::at_address(share.map(|(own, all)| 2 * own > all), has_long_window)
+            }
+        };
         let Hit { ts, id, method, route, status, kind, limit, scope, basis, candidates, .. } = hit;
         let Hit { reset_at, retry_after, tenant, affected_tenant, cause, factors, .. } = hit;
         let Hit { original_id, original_ts, original_status, differs, .. } = hit;
@@ -100,6 +103,7 @@ impl OwnHit {
             factors,
             own_requests: share.map(|(own, _)| own),
             other_requests: share.map(|(own, all)| all - own),
+            own_share,
             idempotency_key: hit.idempotency_key.filter(|_| is_charged),
             original_id,
             original_ts,
@@ -112,7 +116,8 @@ impl OwnHit {
 
 impl TenantReader {
     pub async fn hits(&self, filter: &Filter) -> Result<Page<OwnHit>> {
-        Ok(self.find_hits(filter, Some(&self.salt)).await?.map(|found| OwnHit::new(found, self.id())))
+        let long_limits = long_limits(&self.versions);
+        Ok(self.find_hits(filter, Some(&self.salt)).await?.map(|found| OwnHit::new(found, self.id(), &long_limits)))
     }
 
     /// With its pattern, if it is an idempotency error.
@@ -123,7 +128,7 @@ impl TenantReader {
             Kind::RateLimited => None,
             _ => Some(self.pattern(&found.hit).await?),
         };
-        Ok((OwnHit::new(found, self.id()), pattern))
+        Ok((OwnHit::new(found, self.id(), &long_limits(&self.versions)), pattern))
     }
 }
 
