@@ -144,4 +144,5 @@ async fn a_quota_that_was_spent_before_the_period_began_has_no_headroom() {
     let quota = outlook["limits"].as_array().unwrap().iter().find(|each| each["limit"] == "quota").unwrap();
     assert_eq!([&quota["requests"], &quota["peak"], &quota["headroom"]], [0, 8, 0], "{quota}");
     assert_eq!(column(&quota["keys"], "peak"), json!([8]));
+    assert_says(outlook["summary"].as_str().unwrap(), &["Your busiest window", "quota"]);
 }

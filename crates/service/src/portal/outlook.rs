@@ -203,7 +203,7 @@ fn address_limits(policy: &Policy, hits: &[HitTotal]) -> Vec<AddressLimit> {
 /// A sentence on the window that came closest to a limit.
 fn busiest_window(limits: &[LimitOutlook], filter: &Filter, locale: Locale) -> String {
     let when = locale.when(filter);
-    let used = limits.iter().filter(|each| each.usage.total.requests > 0);
+    let used = limits.iter().filter(|each| each.usage.total.requests > 0 || each.usage.total.peak > 0);
     let closest = used.map(|each| (&each.usage, each.closest_peak())).max_by_key(|(_, peak)| peak.pressure().0);
     let Some((usage, Peak { requests, max, cap })) = closest else {
         return say!(locale, "own-summary-idle", when = when);
