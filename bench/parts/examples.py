@@ -10,7 +10,7 @@ def run_planner(_: Settings) -> None:
 
 
 def run_what_if(_: Settings) -> None:
-    _run_example("What-if", "headroom-store", "what_if_speed")
+    _run_example("What-if", "headroom-pipeline", "what_if_speed")
 
 
 def _run_example(title: str, package: str, example: str) -> None:

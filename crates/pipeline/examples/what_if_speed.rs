@@ -1,6 +1,6 @@
 //! Stores an hour of each preset's traffic in a private Postgres, and times what-ifs over it, reading included.
 //!
-//! `cargo run --release -p headroom-store --example what_if_speed`
+//! `cargo run --release -p headroom-pipeline --example what_if_speed`
 
 use std::error::Error;
 use std::time::Instant;
