@@ -16,7 +16,7 @@ use itertools::Itertools;
 
 use super::work::{MOST_EVENTS, MOST_MINUTES};
 
-/// A run is one or more segments in a row, which the fold goes through without a gap.
+/// The minutes of one pass, in runs. A run is one or more segments in a row, which the fold goes through without a gap.
 #[derive(Debug, Default)]
 pub(super) struct Plan {
     /// In order.
@@ -71,7 +71,7 @@ impl Plan {
             }
         }
 
-        // That of a run's end stays, since comparing it shows whether the change goes on.
+        // The checkpoint at a run's end stays: comparing it with the new one shows whether later minutes are affected.
         let mut unwanted = crowded_checkpoints(&known, versions);
         unwanted.retain(|minute| plan.ends.binary_search(minute).is_err());
         if !unwanted.is_empty() {
@@ -121,8 +121,8 @@ async fn runs_for(
     }
 }
 
-/// Makes runs. A segment that starts from a checkpoint which the one before it may change must go on from that one.
-/// The checkpoint of a skipped minute does not change, and only it has that minute's events, so a new run starts there.
+/// Joins segments that meet, since the earlier may change the checkpoint that the later starts from.
+/// A skipped minute's checkpoint is the exception: the fold would leave out its events, so a new run starts from it.
 fn joined(segments: impl Iterator<Item = Segment>, skipped: &[Minute]) -> Vec<Segment> {
     let join = |earlier: Segment, later: Segment| {
         let is_skipped = later.after.is_some_and(|minute| skipped.binary_search(&minute).is_ok());
@@ -135,8 +135,8 @@ fn joined(segments: impl Iterator<Item = Segment>, skipped: &[Minute]) -> Vec<Se
     segments.coalesce(join).collect()
 }
 
-/// The checkpoints that directly follow another, under a policy that needs state. A policy without state leaves one at
-/// every minute, which would cost too much if a later one filled them all.
+/// The minutes whose checkpoint directly follows another, under a policy that needs state.
+/// A policy without state leaves a tiny checkpoint at every minute. A backdated policy must not fill each with counters.
 fn crowded_checkpoints(known: &[KnownMinute], versions: &Versions) -> Vec<Minute> {
     let pairs = known.array_windows().filter(|[before, own]| before.has_checkpoint && own.has_checkpoint);
     pairs.map(|[_, own]| own.minute).filter(|&minute| versions.at(minute).needs_state()).collect()
