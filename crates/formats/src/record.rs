@@ -9,6 +9,17 @@ use crate::secrets::squashed;
 pub(crate) type Slot = usize;
 pub(crate) const ROOT: Slot = 0;
 
+/// Some slots, as a bit for each. Those beyond the 64th share bits, so a set can only show that a slot is not in it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Slots(u64);
+
+impl Slots {
+    #[inline(always)]
+    pub const fn add(&mut self, slot: Slot) {
+        self.0 |= 1 << (slot % 64);
+    }
+}
+
 /// The tree of dotted names that a source reads. `a.b` is found in `{"a":{"b":1}}` and in
 /// `{"a.b":1}`, in any letter case, and with `-`, `_` and a space alike.
 #[derive(Debug)]
@@ -78,6 +89,8 @@ pub(crate) struct Record<'a> {
     /// Holds the few texts that are not in the input word for word.
     pub arena: &'a Bump,
     first: Vec<Option<Scalar<'a>>>,
+    /// Those that the line has, with a value or without.
+    filled: Slots,
     /// The further values of a list or of a repeated header.
     repeats: Vec<(Slot, Scalar<'a>)>,
     /// The names that were logged with no value, as a dash or an empty cell.
@@ -86,17 +99,20 @@ pub(crate) struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn new(names: &'a Names, arena: &'a Bump) -> Self {
-        Self { names, arena, first: vec![None; names.0.len()], repeats: Vec::new(), blanks: Vec::new() }
+        let first = vec![None; names.0.len()];
+        Self { names, arena, first, filled: Slots::default(), repeats: Vec::new(), blanks: Vec::new() }
     }
 
     pub fn clear(&mut self) {
         self.first.fill(None);
+        self.filled = Slots::default();
         self.repeats.clear();
         self.blanks.clear();
     }
 
     #[inline(always)]
     pub fn push(&mut self, slot: Slot, value: Option<Scalar<'a>>) {
+        self.filled.add(slot);
         match (&mut self.first[slot], value) {
             (_, None) => self.blanks.push(slot),
             (first @ None, _) => *first = value,
@@ -113,6 +129,13 @@ impl<'a> Record<'a> {
     /// Takes from `wider` the values that this record lacks.
     pub fn inherit(&mut self, wider: &Self) {
         self.first.iter_mut().zip(&wider.first).for_each(|(own, wider)| *own = own.or(*wider));
+        self.filled.0 |= wider.filled.0;
+    }
+
+    /// If not, none of the slots has a value. Most lines lack most fields, and this is the quickest way to tell.
+    #[inline(always)]
+    pub const fn may_have(&self, slots: Slots) -> bool {
+        self.filled.0 & slots.0 != 0
     }
 
     #[inline]

@@ -2,6 +2,7 @@ mod common;
 mod csv;
 mod gateways;
 mod identity;
+mod json;
 mod lines;
 mod log_formats;
 mod otlp;

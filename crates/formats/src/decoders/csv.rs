@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use memchr::{memchr, memchr_iter};
 
 use super::cells::{self, DELIMITERS, Row, Splitter};
-use super::json::unwrap_envelope;
+use super::envelope::unwrap_envelope;
 use crate::chunk::{MAX_LINE_BYTES, data_lines, text};
 use crate::mapping::{Field, Mapping};
 use crate::record::{Record, Slot};

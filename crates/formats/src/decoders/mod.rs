@@ -2,6 +2,7 @@
 
 mod cells;
 mod csv;
+mod envelope;
 mod json;
 mod log_format;
 mod otlp;
@@ -13,12 +14,13 @@ use bumpalo::Bump;
 use headroom_model::event::Event;
 use memchr::memchr;
 
-use crate::mapping::{Field, LastTime};
+use crate::mapping::{Field, Memo};
 use crate::record::Record;
 use crate::scalar::Scalar;
 use crate::source::Source;
 use crate::tally::{Ignored, Reason, Skip};
 use csv::Rows;
+use json::Openings;
 
 pub(crate) use cells::{DELIMITERS, Row, Splitter, value as cell_value};
 pub(crate) use csv::Heading;
@@ -46,7 +48,8 @@ pub(crate) struct Reader<'a> {
     source: &'a Source,
     record: Record<'a>,
     rows: Option<Rows<'a>>,
-    last_time: LastTime<'a>,
+    openings: Openings<'a>,
+    memo: Memo<'a>,
     /// An event is large, so each is written over the last and never moved.
     pub event: Event<'a>,
     /// Why each optional field that the event's line has was left out of it.
@@ -60,7 +63,8 @@ impl<'a> Reader<'a> {
             source,
             record,
             rows: heading.map(Rows::new),
-            last_time: None,
+            openings: Openings::default(),
+            memo: Memo::default(),
             event: Event::default(),
             unread: Vec::new(),
         }
@@ -96,12 +100,12 @@ impl<'a> Reader<'a> {
                 None => self.record.clear(),
             }
         }
-        let mut json = json::fill(&mut self.record, line);
+        let mut json = json::fill(&mut self.record, &mut self.openings, line);
         let has_status = mapping.has(Field::Status, &self.record) || mapping.has_blank_status(&self.record);
         if json.is_ok() && has_status && mapping.has(Field::Path, &self.record) {
             return Ok(());
         }
-        let inner = (envelopes > 0).then(|| json::unwrap_envelope(line, self.record.arena)).flatten();
+        let inner = (envelopes > 0).then(|| envelope::unwrap_envelope(line, self.record.arena)).flatten();
         // In a JSON log, a `message` that is not JSON is only a message.
         if let Some(inner) = inner.filter(|inner| !templates.is_empty() || inner.starts_with('{')) {
             self.record.clear();
@@ -130,7 +134,7 @@ impl<'a> Reader<'a> {
             return Err(why.into());
         }
         self.unread.clear();
-        mapping.fill(&mut self.event, &self.record, &mut self.last_time, &mut self.unread)?;
+        mapping.fill(&mut self.event, &self.record, &mut self.memo, &mut self.unread)?;
         if mapping.is_for_another_host(&self.event) {
             return Err(Ignored::OtherHost.into());
         }

@@ -130,7 +130,9 @@ fn push_all<'a>(record: &mut Record<'a>, parent: Slot, attributes: &'a [KeyValue
 
 fn push<'a>(record: &mut Record<'a>, slot: Slot, value: &'a Value) {
     match value {
-        Value::StringValue(text) => json::push_text(record, slot, Scalar::of_unescaped(text)),
+        Value::StringValue(text) => {
+            json::push_text(record, &mut json::Openings::default(), slot, Scalar::of_unescaped(text));
+        }
         Value::BoolValue(flag) => record.push(slot, Some(Scalar::Flag(*flag))),
         Value::IntValue(number) => record.push(slot, Some(Scalar::of_integer(*number))),
         Value::DoubleValue(number) => record.push(slot, Some(Scalar::Real(*number))),

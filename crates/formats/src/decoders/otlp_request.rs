@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Entry;
-use super::json::unwrap_envelope;
+use super::envelope::unwrap_envelope;
 use super::otlp_json::JsonMessage;
 use crate::chunk::MAX_LINE_BYTES;
 use crate::tally::Reason;

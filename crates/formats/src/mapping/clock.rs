@@ -45,8 +45,14 @@ pub(crate) enum Marks {
     End,
 }
 
-/// Neighbouring lines mostly share their second, and reading it by a format is most of a line's cost.
-pub(crate) type LastTime<'a> = Option<(&'a str, Time)>;
+/// The time that was read last. Neighbouring lines mostly share their second, and reading it is much of a line's cost.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct LastTime<'a> {
+    /// In RFC 3339: all but its fraction, and the start of its second.
+    second: Option<((&'a str, &'a str), Time)>,
+    /// In any other format.
+    other: Option<(&'a str, Time)>,
+}
 
 pub(crate) fn time_format(text: &str) -> Option<TimeFormat> {
     StrftimeItems::new(text).parse_to_owned().ok()
@@ -83,14 +89,22 @@ impl Clock {
 
     #[inline]
     fn of_text<'a>(&self, text: &'a str, last: &mut LastTime<'a>) -> Result<Time, Reason> {
-        if let Ok(written) = DateTime::parse_from_rfc3339(text) {
-            return Ok(written.into());
+        let cut = without_fraction(text);
+        if let (Some((rest, fraction)), Some((last_rest, second))) = (cut, last.second)
+            && rest == last_rest
+        {
+            return Ok(second + fraction);
         }
-        if let Some((_, time)) = last.filter(|(last, _)| *last == text) {
+        if let Ok(written) = DateTime::parse_from_rfc3339(text) {
+            let time = Time::from(written);
+            last.second = cut.map(|(rest, fraction)| (rest, time - fraction));
+            return Ok(time);
+        }
+        if let Some((_, time)) = last.other.filter(|(last, _)| *last == text) {
             return Ok(time);
         }
         let time = self.of_other_text(text)?;
-        *last = Some((text, time));
+        last.other = Some((text, time));
         Ok(time)
     }
 
@@ -140,6 +154,17 @@ impl Clock {
         let zone = self.zone.ok_or(Reason::NoTimeZone)?;
         zone.from_local_datetime(&local).single().map(Time::from).ok_or(Reason::ClockChange)
     }
+}
+
+/// What stands before and after the fraction of an RFC 3339 time, and the fraction. Nothing if it has none.
+#[inline]
+fn without_fraction(text: &str) -> Option<((&str, &str), Micros)> {
+    let (whole_seconds, rest) = text.split_at_checked("2027-01-31T14:30:00".len())?;
+    let rest = rest.strip_prefix('.')?;
+    let (digits, zone) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+    let place_values = [100_000, 10_000, 1_000, 100, 10, 1];
+    let fraction = digits.bytes().zip(place_values).map(|(digit, value)| Micros::from(digit - b'0') * value).sum();
+    (!digits.is_empty()).then_some(((whole_seconds, zone), fraction))
 }
 
 /// Plausible times in seconds, milliseconds, microseconds and nanoseconds do not overlap, so size

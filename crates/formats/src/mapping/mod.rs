@@ -7,18 +7,20 @@ mod selector;
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
 use headroom_model::event::Event;
 use headroom_model::origin::{Coverage, Origin};
 use headroom_model::secrets::{fingerprint, is_plainly_secret, key_as_kept};
 use headroom_model::time::Micros;
 use strum::EnumCount;
 
-use crate::record::{Names, Record};
+use crate::record::{Names, Record, Slots};
 use crate::scalar::{Scalar, invalid};
 use crate::tally::{Ignored, Reason};
+use clock::LastTime;
 use fields::{clipped_name, clipped_text, upper_case};
 
-pub(crate) use clock::{Clock, LastTime, Marks, time_format};
+pub(crate) use clock::{Clock, Marks, time_format};
 pub(crate) use condition::{AnyOf, ConditionTable};
 pub(crate) use fields::{Field, MAX_NAME_BYTES};
 pub(crate) use selector::{Selector, SelectorTable};
@@ -26,8 +28,7 @@ pub(crate) use selector::{Selector, SelectorTable};
 #[derive(Debug, Default)]
 pub(crate) struct Mapping {
     pub names: Names,
-    /// For each field, the places to look, in order.
-    pub fields: [Vec<Selector>; Field::COUNT],
+    pub fields: [Places; Field::COUNT],
     /// Whether an optional field that cannot be read rejects its line.
     pub is_strict: bool,
     pub clock: Clock,
@@ -42,6 +43,30 @@ pub(crate) struct Mapping {
     pub declared_coverage: Option<Coverage>,
 }
 
+/// Where a line may have one field.
+#[derive(Debug, Default)]
+pub(crate) struct Places {
+    /// In the order in which they are tried.
+    selectors: Vec<Selector>,
+    slots: Slots,
+}
+
+impl FromIterator<Selector> for Places {
+    fn from_iter<Iter: IntoIterator<Item = Selector>>(selectors: Iter) -> Self {
+        let (selectors, mut slots) = (Vec::from_iter(selectors), Slots::default());
+        selectors.iter().for_each(|selector| slots.add(selector.slot));
+        Self { selectors, slots }
+    }
+}
+
+/// What earlier lines came to, where that is costly to work out.
+#[derive(Default)]
+pub(crate) struct Memo<'a> {
+    time: LastTime<'a>,
+    /// Each API key as it was logged, and as it is kept.
+    keys: HashMap<&'a str, &'a str>,
+}
+
 /// How to know a limiter's refusal that was not logged as 429.
 #[derive(Debug, Default)]
 pub(crate) struct Refusal {
@@ -54,7 +79,7 @@ pub(crate) struct Refusal {
 
 impl Mapping {
     pub fn selectors(&self, field: Field) -> &[Selector] {
-        &self.fields[field as usize]
+        &self.fields[field as usize].selectors
     }
 
     #[inline]
@@ -88,33 +113,39 @@ impl Mapping {
         &'a self,
         event: &mut Event<'a>,
         record: &Record<'a>,
-        last_time: &mut LastTime<'a>,
+        memo: &mut Memo<'a>,
         unread: &mut Vec<Reason>,
     ) -> Result<(), Reason> {
         let arena = record.arena;
         // The first of a field's alternatives that has a value.
         macro_rules! read {
-            ($field:ident, |$value:ident, $selector:ident| $read:expr) => {{
-                let (mut found, mut problem) = (None, None);
-                for $selector in self.selectors(Field::$field) {
-                    let mut refined = None;
-                    let Some($value) = $selector.value(record, &mut refined) else { continue };
-                    match $read {
-                        Ok(value) => found = value,
-                        Err(reason) if self.is_strict || Field::REQUIRED.contains(&Field::$field) => {
-                            return Err(reason);
+            ($field:ident, |$value:ident, $selector:ident| $read:expr) => {
+                'field: {
+                    let places = &self.fields[Field::$field as usize];
+                    if !record.may_have(places.slots) {
+                        break 'field None;
+                    }
+                    let (mut found, mut problem) = (None, None);
+                    for $selector in &places.selectors {
+                        let mut refined = None;
+                        let Some($value) = $selector.value(record, &mut refined) else { continue };
+                        match $read {
+                            Ok(value) => found = value,
+                            Err(reason) if self.is_strict || Field::REQUIRED.contains(&Field::$field) => {
+                                return Err(reason);
+                            }
+                            Err(reason) => problem = problem.or(Some(reason.in_field(Field::$field.name()))),
                         }
-                        Err(reason) => problem = problem.or(Some(reason.in_field(Field::$field.name()))),
+                        if found.is_some() {
+                            break;
+                        }
                     }
-                    if found.is_some() {
-                        break;
+                    if let (None, Some(reason)) = (&found, problem) {
+                        unread.push(reason);
                     }
+                    found
                 }
-                if let (None, Some(reason)) = (&found, problem) {
-                    unread.push(reason);
-                }
-                found
-            }};
+            };
             ($field:ident, |$value:ident| $read:expr) => {
                 read!($field, |$value, selector| $read)
             };
@@ -126,14 +157,16 @@ impl Mapping {
         }
         let clipped = |text| Ok(clipped_name(text));
         let kept_tenant = |text| if is_plainly_secret(text) { &*arena.alloc_str(&fingerprint(text)) } else { text };
-        let kept_key = |text| match key_as_kept(text) {
-            Cow::Borrowed(id) => id,
-            Cow::Owned(fingerprint) => &*arena.alloc_str(&fingerprint),
+        let mut kept_key = |text| {
+            *memo.keys.entry(text).or_insert_with(|| match key_as_kept(text) {
+                Cow::Borrowed(id) => id,
+                Cow::Owned(fingerprint) => arena.alloc_str(&fingerprint),
+            })
         };
 
         let took = read!(DurationMs, |value, selector| self.duration(value, selector, record));
         let micros = took.map_or(0, |(_, micros)| micros);
-        let ts = read!(Ts, |value| self.clock.arrival(value, micros, last_time).map(Some));
+        let ts = read!(Ts, |value| self.clock.arrival(value, micros, &mut memo.time).map(Some));
         event.ts = ts.ok_or(Reason::Missing("ts"))?;
         event.path = text!(Path, |text| Ok(fields::path(text))).ok_or(Reason::Missing("path"))?;
         let status = match read!(Status, |value| fields::status(Field::Status, value).map(Some)) {
@@ -183,7 +216,8 @@ impl Mapping {
     }
 
     fn nanos_between(&self, start: &Scalar, end: &Scalar) -> Result<u64, Reason> {
-        let micros_of = |value: &Scalar| self.clock.time(value, &mut None).ok().map(|time| time.micros());
+        let micros_of =
+            |value: &Scalar| self.clock.time(value, &mut LastTime::default()).ok().map(|time| time.micros());
         let micros = micros_of(end).zip(micros_of(start)).and_then(|(end, start)| end.checked_sub(start));
         let nanos = micros.and_then(|micros| u64::try_from(micros).ok()?.checked_mul(1_000));
         nanos.ok_or(invalid("duration_ms", "a start time and a later end time"))

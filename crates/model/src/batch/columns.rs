@@ -11,13 +11,14 @@ use hashbrown::HashTable;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::{byte_planes, hex_groups};
 use crate::packing::{Unreadable, serialize};
 use crate::time::MILLISECOND;
 
-/// How a column is stored: as two sections, because numbers and text compress best apart.
+/// How a column is stored: as several sections, because numbers and text compress best apart.
 pub(super) trait Column: Sized {
     fn is_empty(&self) -> bool;
-    fn write(&self) -> [Vec<u8>; 2];
+    fn write(&self, sections: &mut Vec<Vec<u8>>);
     /// Takes the column from the start of `bytes`, and gives the rest.
     fn read(bytes: &[u8]) -> Result<(Self, &[u8]), Unreadable>;
 }
@@ -109,36 +110,71 @@ impl<T: ToOwned<Owned: Serialize + DeserializeOwned> + ?Sized> Column for Dictio
         self.codes.is_empty()
     }
 
-    fn write(&self) -> [Vec<u8>; 2] {
-        [serialize(&self.codes), serialize(&self.values)]
+    fn write(&self, sections: &mut Vec<Vec<u8>>) {
+        sections.extend(byte_planes::write(&self.codes));
+        sections.push(serialize(&self.values));
     }
 
     fn read(bytes: &[u8]) -> Result<(Self, &[u8]), Unreadable> {
-        let ((codes, values), rest) = postcard::take_from_bytes(bytes)?;
+        let (codes, rest) = byte_planes::read(bytes)?;
+        let (values, rest) = postcard::take_from_bytes(rest)?;
         Ok((Self { codes, values, ..Self::default() }, rest))
     }
 }
 
+/// Each text is stored as the groups of hex digits that it starts with, and a remainder.
 impl Column for Texts {
     fn is_empty(&self) -> bool {
         self.ends.is_empty()
     }
 
-    fn write(&self) -> [Vec<u8>; 2] {
+    fn write(&self, sections: &mut Vec<Vec<u8>>) {
+        let (mut group_counts, mut lengths) =
+            (Vec::with_capacity(self.ends.len()), Vec::with_capacity(self.ends.len()));
+        let (mut groups, mut remainders) = (Vec::new(), Vec::with_capacity(self.text.len()));
         let mut start = 0;
-        let lengths = Vec::from_iter(self.ends.iter().map(|&end| end - std::mem::replace(&mut start, end)));
-        [serialize(&lengths), serialize(&self.text)]
+        for &end in &self.ends {
+            let text = &self.text.as_bytes()[std::mem::replace(&mut start, end as usize)..end as usize];
+            let group_count = hex_groups::decode_leading(text, &mut groups);
+            let remainder = &text[group_count * hex_groups::DIGITS..];
+            group_counts.push(group_count as u32);
+            lengths.push(remainder.len() as u32);
+            remainders.extend_from_slice(remainder);
+        }
+        sections.extend(byte_planes::write(&group_counts).chain(byte_planes::write(&lengths)));
+        sections.extend([groups.into_flattened(), remainders]);
     }
 
     fn read(bytes: &[u8]) -> Result<(Self, &[u8]), Unreadable> {
-        let ((lengths, text), rest): ((Vec<u32>, String), _) = postcard::take_from_bytes(bytes)?;
-        let mut end = 0_u32;
-        let ends = lengths.into_iter().map(|length| {
-            end = end.wrapping_add(length);
-            end
-        });
-        Ok((Self { text, ends: ends.collect() }, rest))
+        let (group_counts, rest) = byte_planes::read(bytes)?;
+        let (lengths, mut rest) = byte_planes::read(rest)?;
+        let total = |numbers: &[u32]| numbers.iter().map(|&number| number as usize).sum::<usize>();
+        let groups = rest.split_off(..total(&group_counts) * hex_groups::BYTES).ok_or(Unreadable::Damaged)?;
+        let remainders = rest.split_off(..total(&lengths)).ok_or(Unreadable::Damaged)?;
+        let remainders = simdutf8::basic::from_utf8(remainders).map_err(|_| Unreadable::Damaged)?;
+        let digits = hex::encode(groups);
+
+        let (mut digits, mut remainders) = (digits.as_str(), remainders);
+        let mut text = String::with_capacity(digits.len() + remainders.len());
+        let mut ends = Vec::with_capacity(lengths.len());
+        for (&group_count, &length) in group_counts.iter().zip(&lengths) {
+            move_text(&mut digits, group_count as usize * hex_groups::DIGITS, &mut text)?;
+            move_text(&mut remainders, length as usize, &mut text)?;
+            ends.push(text.len() as u32);
+        }
+        Ok((Self { text, ends }, rest))
     }
+}
+
+/// Moves so many bytes from the start of `from` to the end of `to`.
+#[inline(always)]
+fn move_text(from: &mut &str, bytes: usize, to: &mut String) -> Result<(), Unreadable> {
+    if bytes > 0 {
+        let moved;
+        (moved, *from) = from.split_at_checked(bytes).ok_or(Unreadable::Damaged)?;
+        to.push_str(moved);
+    }
+    Ok(())
 }
 
 impl Column for Rising {
@@ -146,7 +182,7 @@ impl Column for Rising {
         self.0.is_empty()
     }
 
-    fn write(&self) -> [Vec<u8>; 2] {
+    fn write(&self, sections: &mut Vec<Vec<u8>>) {
         // Most logs have whole milliseconds, whose steps are shorter in that unit.
         let has_whole_milliseconds = self.0.iter().all(|number| number % MILLISECOND == 0);
         let unit = if has_whole_milliseconds { MILLISECOND } else { 1 };
@@ -154,7 +190,7 @@ impl Column for Rising {
         let mut previous = 0;
         let steps =
             Vec::from_iter(in_units.map(|number| number.wrapping_sub(std::mem::replace(&mut previous, number))));
-        [serialize(&unit), serialize(&steps)]
+        sections.extend([serialize(&unit), serialize(&steps)]);
     }
 
     fn read(bytes: &[u8]) -> Result<(Self, &[u8]), Unreadable> {

@@ -1,7 +1,9 @@
 //! Events as columns: the form in which they are analysed and, compressed, stored.
 
 mod by_minute;
+mod byte_planes;
 mod columns;
+mod hex_groups;
 
 use std::net::IpAddr;
 
@@ -30,7 +32,7 @@ macro_rules! batch {
                 let mut sections = vec![packing::serialize(&self.len)];
                 $(if !self.$name.is_empty() {
                     sections.push(vec![$number]);
-                    sections.extend(self.$name.write());
+                    self.$name.write(&mut sections);
                 })*
                 packing::compress(&sections)
             }
@@ -195,7 +197,7 @@ mod tests {
     fn every_field_survives_packing() {
         let full = Event {
             ts: "2027-01-01T12:04:59.123456Z".parse().unwrap(),
-            id: Some("id"),
+            id: Some("8f3a0c1d2e4b5a69-GRU"),
             ip: "2001:db8::7".parse().ok(),
             method: Some("POST"),
             path: "/caminho/é",
@@ -212,7 +214,7 @@ mod tests {
             retry_after: Some(60),
             limit: Some("limit"),
             idempotency_key: Some("idempotency key"),
-            body_hash: Some("body hash"),
+            body_hash: Some("0123456789abcdef0123456789abcdef"),
             replayed: Some(false),
             content_type: Some("content type"),
             duration_ms: Some(12),
