@@ -1,4 +1,4 @@
--- Storage format 2. Blocks have a checksum, state is kept in checkpoints, and usage and addresses are stored in parts.
+-- Storage format 2. Blocks have a checksum, state is kept in checkpoints, and hits, usage and addresses are stored in parts.
 
 -- Blocks of format 1 are Parquet files. The program converts them as it opens the database, some at a time.
 ALTER TABLE blocks RENAME parquet TO data;
@@ -170,3 +170,118 @@ $$;
 DROP FUNCTION addresses_in;
 DROP AGGREGATE concatenated(text[]);
 DELETE FROM addresses WHERE grain <> 'minute';
+
+-- Hits are stored in parts. The program packs the rows of format 1 as it opens the database, and leaves this table empty.
+DROP INDEX hits_coalesce_ts_idx, hits_ip_ts_idx, hits_tenant_ts_idx, hits_id_hash_idx, hits_hashtext_idx, hits_hashtext_ts_idx;
+DROP FUNCTION is_same_id, is_same_text, id_hash, plain_id, veiled;
+ALTER TABLE hits RENAME TO hits_of_format_1;
+
+-- Up to 128 hits of one minute, in order of time. They are all one tenant's, and either all 429s or all idempotency errors.
+-- The view `hits` has a row for each.
+CREATE TABLE hit_parts (
+    first_hit timestamptz NOT NULL,
+    last_hit timestamptz NOT NULL,
+    format smallint NOT NULL,
+    is_rate_limited boolean NOT NULL,
+    api text COLLATE "C" NOT NULL,
+    -- The tenant that was charged, or else hurt, or else named.
+    party text COLLATE "C",
+    -- A hash of each request id, journey, idempotency key and network in it.
+    hashes integer[] NOT NULL,
+    -- The first 16 bits of each hash. An index of so few values costs far less to write.
+    buckets smallint[] NOT NULL,
+    names text[] COLLATE "C" NOT NULL,
+    numbers bytea NOT NULL
+) WITH (toast_tuple_target = 8160);
+ALTER TABLE hit_parts
+    ALTER hashes SET STORAGE PLAIN,
+    ALTER buckets SET STORAGE PLAIN,
+    ALTER names SET STORAGE EXTERNAL,
+    ALTER numbers SET STORAGE EXTERNAL;
+-- Nothing is gained by sampling these, and it would read a whole table's worth of arrays.
+ALTER TABLE hit_parts ALTER hashes SET STATISTICS 0, ALTER buckets SET STATISTICS 0, ALTER names SET STATISTICS 0;
+CREATE INDEX ON hit_parts (api, last_hit);
+CREATE INDEX ON hit_parts (party, last_hit);
+CREATE INDEX ON hit_parts (party, last_hit) WHERE NOT is_rate_limited;
+CREATE INDEX ON hit_parts USING gin (buckets);
+
+-- A hit is 34 numbers. It is stored as a varint with a bit for each number that differs from the hit before, and then those numbers.
+CREATE FUNCTION numbers_of_hits(numbers bytea) RETURNS SETOF bigint[] LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE ROWS 32 AS $$
+DECLARE
+    stored bigint[] := varints(numbers);
+    hit bigint[] := array_fill(0, ARRAY[34]);
+    place integer := 1;
+    differing bigint;
+BEGIN
+    WHILE place <= cardinality(stored) LOOP
+        differing := stored[place];
+        place := place + 1;
+        FOR field IN 1 .. 34 LOOP
+            IF (differing >> (field - 1)) & 1 = 1 THEN
+                hit[field] := stored[place];
+                place := place + 1;
+            END IF;
+        END LOOP;
+        RETURN NEXT hit;
+    END LOOP;
+END $$;
+
+-- A text is its position in `names`. A number or time that may be null is stored plus one. Zero is null.
+CREATE VIEW hits AS
+SELECT
+    api,
+    first_hit + n[1] * interval '1 microsecond' AS ts,
+    n[2] AS fingerprint,
+    names[n[3]] AS id,
+    names[n[4]]::inet AS ip,
+    names[n[5]] AS method,
+    names[n[6]] AS path,
+    names[n[7]] AS route,
+    n[8]::integer AS status,
+    names[n[9]]::kind AS kind,
+    names[n[10]] AS limit_name,
+    names[n[11]]::scope AS scope,
+    names[n[12]] AS subject,
+    names[n[13]]::basis AS basis,
+    string_to_array(names[n[14]], ',') AS candidates,
+    timestamptz 'epoch' + (nullif(n[15], 0) - 1) * interval '1 microsecond' AS reset_at,
+    nullif(n[16], 0) - 1 AS retry_after,
+    names[n[17]] AS tenant,
+    names[n[18]] AS affected_tenant,
+    names[n[19]] AS claimed_tenant,
+    names[n[20]] AS key,
+    names[n[21]] AS journey,
+    names[n[22]] AS journey_tenant,
+    names[n[23]]::journey_outcome AS journey_outcome,
+    names[n[24]]::cause AS cause,
+    string_to_array(names[n[25]], ',')::factor[] AS factors,
+    names[n[26]] AS idempotency_key,
+    names[n[27]] AS body_hash,
+    names[n[28]] AS original_id,
+    timestamptz 'epoch' + (nullif(n[29], 0) - 1) * interval '1 microsecond' AS original_ts,
+    string_to_array(names[n[30]], ',')::difference[] AS differs,
+    names[n[31]] AS user_agent,
+    n[32] AS weight,
+    (nullif(n[33], 0) - 1)::integer AS original_status,
+    names[n[34]]::inet AS client_ip
+-- Slicing the array reads it once for a part, and not once for each field of each hit.
+FROM (SELECT api, first_hit, names[:] AS names, numbers FROM hit_parts OFFSET 0) part, numbers_of_hits(numbers) AS n;
+
+-- The refusals of a flood that have no hit of their own. A minute's are spread over shards by the hashes of their ids.
+CREATE TABLE folded_ids (
+    start timestamptz NOT NULL,
+    shard smallint NOT NULL,
+    format smallint NOT NULL,
+    api text COLLATE "C" NOT NULL,
+    -- For each refusal, the hash of its id, and the position of the hit that stands for it.
+    hashes bigint[] NOT NULL,
+    stand_ins integer[] NOT NULL,
+    -- For each of those hits.
+    times timestamptz[] NOT NULL,
+    fingerprints bigint[] NOT NULL
+);
+ALTER TABLE folded_ids
+    ALTER hashes SET STORAGE EXTERNAL, ALTER hashes SET STATISTICS 0,
+    ALTER stand_ins SET STORAGE EXTERNAL, ALTER stand_ins SET STATISTICS 0;
+CREATE INDEX ON folded_ids (api, start);
+CREATE INDEX ON folded_ids (api, shard);

@@ -12,8 +12,10 @@ use crate::harness::{
     Client, Installation, LONG_LIMITS, Log, Server, at, case, gzip, headroom, json_lines, ndjson, phone, simulated,
 };
 
-const DERIVED: [&str; 15] = [
+const DERIVED: [&str; 17] = [
+    "folded_ids",
     "hits",
+    "hit_parts",
     "hit_counts",
     "harms",
     "blockages",

@@ -1,5 +1,7 @@
 //! A damaged block is named and set aside. It stops nothing else, and importing its log again repairs it.
 
+use headroom_simulate::call::Call;
+
 use crate::arrival::{assert_same_rows, derived_rows};
 use crate::harness::{Installation, LONG_LIMITS, Log, Server, at, ndjson, phone, simulated};
 
@@ -73,4 +75,60 @@ async fn a_damaged_checkpoint_is_passed_over_and_made_again() {
     installation.import("orders", ndjson(later));
     assert_same_rows(&derived_rows(&installation, "orders").await, &derived_rows(&clean, "orders").await, "orders");
     assert!(installation.sql("SELECT '' FROM checkpoints WHERE state = 'junk'").await.is_empty());
+}
+
+#[tokio::test]
+async fn no_later_verdict_rests_on_a_count_that_lost_events() {
+    let policy = r#"
+        api = "shop"
+        [routes]
+        search = "GET /search"
+        [[limits]]
+        name = "daily"
+        per = "tenant"
+        routes = ["search"]
+        max = 20
+        window = "1d"
+        [[limits]]
+        name = "minutely"
+        per = "tenant"
+        routes = ["search"]
+        max = 5
+        window = "1m"
+    "#;
+    let mut log = Log::under(policy.parse().unwrap());
+    let search = |_| phone("203.0.113.1").of("acme").call("GET", "/search");
+    for time in ["12:00:10", "12:02:10", "12:10:10"] {
+        assert_eq!(log.burst(at(time), 5, 1_000, search), 0);
+    }
+    // Both limits fill at once, so the first refuses. Without the damaged minute, it would seem to have room.
+    assert_eq!(log.burst(at("12:30:10"), 6, 1_000, search), 1);
+    let installation = Installation::with(&[]);
+    installation.run(&["policy", "apply", &installation.write("policy.toml", policy)], "").success();
+    let verdicts = async || installation.sql("SELECT concat_ws(' ', basis, limit_name, candidates) FROM hits").await;
+    installation.import("shop", log.text());
+    assert_eq!(verdicts().await, ["counted daily"]);
+
+    installation.sql(&format!("UPDATE blocks SET data = 'junk' WHERE minute = '{DAMAGED_MINUTE}'")).await;
+    installation.run(&["reanalyse", "--api", "shop"], "").success();
+    assert_eq!(verdicts().await, ["ambiguous {daily,minutely}"]);
+
+    installation.import("shop", log.text());
+    assert_eq!(verdicts().await, ["counted daily"]);
+}
+
+#[tokio::test]
+async fn a_journey_that_may_have_finished_in_a_damaged_minute_is_not_lost() {
+    let (mut log, user) = (Log::of("verify"), phone("100.64.9.9"));
+    assert_eq!(log.burst(at("11:55:00"), 101, 10, |_| user.call("PUT", "/v1/verify/upload/vf_1/selfie")), 1);
+    let finish = Call { journey: Some("vf_1".into()), ..user.clone().of("acme").call("POST", "/v1/verify/submit") };
+    log.send(at("12:02:30"), &finish);
+    let installation = Installation::with(&["verify"]);
+    let outcomes = async || installation.sql("SELECT journey_outcome::text FROM hits").await;
+    installation.import("verify", log.text());
+    assert_eq!(outcomes().await, ["recovered"]);
+
+    installation.sql(&format!("UPDATE blocks SET data = 'junk' WHERE minute = '{DAMAGED_MINUTE}'")).await;
+    installation.run(&["reanalyse", "--api", "verify"], "").success();
+    assert_eq!(outcomes().await, ["unknown"]);
 }

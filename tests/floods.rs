@@ -50,6 +50,21 @@ async fn one_address_is_counted_exactly_and_its_neighbours_keep_every_hit() {
     let page = admin.text(&format!("/apis/verify/hit?hit={}", stand_in["ref"].as_str().unwrap())).await;
     assert!(page.contains("this one stands for") && page.contains("110,100 of 100"), "{page}");
 
+    // A refusal that was folded leads to the hit that stands for it, which is in its second and under its limit.
+    let folded = &log.events[100_500];
+    let by_id = format!("/api/v1/verify/hits?id={}", folded["id"].as_str().unwrap().to_uppercase());
+    let found = admin.json(&by_id).await["items"].clone();
+    assert!(found.as_array().unwrap().len() == 1 && found[0]["weight"] != 1 && found[0]["limit"] == "ip", "{found}");
+    assert_eq!(found[0]["ts"].as_str().unwrap()[..19], folded["ts"].as_str().unwrap()[..19]);
+    for (tenant, hits) in [("noisy", 1), ("quiet", 0)] {
+        let client = server.client(&installation.token(&["tenant", "--api", "verify", "--tenant", tenant]));
+        assert_eq!(client.json(&by_id).await["items"].as_array().unwrap().len(), hits, "{tenant}");
+    }
+    assert_eq!(admin.json("/api/v1/verify/hits?id=never-sent").await["items"], json!([]));
+    let searched = admin.submit("/search", &[("q", folded["id"].as_str().unwrap())]).await;
+    let landing = searched.headers()["location"].to_str().unwrap();
+    assert!(landing.contains(found[0]["ref"].as_str().unwrap()), "{landing}");
+
     // Repeats, and a second source's reports of the same requests, add nothing. Nor is the record thinned.
     let before = derived_rows(&installation, "verify").await;
     admin.ingest("verify", ndjson(log.events[..60_000].iter().rev())).await;

@@ -14,6 +14,7 @@ mod faults;
 mod floods;
 mod formats;
 mod harness;
+mod hit_parts;
 mod json_api;
 mod launches;
 mod limiters;

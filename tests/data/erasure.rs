@@ -26,6 +26,8 @@ const NAME_NO_TENANT: &[&str] = &[
     "embedding_origins",
     "erased_requests",
     "feeds",
+    "folded_ids",
+    "hits_of_format_1",
     "live_minutes",
     "misfits",
     "pending_minutes",
@@ -179,11 +181,11 @@ async fn an_erased_address_is_gone_and_still_fills_the_counter_that_it_shared() 
     for (target, gone, kept) in
         [(erased, erased, housemate), (old, old, housemate), (whole_network, housemate, next_door)]
     {
-        assert!(holders(&installation, &[gone]).await.is_superset(&["blocks".into(), "hits".into()].into()));
+        assert!(holders(&installation, &[gone]).await.is_superset(&["blocks".into(), "hit_parts".into()].into()));
         let said = installation.run(&["erase", "--ip", target, "--yes"], "").success();
         assert_eq!(said.contains(whole_network), target == erased, "{said}");
         assert_eq!(holders(&installation, &[gone]).await, BTreeSet::new());
-        assert!(holders(&installation, &[kept]).await.contains("hits"));
+        assert!(holders(&installation, &[kept]).await.contains("hit_parts"));
         assert_eq!(verdicts(&installation).await, before, "{target}");
     }
     assert_eq!(holders(&installation, &["2001:db8:1:2:"]).await, BTreeSet::new());

@@ -74,7 +74,7 @@ async fn reanalysis_mends_derived_rows_that_were_lost_changed_or_made_up() {
     let sound = derived_rows(&installation, "orders").await;
     for damage in [
         "DELETE FROM volume WHERE grain = 'minute'",
-        "UPDATE hits SET limit_name = 'wrong'",
+        "UPDATE hit_parts SET party = 'wrong'",
         "UPDATE episodes SET limit_name = 'wrong'",
         "INSERT INTO checkpoints VALUES ('2027-01-01T12:05Z', 0, 'orders', '\\xff')",
         "INSERT INTO volume VALUES ('orders', 'day', '2020-01-01T00:00Z', 1, 1, 0, '2020-01-01T00:00Z')",

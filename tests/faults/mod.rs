@@ -2,6 +2,7 @@
 
 mod bounds;
 mod ledger;
+mod upgrade;
 
 use std::io::{Read, Write};
 
@@ -13,7 +14,7 @@ use crate::harness::{Installation, Output, Server, eventually};
 use ledger::Ledger;
 
 const INGEST: &str = "INSERT ON blocks";
-const ANALYSIS: &str = "INSERT ON hits";
+const ANALYSIS: &str = "INSERT ON hit_parts";
 const MERGING: &str = "DELETE ON blocks";
 
 /// Makes each such write do `action` for as long as the table `trap` has a row.
@@ -244,4 +245,24 @@ async fn stalled_clients_are_dropped_and_hold_up_nobody() {
     };
     assert!(cut_short.map(answer).iter().all(|answer| answer.starts_with("HTTP/1.1 408")));
     assert!(silent.into_iter().map(answer).all(|answer| !answer.contains(" 200 ")));
+}
+
+#[tokio::test]
+async fn a_very_large_minute_that_ends_the_process_is_put_off_and_the_others_go_on() {
+    let installation = Installation::with(&["verify"]);
+    let event = |time: &str| format!(r#"{{"ts":"2027-01-01T{time}Z","path":"/v1/verify/init","status":200}}"#);
+    installation.import("verify", event("12:00:30"));
+    // As if five attempts at it had already ended the process, which puts it off for an hour after the sixth.
+    installation.sql("UPDATE blocks SET events = 500000").await;
+    installation.sql("INSERT INTO pending_minutes (api, minute, attempts) SELECT api, minute, 5 FROM blocks").await;
+    hold(&installation, "INSERT ON volume").await;
+    let doomed = Server::start(&installation);
+    until_held(&installation.database_url("headroom")).await;
+    doomed.signal(Signal::SIGKILL);
+    release(&installation).await;
+
+    installation.import("verify", event("13:00:30"));
+    let waiting = "SELECT concat_ws(' ', attempts, not_before > now() + interval '30 minutes') FROM pending_minutes";
+    assert_eq!(installation.sql(waiting).await, ["6 t"]);
+    assert_eq!(installation.sql("SELECT events::text FROM volume WHERE grain = 'day'").await, ["2"]);
 }

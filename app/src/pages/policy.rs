@@ -1,6 +1,6 @@
 //! What are this API's limits?
 
-use headroom_model::policy::{Algorithm, Cap, Ceiling, Counts, Policy};
+use headroom_model::policy::{Cap, Ceiling, Counts, Policy};
 use headroom_service::text::Locale;
 use headroom_store::error::Result;
 use headroom_store::now;
@@ -36,7 +36,7 @@ pub fn limit_tables(policy: &Policy, overrides: &[Override]) -> AnyView {
     let locale = Locale::current();
     let limits = policy.limits.iter().map(|limit| {
         let counts = match (limit.algorithm, limit.counts) {
-            (Algorithm::TokenBucket, Counts::Attempts) => t!("counts-tokens"),
+            (algorithm, Counts::Attempts) if algorithm.is_bucket() => t!("counts-tokens"),
             (_, counts) => t!(format!("counts-{counts}")),
         };
         let routes = policy.routes_of(limit).map(|route| view! { <div>{route.to_string()}</div> });

@@ -72,8 +72,7 @@ fn limit_fields(limit: &Limit) -> AnyView {
         view! { <option selected=algorithm == chosen>{algorithm.clone()}</option> }
     });
     // It comes before the algorithm, which drops it if the limit is to be a bucket no longer.
-    let burst =
-        (limit.algorithm == Algorithm::TokenBucket).then(|| input("burst", "number", limit.capacity.to_string()));
+    let burst = limit.algorithm.is_bucket().then(|| input("burst", "number", limit.capacity.to_string()));
     let prefix = (limit.per == Per::Ip).then(|| input("ipv6_prefix", "number", limit.ipv6_prefix.to_string()));
     view! {
         <div class="filters" role="group" aria-label=limit.name.clone()>

@@ -24,6 +24,8 @@ pub struct Around<'a> {
     pub next: &'a [Request<'a>],
     /// The current minute as each source reported it.
     pub reports: &'a [Request<'a>],
+    /// Minutes that have lost events to a damaged block, in order.
+    pub damaged: &'a [Minute],
     /// The state of the counters before `previous`.
     pub state: State<'a>,
 }
@@ -45,9 +47,9 @@ impl<'a> Around<'a> {
         self.previous.iter().chain(self.current).chain(next)
     }
 
-    /// Whether any source reported an event in the minute, even one that went to a neighbour's request.
-    pub const fn has_events(&self) -> bool {
-        !self.current.is_empty() || !self.reports.is_empty()
+    /// Whether any source reported an event in the minute, even one that went to a neighbour's request or has been lost.
+    pub fn has_events(&self) -> bool {
+        !self.current.is_empty() || !self.reports.is_empty() || self.is_damaged(self.minute)
     }
 
     /// Whether the analysis reads [`Self::state`]. If not, it need not wait for earlier minutes.
@@ -67,13 +69,14 @@ impl<'a> Around<'a> {
     /// Whether the feed shows allowed requests too. People post only their errors without saying so.
     pub(crate) fn is_complete(&self) -> bool {
         let is_declared_complete = || self.requests().all(|request| request.origin.coverage == Coverage::Complete);
-        self.requests().any(Request::shows_complete_feed)
-            || (self.history().was_complete_before(self.minute) && is_declared_complete())
+        let seems_complete = self.requests().any(Request::shows_complete_feed)
+            || (self.history().was_complete_before(self.minute) && is_declared_complete());
+        seems_complete && !self.has_lost_events()
     }
 
-    /// Whether some of the minute comes from a source that says it leaves requests out.
+    /// Whether requests are known to be missing: a source says that it leaves some out, or a block has been damaged.
     pub(crate) fn is_declared_partial(&self) -> bool {
-        self.current.iter().any(|request| request.origin.coverage != Coverage::Complete)
+        self.has_lost_events() || self.current.iter().any(|request| request.origin.coverage != Coverage::Complete)
     }
 
     /// Whether some limit with state has no past to go by.
@@ -91,6 +94,15 @@ impl<'a> Around<'a> {
                 BlindSpots { possible: start, known: is_wary.then_some(start) }
             }
         }
+    }
+
+    /// The minute before counts too, since a window can begin in it.
+    fn has_lost_events(&self) -> bool {
+        self.is_damaged(self.minute) || self.is_damaged(self.minute.plus(-1))
+    }
+
+    pub(crate) fn is_damaged(&self, minute: Minute) -> bool {
+        self.damaged.binary_search(&minute).is_ok()
     }
 
     pub(crate) fn first_request(&self) -> Time {

@@ -1,6 +1,10 @@
 //! Analyses one minute in two steps: what its neighbours show, then what only other minutes know.
 
-use headroom_model::findings::{AddressPart, AddressUse, Drift, Feed, Hit, Misfit, Tally, Usage, UsagePart, Volume};
+use std::sync::Arc;
+
+use headroom_model::findings::{
+    AddressPart, AddressUse, Drift, Feed, FoldedIds, Hit, Misfit, Tally, Usage, UsagePart, Volume,
+};
 use headroom_model::time::{Grain, Minute};
 use rayon::join;
 
@@ -24,8 +28,10 @@ pub struct Draft {
     /// Possible idempotency hits, waiting for the first use of their keys.
     pub suspects: Vec<Suspect>,
     pub volume: Volume,
-    /// Whether any source reported an event in the minute. One that has lost its blocks has none.
+    /// Whether any source reported an event in the minute. One whose blocks have been removed has none.
     pub has_events: bool,
+    /// For whoever has thinned a flood to fill in, since the analysis never sees those refusals.
+    pub folded_ids: Arc<[FoldedIds]>,
     rate_limited: Vec<Hit>,
     link_inputs: LinkInputs,
     usage: Vec<UsagePart>,
@@ -47,7 +53,7 @@ impl Draft {
             || Judgement::of(around),
             || {
                 (
-                    JourneyIndex::of(current),
+                    JourneyIndex::of(&around),
                     KeyIndex::of(policy, current),
                     suspects(&around),
                     counts::tallies(&policy.api, minute, current),
@@ -79,6 +85,7 @@ impl Draft {
                 last_event,
             },
             has_events: around.has_events(),
+            folded_ids: Arc::default(),
             rate_limited,
             drift: drift::find(&judgement, &usage, &addresses),
             misfits: misfits::count(&judgement),
@@ -114,12 +121,26 @@ impl Draft {
             feeds,
             drift,
             misfits,
+            folded_ids,
             ..
         } = self;
         hits.extend(self.suspects.into_iter().filter_map(Suspect::into_hit));
         let volume = Volume { hits: hits.iter().map(|hit| hit.weight).sum(), ..volume };
         let linked = Linked::new(minute, hits, &addresses, self.link_inputs, journeys);
-        Findings { minute, has_events, volume, usage, addresses, address_parts, tallies, feeds, drift, misfits, linked }
+        Findings {
+            minute,
+            has_events,
+            volume,
+            usage,
+            addresses,
+            address_parts,
+            tallies,
+            feeds,
+            drift,
+            misfits,
+            folded_ids,
+            linked,
+        }
     }
 }
 
@@ -137,6 +158,7 @@ pub struct Findings {
     pub feeds: Vec<Feed>,
     pub drift: Vec<Drift>,
     pub misfits: Vec<Misfit>,
+    pub folded_ids: Arc<[FoldedIds]>,
     pub linked: Linked,
 }
 

@@ -16,6 +16,7 @@ pub mod packing;
 pub mod policy;
 pub mod pseudonym;
 pub mod request;
+pub mod request_id;
 pub mod route;
 pub mod secrets;
 #[cfg(feature = "sql")]

@@ -65,6 +65,8 @@ pub struct Request<'a> {
     pub folded: u32,
     pub is_replay: bool,
     pub has_id: bool,
+    has_idempotency_key: bool,
+    pub is_preflight: bool,
     /// The start of its id or, without one, its line. It mostly settles the order within an instant.
     rank: u32,
     row: u32,
@@ -98,6 +100,8 @@ impl<'a> Request<'a> {
             folded,
             is_replay: event.replayed == Some(true),
             has_id: event.id.is_some(),
+            has_idempotency_key: event.idempotency_key.is_some(),
+            is_preflight: event.method == Some("OPTIONS"),
             rank: event.id.map_or_else(line, |id| u32::from_be_bytes(start(id))),
             row,
             events,
@@ -122,7 +126,7 @@ impl<'a> Request<'a> {
 
     #[inline]
     pub fn idempotency_key(&self) -> Option<&'a str> {
-        self.events.idempotency_key(self.row)
+        self.has_idempotency_key.then(|| self.events.idempotency_key(self.row))?
     }
 
     #[inline]

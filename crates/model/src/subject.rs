@@ -57,7 +57,7 @@ pub fn network(ip: IpAddr, ipv6_prefix: u8) -> IpNet {
 /// Every request is looked up by subject several times, and this takes one write where a derived
 /// implementation takes four.
 impl Hash for Subject<'_> {
-    #[inline]
+    #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Self::Network(IpNet::V4(network)) => state.write_u32(network.addr().to_bits()),

@@ -3,7 +3,8 @@ macro_rules! word {
     ($(#[$meta:meta])* pub enum $name:ident as $sql_type:literal { $($variants:tt)* }) => {
         $(#[$meta])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize, strum::Display, strum::EnumString, strum::VariantArray)]
+        #[derive(serde::Serialize, serde::Deserialize, strum::Display, strum::EnumString)]
+        #[derive(strum::IntoStaticStr, strum::VariantArray)]
         #[serde(rename_all = "snake_case")]
         #[strum(serialize_all = "snake_case")]
         #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

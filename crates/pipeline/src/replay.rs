@@ -8,12 +8,13 @@ use headroom_analysis::proof::Proof;
 use headroom_model::findings::HitRef;
 use headroom_model::policy::Versions;
 use headroom_model::time::{Minute, Period, Time};
+use headroom_store::blocks::{self, BlocksByMinute};
+use headroom_store::compute;
 use headroom_store::database::Connection;
 use headroom_store::derived::checkpoints;
 use headroom_store::derived::revision::{self, Revision};
 use headroom_store::error::Result;
 use headroom_store::read::StaffReader;
-use headroom_store::{blocks, compute};
 use quick_cache::sync::Cache;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
@@ -36,13 +37,13 @@ pub async fn proof(reader: &StaffReader, hit: HitRef) -> Result<Option<Proof>> {
     let (minute, policy) = (hit.ts.minute(), reader.policy_at(hit.ts).clone());
     let fold = fold_before(reader, minute).await?;
     let turn = turn_to_read_blocks().await;
-    let blocks = blocks::read::fetch(&mut *reader.connection().await?, reader.api(), &minute.with_neighbours()).await?;
+    let (blocks, damaged) = fetch(reader, &minute.with_neighbours()).await?;
     compute(move || {
         // The turn lasts even if the caller hangs up.
         let _turn = turn;
         let load = |step| LoadedMinute::new(&policy, minute.plus(step), &blocks);
         let (previous, (current, next)) = rayon::join(|| load(-1), || rayon::join(|| load(0), || load(1)));
-        Ok(Proof::of(around([&previous?, &current?, &next?], fold.state_for(minute)), hit))
+        Ok(Proof::of(around([&previous?, &current?, &next?], &damaged, fold.state_for(minute)), hit))
     })
     .await
 }
@@ -59,7 +60,8 @@ pub async fn fold_before(reader: &StaffReader, minute: Minute) -> Result<Fold> {
         let turn = turn_to_read_blocks().await;
         let read = Loaded::minutes_read_by(minutes.iter().copied());
         let mut loaded = Loaded::default();
-        loaded.set_blocks(blocks::read::fetch(&mut *reader.connection().await?, api, &read).await?);
+        let (blocks, damaged) = fetch(reader, &read).await?;
+        loaded.set_blocks(blocks, damaged);
         let versions = versions.clone();
         fold = compute(move || {
             let _turn = turn;
@@ -78,6 +80,13 @@ pub(crate) fn latest_fold(revision: &Revision) -> Option<Fold> {
 
 pub(crate) fn keep_latest_fold(revision: &Revision, fold: Fold) {
     LATEST.insert(revision.api_id.clone(), (revision.number, fold));
+}
+
+/// The minutes' sound blocks, and which of the minutes have damaged ones.
+async fn fetch(reader: &StaffReader, minutes: &[Minute]) -> Result<(BlocksByMinute, Vec<Minute>)> {
+    let mut db = reader.connection().await?;
+    let sound = blocks::read::fetch(&mut db, reader.api(), minutes).await?;
+    Ok((sound, blocks::damage::among(&mut db, reader.api(), minutes).await?))
 }
 
 /// The latest fold to be had that has not reached `minute`, and the minute that it has reached.
@@ -101,7 +110,7 @@ async fn nearest_fold(db: &mut Connection, versions: &Versions, minute: Minute) 
 }
 
 fn advance(fold: &mut Fold, versions: &Versions, loaded: &Loaded, minute: Minute) {
-    let around = around(loaded.with_neighbours(versions, minute), fold.state_for(minute));
+    let around = loaded.around(versions, minute, fold.state_for(minute));
     if around.has_events() {
         let events = around.current.len() as i64;
         let changes = Draft::changes_of(around);

@@ -46,7 +46,7 @@ const SETTINGS: Settings = &[
 ];
 const SETTINGS_FOR_READS: Settings = &[
     ("statement_timeout", "15s"),
-    // A bitmap loses the index's order, so a list would sort all of a tenant's hits to show the newest.
+    // A bitmap loses the index's order, so a list would sort all of a tenant's rows to show the newest.
     ("enable_bitmapscan", "off"),
 ];
 const SETTINGS_FOR_POSTS: Settings = &[("plan_cache_mode", "force_generic_plan")];

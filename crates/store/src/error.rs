@@ -1,3 +1,8 @@
+//! What can go wrong in the store, and in the layers above it.
+
+use std::fmt;
+use std::panic::Location;
+
 use crate::access::ValidationError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -17,7 +22,27 @@ pub enum Error {
     #[error("the database is unavailable: {0}")]
     Unavailable(sqlx::Error),
     #[error(transparent)]
-    Internal(Box<dyn std::error::Error + Send + Sync>),
+    Internal(Failure),
+}
+
+/// Something that should not have gone wrong.
+#[derive(Debug)]
+pub struct Failure {
+    cause: Box<dyn std::error::Error + Send + Sync>,
+    /// The line of Headroom that met it, for the log.
+    pub met_at: &'static Location<'static>,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.cause.fmt(f)
+    }
+}
+
+impl std::error::Error for Failure {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.cause.source()
+    }
 }
 
 impl Error {
@@ -25,8 +50,9 @@ impl Error {
         Self::Invalid(why.to_string())
     }
 
-    pub fn internal(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
-        Self::Internal(cause.into())
+    #[track_caller]
+    pub fn internal(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Internal(Failure { cause: cause.into(), met_at: Location::caller() })
     }
 
     pub fn no_launch() -> Self {
@@ -45,6 +71,7 @@ impl From<ValidationError> for Error {
 }
 
 impl From<sqlx::Error> for Error {
+    #[track_caller]
     fn from(error: sqlx::Error) -> Self {
         // SQLSTATE: connection lost, read-only after a failover, rolled back, out of resources, shut down, I/O error, bad page.
         const PASSING: [&str; 7] = ["08", "25006", "40", "53", "57", "58", "XX001"];
@@ -55,15 +82,16 @@ impl From<sqlx::Error> for Error {
             }
             _ => false,
         };
-        if is_passing { Self::Unavailable(error) } else { Self::Internal(error.into()) }
+        if is_passing { Self::Unavailable(error) } else { Self::internal(error) }
     }
 }
 
 macro_rules! internal {
     ($($source:ty),*) => {$(
         impl From<$source> for Error {
+            #[track_caller]
             fn from(error: $source) -> Self {
-                Self::Internal(error.into())
+                Self::internal(error)
             }
         }
     )*};

@@ -123,7 +123,7 @@ pub async fn open(server: Server) -> Result<Store> {
         bar.set_length(total);
         bar.set_position(done);
         if bar.is_hidden() && logged_at.is_none_or(|at| at.elapsed() >= PROGRESS_LOG_INTERVAL) {
-            tracing::warn!(done, total, "converting stored blocks to the current format");
+            tracing::warn!(done, total, "converting stored data to the current format");
             logged_at = Some(Instant::now());
         }
     };

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use headroom_app::visit::status_of;
 use headroom_service::text::Locale;
 use headroom_store::error::Error;
 use serde::Serialize;
@@ -17,6 +18,8 @@ pub struct Problem {
     r#type: &'static str,
     title: &'static str,
     status: u16,
+    /// Says what went wrong in a word that a program can rely on.
+    code: String,
     detail: String,
     #[serde(flatten)]
     #[schema(ignore)]
@@ -26,11 +29,18 @@ pub struct Problem {
 impl Problem {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
-        Self { r#type: "about:blank", title, status: status.as_u16(), detail: detail.into(), extensions: None }
+        let code = title.to_ascii_lowercase().replace(' ', "_");
+        Self { r#type: "about:blank", title, status: status.as_u16(), code, detail: detail.into(), extensions: None }
+    }
+
+    /// For a status that has several causes. Any other's code is its name.
+    fn with_code(self, code: &str) -> Self {
+        Self { code: code.into(), ..self }
     }
 
     pub fn overloaded() -> Self {
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, "too much is waiting to be stored; nothing of this request was kept")
+        let detail = "too much is waiting to be stored; nothing of this request was kept";
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, detail).with_code("overloaded")
     }
 
     pub fn internal(cause: impl Display) -> Self {
@@ -55,12 +65,16 @@ impl Problem {
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         match error {
-            Error::Internal(cause) => Self::internal(cause),
+            Error::Internal(failure) => Self::internal(format_args!("{failure}, at {}", failure.met_at)),
             Error::Unavailable(cause) => {
                 tracing::warn!(%cause, "the database is unavailable");
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, "the database is unavailable")
+                    .with_code("database_unavailable")
             }
-            ref refusal => Self::new(headroom_app::visit::status_of(refusal), Locale::default().error(refusal)),
+            Error::Validation(reason) => {
+                Self::new(status_of(&error), Locale::default().error(&error)).with_code(&reason.to_string())
+            }
+            ref refusal => Self::new(status_of(refusal), Locale::default().error(refusal)),
         }
     }
 }

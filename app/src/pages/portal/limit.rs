@@ -2,7 +2,7 @@
 
 use headroom_analysis::trend::Trend;
 use headroom_model::findings::Measures;
-use headroom_model::policy::{Algorithm, Policy};
+use headroom_model::policy::Policy;
 use headroom_model::subject::Per;
 use headroom_model::time::{MILLISECOND, SECOND};
 use headroom_service::links::Links;
@@ -136,9 +136,9 @@ fn current(outlook: &LimitOutlook) -> AnyView {
     let Some(reset) = *resets_at else {
         let detail = match outlook.usage.algorithm {
             _ if *is_brief => t!("current-busiest"),
-            Algorithm::Fixed | Algorithm::FixedFromFirst => t!("current-unopened"),
-            Algorithm::SlidingLog | Algorithm::SlidingCounter => t!("current-sliding"),
-            Algorithm::TokenBucket => t!("current-refilling"),
+            algorithm if algorithm.has_edges() => t!("current-unopened"),
+            algorithm if algorithm.is_bucket() => t!("current-refilling"),
+            _ => t!("current-sliding"),
         };
         return view! { <Stat label=t!("current-window") value note detail /> }.into_any();
     };

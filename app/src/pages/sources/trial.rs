@@ -90,7 +90,7 @@ fn row(policy: &Policy, event: &Event) -> AnyView {
         view! { <span><span class="muted">{name}</span> " " {value}</span> }
     });
     let route = request.route_name().map(|route| view! { <span class="badge">{route.to_owned()}</span> });
-    let lacks = Lack::all_in(policy, &request).map(|lack| t!(format!("lack-{lack}"))).join(", ");
+    let lacks = Lack::all_in(policy, &request).iter().map(|lack| t!(format!("lack-{lack}"))).join(", ");
     view! {
         <tr>
             <td class="wide time"><span class="muted day">{locale.date(event.ts)}</span> {locale.instant(event.ts)}</td>

@@ -13,7 +13,7 @@ use headroom_model::time::{Micros, Period, SECOND};
 use super::callers::{Callers, end_users};
 use super::retries::{Attempt, Retries};
 use crate::state::Running;
-use crate::verdict::{Candidate, Gate, Judgement};
+use crate::verdict::{Candidate, Gate, Judgement, count};
 
 /// A journey that started more recently than this may simply not have reached its next step.
 const TIME_TO_FIRST_STEP: Micros = 10 * SECOND;
@@ -76,7 +76,7 @@ impl<'j, 'a> Census<'j, 'a> {
             unused_starts: unused_starts.count() as i64,
             across_edge: self.across_edge(id, refused, window),
             attributed: total(attributed, |_| true),
-            preflights: total(&admitted, |request| request.method_and_path().0 == Some("OPTIONS")),
+            preflights: total(&admitted, |request| request.is_preflight),
         }
     }
 
@@ -97,11 +97,14 @@ impl<'j, 'a> Census<'j, 'a> {
 
     fn across_edge(&self, id: LimitId, refused: &Request<'a>, window: Period) -> i64 {
         let limit = self.judgement.limit_met(id, refused);
-        let spent_in =
-            |period| self.admitted(id, refused, period).filter(|request| limit.is_spent_by(request)).count() as i64;
-        let edges = [window.from, window.to].into_iter().filter(|_| limit.algorithm.has_edges());
+        if !limit.algorithm.has_edges() {
+            return 0;
+        }
+        let admitted = self.admitted(id, refused, window.widened(limit.window));
+        let spent = Vec::from_iter(admitted.filter(|request| limit.is_spent_by(request)).map(|request| request.ts));
+        let spent_in = |period| count(&spent, period);
         // More than one window's worth on a side is no burst across the edge: the limit is not what the policy says.
-        let legal_edges = edges.filter(|&edge| {
+        let legal_edges = [window.from, window.to].into_iter().filter(|&edge| {
             let sides = [edge - limit.window, edge].map(|from| Period::starting(from, limit.window));
             sides.into_iter().all(|side| spent_in(side) <= limit.max + limit.max / 4)
         });

@@ -3,12 +3,15 @@
 //! Two calls to one URL need not be one call made twice: every GraphQL call has the same URL. So a repeat
 //! counts only where the log has something more to show it.
 
+use std::cell::LazyCell;
 use std::net::IpAddr;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use headroom_model::request::Request;
 use headroom_model::time::{Micros, Time};
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 /// A route's URLs name single calls if at most this percentage of its requests go to one that has succeeded before.
 const REVISITS_PCT: usize = 2;
@@ -51,8 +54,8 @@ struct Call<'a> {
 /// The times at which one call was made, by how it ended.
 #[derive(Debug, Default)]
 struct Outcomes {
-    succeeded: Vec<Time>,
-    refused: Vec<Time>,
+    succeeded: SmallVec<[Time; 2]>,
+    refused: SmallVec<[Time; 2]>,
     /// Of the last refusal.
     reset_at: Option<Time>,
     /// The refusals that came before the reset of the one before.
@@ -63,16 +66,17 @@ struct Outcomes {
 
 impl Retries {
     /// `attempts` are those of one window, in order.
-    pub fn among(attempts: &[Attempt]) -> Self {
-        let by_route = attempts.iter().into_group_map_by(|attempt| attempt.request.route_name());
+    pub fn among<'a>(attempts: &[Attempt<'_, 'a>]) -> Self {
+        let route_of = |attempt: &&Attempt<'_, 'a>| attempt.request.route_name();
+        let by_route = attempts.iter().into_group_map_by_with_hasher(route_of, RandomState::default());
         let mut retries = Self::default();
         for attempts in by_route.values().filter(|attempts| attempts.iter().any(|attempt| has_failed(attempt))) {
-            let urls_name_calls = urls_name_calls(attempts);
+            let urls_name_calls = LazyCell::new(|| urls_name_calls(attempts));
             for (call, outcomes) in outcomes_by_call(attempts) {
                 // What succeeds and is sent again is a routine, such as a poll, and not a retry.
                 let is_routine = !outcomes.succeeded.is_empty() && call.idempotency_key.is_none();
-                let is_one_call = !is_routine && (call.is_named() || urls_name_calls);
-                if is_one_call || outcomes.speeds_up_when_refused() {
+                let is_one_call = || !is_routine && (call.is_named() || *urls_name_calls);
+                if outcomes.early > 0 && (is_one_call() || outcomes.speeds_up_when_refused()) {
                     retries.early += outcomes.early;
                 }
                 retries.futile += (outcomes.futile_failures - 1).max(0);
@@ -113,7 +117,7 @@ impl Outcomes {
 }
 
 fn outcomes_by_call<'a>(attempts: &[&Attempt<'_, 'a>]) -> HashMap<Call<'a>, Outcomes> {
-    let mut by_call = HashMap::<Call, Outcomes>::default();
+    let mut by_call = HashMap::<Call, Outcomes>::with_capacity(attempts.len());
     for &&Attempt { request, was_refused, reset_at } in attempts {
         let outcomes = by_call.entry(Call::of(request)).or_default();
         if was_refused {
@@ -133,7 +137,7 @@ fn outcomes_by_call<'a>(attempts: &[&Attempt<'_, 'a>]) -> HashMap<Call<'a>, Outc
 
 /// Whether one route's requests each go to a URL of their own, as long as they succeed.
 fn urls_name_calls(attempts: &[&Attempt]) -> bool {
-    let mut succeeded = HashSet::default();
+    let mut succeeded = HashSet::with_capacity(attempts.len());
     let mut revisits = 0;
     for Attempt { request, .. } in attempts {
         let (method, path) = request.method_and_path();

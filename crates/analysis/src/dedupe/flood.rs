@@ -9,6 +9,7 @@ use std::net::IpAddr;
 
 use foldhash::{HashMap, HashSet};
 use headroom_model::event::{Event, Place};
+use headroom_model::findings::IdHash;
 use headroom_model::origin::SourceId;
 use headroom_model::policy::Policy;
 use headroom_model::time::{MINUTE, Micros, SECOND};
@@ -39,6 +40,8 @@ struct Trace {
     /// A hash of its route and of the limit that it names.
     sort: u32,
     caller: Caller,
+    has_id: bool,
+    id: IdHash,
 }
 
 #[derive(Debug)]
@@ -48,8 +51,16 @@ pub struct Survey(Vec<Trace>);
 #[derive(Debug, Default)]
 pub struct Thinning {
     kept: HashSet<u64>,
-    /// How many each stands for, and the parts of its caller that they all share.
-    stand_ins: HashMap<u64, (u32, Caller)>,
+    stand_ins: HashMap<u64, StandIn>,
+}
+
+/// The refusals that one is analysed in place of, itself among them.
+#[derive(Debug)]
+struct StandIn {
+    count: u32,
+    /// The parts of their callers that they all share.
+    caller: Caller,
+    ids: Vec<IdHash>,
 }
 
 impl Survey {
@@ -72,6 +83,8 @@ impl Survey {
             sort: hash(request.route_name())
                 ^ hash(event.limit.filter(|name| policy.limit(name).is_some())).rotate_left(16),
             caller: [event.ip.map_or(0, address_hash), hash(event.tenant), hash(event.key)],
+            has_id: event.id.is_some(),
+            id: IdHash::of(event.id.unwrap_or_default()),
         });
     }
 
@@ -96,9 +109,7 @@ impl Survey {
             for second in later.chunk_by(|a, b| a.second() == b.second()) {
                 let (kept, folded) = second.split_at(KEPT_EACH_SECOND.min(second.len()));
                 thinning.keep(kept);
-                thinning
-                    .stand_ins
-                    .extend(folded.last().map(|last| (last.identity, (folded.len() as u32, last.caller))));
+                thinning.fold(folded);
                 remaining -= folded.len();
             }
         }
@@ -121,7 +132,8 @@ impl Thinning {
         if !event.is_rate_limited() || self.kept.contains(&identity(&event)) {
             return Some(event);
         }
-        let (&identity, &(folded, [ip, tenant, key])) = self.stand_ins.get_key_value(&identity(&event))?;
+        let identity = identity(&event);
+        let &StandIn { count: folded, caller: [ip, tenant, key], .. } = self.stand_ins.get(&identity)?;
         let Event { ts, status, origin, method, path, retry_after, limit, .. } = event;
         Some(Event {
             ts,
@@ -138,6 +150,19 @@ impl Thinning {
             key: event.key.filter(|_| key != 0),
             ..Event::default()
         })
+    }
+
+    /// The ids of the refusals that a stand-in, as [`Self::apply`] gave it, stands for. It gives them only once.
+    pub fn take_ids(&mut self, stand_in: &Event) -> Vec<IdHash> {
+        let folded = stand_in.place.and_then(|place| self.stand_ins.get_mut(&place.stream));
+        folded.map(|folded| std::mem::take(&mut folded.ids)).unwrap_or_default()
+    }
+
+    /// The last of them stands in for all.
+    fn fold(&mut self, traces: &[Trace]) {
+        let Some(last) = traces.last() else { return };
+        let ids = traces.iter().filter(|trace| trace.has_id).map(|trace| trace.id).collect();
+        self.stand_ins.insert(last.identity, StandIn { count: traces.len() as u32, caller: last.caller, ids });
     }
 
     fn keep(&mut self, traces: &[Trace]) {

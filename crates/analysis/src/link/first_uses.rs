@@ -53,9 +53,9 @@ impl FirstUses {
         if fresh.is_empty() {
             return;
         }
-        for request in requests.into_iter().filter(|request| rules.ran(request)) {
+        for request in requests {
             let by_owner = request.idempotency_key().and_then(|key| fresh.get_mut(key));
-            if let Some(by_owner) = by_owner.filter(|_| rules.key_of(request).is_some()) {
+            if let Some(by_owner) = by_owner.filter(|_| rules.ran(request) && rules.key_of(request).is_some()) {
                 let uses = by_owner.entry(rules.owner_of(request).into()).or_default();
                 let call = FirstUse::new(request);
                 if request.is_success() {

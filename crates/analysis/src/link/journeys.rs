@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use headroom_model::findings::{Hit, JOURNEY_REACH_MINUTES, JourneyOutcome};
-use headroom_model::request::Request;
 use headroom_model::route::Role;
 use headroom_model::subject::Per;
 use headroom_model::time::Minute;
@@ -15,6 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::cursor::Cursor;
 use super::journey_refusals::JourneyRefusal;
+use crate::around::Around;
 
 pub type JourneyIndexes = BTreeMap<Minute, Arc<JourneyIndex>>;
 
@@ -99,16 +99,17 @@ pub struct JourneyIndex {
     /// In order, each with a position in `stories`.
     journeys: Vec<(JourneyHash, u32)>,
     stories: Vec<Story>,
-    /// Whether a journey finished that the log does not name.
+    /// Whether a journey finished that the log does not name, or may have finished among events that have been lost.
     has_unnamed_finish: bool,
     /// In order.
     pub(super) journey_refusals: Vec<JourneyRefusal>,
 }
 
 impl JourneyIndex {
-    pub(crate) fn of(requests: &[Request]) -> Self {
-        let (mut index, mut stories) = (Self::default(), HashMap::<JourneyHash, Story<&str>>::default());
-        for request in requests {
+    pub(crate) fn of(around: &Around) -> Self {
+        let mut index = Self { has_unnamed_finish: around.is_damaged(around.minute), ..Self::default() };
+        let mut stories = HashMap::<JourneyHash, Story<&str>>::default();
+        for request in around.current {
             let finished = request.is_success() && request.role() == Some(Role::Finish);
             let Some(journey) = request.journey else {
                 index.has_unnamed_finish |= finished;

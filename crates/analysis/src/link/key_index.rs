@@ -36,8 +36,9 @@ impl KeyIndex {
     pub(crate) fn of(policy: &Policy, requests: &[Request]) -> Self {
         let Some(rules) = &policy.idempotency else { return Self::default() };
         let mut mentions = Vec::from_iter(requests.iter().filter_map(|request| {
+            let key = request.idempotency_key()?;
             let is_kept = rules.may_keep(request.status) && rules.ran(request);
-            Some(Mention::new(rules.owner_of(request), request.idempotency_key()?, is_kept))
+            Some(Mention::new(rules.owner_of(request), key, is_kept))
         }));
         mentions.sort_unstable_by_key(|mention| (u32::from_be_bytes(mention.key), mention.owner, mention.is_kept));
         mentions.dedup();

@@ -42,6 +42,13 @@ struct Tally<'a> {
     machines: Machines<'a>,
 }
 
+/// An address that may have met a hit.
+struct WithHit<'a> {
+    entry: AddressEntry<&'a str>,
+    /// Whether it is known to be no server.
+    has_devices: bool,
+}
+
 pub(crate) fn measure(judgement: &Judgement) -> Addresses {
     let (policy, minute) = (judgement.around.policy, judgement.around.minute);
     let (address_limit, ipv6_prefix) = (policy.address_limit(), policy.ipv6_prefix());
@@ -69,7 +76,9 @@ pub(crate) fn measure(judgement: &Judgement) -> Addresses {
     let entries = Vec::from_iter(in_order.map(|(network, position)| {
         let (_, tally) = &mut tallies[position];
         let entry = tally.entry(network);
-        with_hits.extend(tally.may_have_hit.then(|| entry.clone()));
+        with_hits.extend(
+            tally.may_have_hit.then(|| WithHit { entry: entry.clone(), has_devices: tally.machines.has_devices }),
+        );
         entry
     }));
     let unrefused = entries.iter().filter(|entry| entry.refused == 0);
@@ -120,20 +129,17 @@ fn may_be_hit(judgement: &Judgement, request: &Request) -> bool {
     request.is_rate_limited() || (request.status >= 400 && may_be_idempotency_error())
 }
 
-fn rows<'a>(
-    judgement: &Judgement<'a>,
-    with_hits: &[AddressEntry<&'a str>],
-    clients: &mut Clients<'a>,
-) -> Vec<AddressUse> {
+fn rows<'a>(judgement: &Judgement<'a>, with_hits: &[WithHit<'a>], clients: &mut Clients<'a>) -> Vec<AddressUse> {
     let around = judgement.around;
-    let refused = with_hits.iter().filter(|entry| entry.refused > 0);
+    let refused = with_hits.iter().map(|address| &address.entry).filter(|entry| entry.refused > 0);
     let refused = requests_from(around.policy, refused, around.current.iter());
     let owners = Owners::of(refused.values().flatten().copied(), judgement);
     // An address that is refused throughout a minute showed whose server it is in the one before.
-    let locked_out = with_hits.iter().filter(|entry| entry.visitors.is_empty());
+    let locked_out = with_hits.iter().filter(|address| address.entry.visitors.is_empty() && !address.has_devices);
+    let locked_out = locked_out.map(|address| &address.entry);
     let locked_out = requests_from(around.policy, locked_out, around.previous.iter().chain(around.current));
 
-    let rows = with_hits.iter().map(|entry| {
+    let rows = with_hits.iter().map(|WithHit { entry, .. }| {
         let mut row = AddressUse::new(&around.policy.api, Grain::Minute, around.minute.start(), entry);
         if let Some(requests) = locked_out.get(&Subject::Network(entry.network)) {
             let mut machines = Machines::default();

@@ -1,5 +1,6 @@
 //! Counts a minute's hits, and its other notable requests.
 
+use foldhash::fast::RandomState;
 use headroom_model::findings::{Hit, HitCount, Tally};
 use headroom_model::request::Request;
 use headroom_model::time::{Grain, Minute};
@@ -13,7 +14,7 @@ pub(crate) fn hit_counts(minute: Minute, hits: &[Hit]) -> Vec<HitCount> {
         let refusal = (hit.kind, hit.limit.as_deref(), hit.scope, hit.cause);
         ((caller, refusal), hit.weight)
     });
-    let sums = by_traits.into_grouping_map().sum().into_iter().sorted();
+    let sums = by_traits.into_grouping_map_with_hasher(RandomState::default()).sum().into_iter().sorted();
     Vec::from_iter(sums.map(|(((api, tenant, claimed, key), (kind, limit, scope, cause)), hits)| HitCount {
         api: api.into(),
         grain: Grain::Minute,

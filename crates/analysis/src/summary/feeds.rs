@@ -52,9 +52,7 @@ fn by_source<'a>(policy: &Policy, requests: impl Iterator<Item = &'a Request<'a>
     for request in requests {
         let counts = by_source.entry(request.origin.source).or_default();
         counts.all += request.weight();
-        for (lacking, lack) in counts.lacking.iter_mut().zip(Lack::VARIANTS) {
-            *lacking += request.weight() * i64::from(lack.is_in(policy, request));
-        }
+        Lack::for_each_in(policy, request, |lack| counts.lacking[lack as usize] += request.weight());
     }
     by_source
 }

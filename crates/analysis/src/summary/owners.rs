@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use headroom_model::findings::{Hit, Share};
 use headroom_model::request::Request;
 use headroom_model::subject::Per;
@@ -35,11 +36,8 @@ impl<'a> Owners<'a> {
 
     /// The largest first.
     pub fn shares(&self, requests: &[&Request<'a>]) -> Vec<Share> {
-        let counts = requests
-            .iter()
-            .filter_map(|request| Some((self.tenant(request)?, request.weight())))
-            .into_grouping_map()
-            .sum();
+        let by_tenant = requests.iter().filter_map(|request| Some((self.tenant(request)?, request.weight())));
+        let counts = by_tenant.into_grouping_map_with_hasher(RandomState::default()).sum();
         let largest = counts.into_iter().sorted_unstable_by_key(|&(tenant, count)| (Reverse(count), tenant));
         largest.map(|(tenant, requests)| Share { tenant: tenant.into(), requests }).collect()
     }
@@ -53,9 +51,7 @@ impl<'a> KeyOwners<'a> {
     /// A key belongs to a tenant if that tenant, and no other, had a 2xx with it.
     pub fn of(judgement: &Judgement<'a>) -> Self {
         let requests = judgement.all.iter().map(|judged| judged.request);
-        let unnamed = requests.clone().filter(|request| request.tenant.is_none());
-        let sought = HashSet::from_iter(unnamed.filter_map(|request| request.key));
-
+        let sought = &judgement.counters.keys_without_tenant;
         if sought.is_empty() {
             return Self(HashMap::default());
         }

@@ -69,7 +69,7 @@ pub(super) struct Clients<'a> {
 /// What some of one address's requests show of the machines behind it.
 #[derive(Default)]
 pub(super) struct Machines<'a> {
-    has_devices: bool,
+    pub has_devices: bool,
     /// The tenants that had a 2xx through a server-side library.
     tenants: Names<'a>,
     /// The tenant and journey of every other 2xx.

@@ -1,6 +1,6 @@
 //! Gathers the evidence: for each counter that a 429 met, the requests seen to spend it.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use headroom_limits::counter::Counter;
 use headroom_model::event::Event;
 use headroom_model::origin::{Coverage, Identity};
@@ -60,6 +60,8 @@ pub(crate) struct CounterLogs<'a> {
     pub(super) refusals: Vec<Refusal<'a>>,
     /// Whether any request is known only from a sample, which means that others like it are missing.
     pub(super) has_sample: bool,
+    /// The API keys of the requests that name no tenant.
+    pub keys_without_tenant: HashSet<&'a str>,
     pub(super) authentication: Authentication<'a>,
     /// By limit.
     rules: Vec<RuleId>,
@@ -71,11 +73,15 @@ pub(crate) struct CounterLogs<'a> {
 
 impl<'a> CounterLogs<'a> {
     pub(super) fn gather(around: Around<'a>, clock: Clock) -> Self {
-        let (counters, refusals, authentication, rows, ids) = Default::default();
+        let (counters, refusals, has_sample, keys_without_tenant, authentication, rows, ids) = Default::default();
         let rules = around.policy.limits.iter().map(RuleId::of).collect();
-        let mut this = Self { around, counters, refusals, has_sample: false, authentication, rules, rows, ids };
+        let mut this =
+            Self { around, counters, refusals, has_sample, keys_without_tenant, authentication, rules, rows, ids };
         for (position, request) in around.requests().enumerate() {
             this.has_sample |= request.origin.coverage == Coverage::Sampled && !request.limits().is_empty();
+            if let (Some(key), None) = (request.key, request.tenant) {
+                this.keys_without_tenant.insert(key);
+            }
             if request.is_rate_limited() {
                 let gates = request.limits().iter().map(|&id| this.open(id, request)).collect();
                 let Event { limit: reported, retry_after, upstream_status, .. } = request.event();

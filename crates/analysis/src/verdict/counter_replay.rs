@@ -103,7 +103,7 @@ impl<'a> CounterReplay<'a> {
         // A few lost events misplace a window that opens with a request, and refill a bucket for good.
         // Their latest passes still show whether they were being pressed.
         let latest_passes = match limit.algorithm {
-            Algorithm::FixedFromFirst | Algorithm::TokenBucket => {
+            algorithm if algorithm == Algorithm::FixedFromFirst || algorithm.is_bucket() => {
                 count(spent, Period::starting(ts + 1 - limit.memory(), limit.memory()))
             }
             _ => 0,

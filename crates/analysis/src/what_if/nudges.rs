@@ -5,7 +5,7 @@
 //! open, until they agree. The changed policy gets the same nudge, so the log's imprecision is no effect of the change.
 
 use headroom_limits::limiter::Limiter;
-use headroom_model::policy::{Algorithm, Limit, Policy};
+use headroom_model::policy::{Limit, Policy};
 use headroom_model::request::Request;
 use headroom_model::route::LimitId;
 use headroom_model::time::{MILLISECOND, Micros, SECOND};
@@ -93,7 +93,7 @@ impl Nudges {
 
 /// How long a bucket takes to gain a token, in microseconds.
 fn token_time(limit: &Limit) -> Option<f64> {
-    (limit.algorithm == Algorithm::TokenBucket).then(|| limit.window as f64 / limit.max as f64)
+    limit.algorithm.is_bucket().then(|| limit.window as f64 / limit.max as f64)
 }
 
 /// The value nearest to zero, on the way to `furthest`, from which on `agrees` holds.

@@ -29,8 +29,16 @@ impl Timing {
         if self.fits || self.waited < self.wait {
             return;
         }
-        let alone =
-            Around { policy, minute, previous: &[], current, next: &[], reports: current, state: State::default() };
+        let alone = Around {
+            policy,
+            minute,
+            previous: &[],
+            current,
+            next: &[],
+            reports: current,
+            damaged: &[],
+            state: State::default(),
+        };
         let offset = Judgement::of(alone).clock.offset;
         self.wait = if offset == self.offset { (2 * self.wait).clamp(1, LONGEST_WAIT) } else { 0 };
         (self.offset, self.waited) = (offset, 0);

@@ -82,7 +82,8 @@ impl Log {
             let [previous, current, next] =
                 minute.with_neighbours().map(|read| traffic.get(&read).map_or(&[][..], Traffic::requests));
             let state = fold.state_for(minute);
-            let draft = Draft::new(Around { policy, minute, previous, current, next, reports: current, state });
+            let draft =
+                Draft::new(Around { policy, minute, previous, current, next, reports: current, damaged: &[], state });
             let step = Step { minute, policy: shared_policy.clone(), events: 0, needs_checkpoint: false };
             fold.push(step, draft.changes.clone());
             draft.finish(&BTreeMap::new())

@@ -47,40 +47,46 @@ pub struct Feed {
 }
 
 impl Lack {
-    pub fn all_in<'a>(policy: &'a Policy, request: &'a Request) -> impl Iterator<Item = Self> {
-        Self::VARIANTS.iter().copied().filter(|lack| lack.is_in(policy, request))
+    pub fn all_in(policy: &Policy, request: &Request) -> Vec<Self> {
+        let mut lacks = Vec::new();
+        Self::for_each_in(policy, request, |lack| lacks.push(lack));
+        lacks
     }
 
     pub const fn can_leave_a_verdict_open(self) -> bool {
         matches!(self, Self::Route | Self::Milliseconds | Self::Ip | Self::Tenant | Self::Key)
     }
 
+    /// Gives `take` each lack of the request, in order.
     #[inline(always)]
-    pub fn is_in(self, policy: &Policy, request: &Request) -> bool {
-        let is_counted_by = |per| request.limits().iter().any(|&limit| policy.limits[limit].per == per);
-        // A refusal before authentication rightly names nobody, which only some sources show.
-        let may_be_known = || {
-            let is_unexplained = || request.origin.identity == Identity::Claimed && request.event().limit.is_none();
-            request.is_success() || (request.is_rate_limited() && is_unexplained())
+    pub fn for_each_in(policy: &Policy, request: &Request, mut take: impl FnMut(Self)) {
+        let mut take_if = |is_lacking: bool, lack| {
+            if is_lacking {
+                take(lack);
+            }
         };
-        let may_conflict = || policy.idempotency.as_ref().is_some_and(|rules| rules.conflict.status == request.status);
-        match self {
-            Self::Route => request.route.is_none(),
-            Self::Milliseconds => request.ts.floor(SECOND) == request.ts,
-            Self::Ip => request.ip.is_none() && request.folded == 0 && is_counted_by(Per::Ip),
-            Self::Tenant => {
-                request.tenant.is_none() && (is_counted_by(Per::Tenant) || is_counted_by(Per::Key)) && may_be_known()
-            }
-            Self::Key => request.key.is_none() && is_counted_by(Per::Key) && may_be_known(),
-            Self::Id => !request.has_id && request.folded == 0,
-            Self::Journey => {
-                request.journey.is_none()
-                    && matches!(request.role(), Some(Role::Start | Role::Finish))
-                    && request.is_success()
-            }
-            Self::Error => may_conflict() && request.event().error.is_none(),
-            Self::IdempotencyKey => may_conflict() && request.idempotency_key().is_none(),
-            Self::BodyHash => may_conflict() && request.event().body_hash.is_none(),
+        let is_counted_by = |per| request.limits().iter().any(|&limit| policy.limits[limit].per == per);
+        let is_reported = request.folded == 0;
+        take_if(request.route.is_none(), Self::Route);
+        take_if(request.ts.floor(SECOND) == request.ts, Self::Milliseconds);
+        take_if(request.ip.is_none() && is_reported && is_counted_by(Per::Ip), Self::Ip);
+
+        // A refusal before authentication rightly names nobody, which only some sources show.
+        let is_unexplained = || request.origin.identity == Identity::Claimed && request.event().limit.is_none();
+        let may_be_known = || request.is_success() || (request.is_rate_limited() && is_unexplained());
+        let needs_tenant = || is_counted_by(Per::Tenant) || is_counted_by(Per::Key);
+        take_if(request.tenant.is_none() && needs_tenant() && may_be_known(), Self::Tenant);
+        take_if(request.key.is_none() && is_counted_by(Per::Key) && may_be_known(), Self::Key);
+        take_if(!request.has_id && is_reported, Self::Id);
+
+        let starts_or_finishes = matches!(request.role(), Some(Role::Start | Role::Finish)) && request.is_success();
+        take_if(request.journey.is_none() && starts_or_finishes, Self::Journey);
+
+        if policy.idempotency.as_ref().is_some_and(|rules| rules.conflict.status == request.status) {
+            let event = request.event();
+            take_if(event.error.is_none(), Self::Error);
+            take_if(event.idempotency_key.is_none(), Self::IdempotencyKey);
+            take_if(event.body_hash.is_none(), Self::BodyHash);
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::policy::Policy;
-use crate::policy::limit::{Algorithm, Counts, Limit};
+use crate::policy::limit::{Counts, Limit};
 use crate::subject::Per;
 
 /// So many addresses are never what holds a tenant back.
@@ -30,13 +30,13 @@ impl Policy {
                 _ => 1,
             };
             let through = match other.algorithm {
-                Algorithm::TokenBucket => other.capacity + other.pace_over(limit.window),
+                algorithm if algorithm.is_bucket() => other.capacity + other.pace_over(limit.window),
                 _ => (limit.window + other.window - 1) / other.window * other.max,
             };
             Some(Binding { limit: other.name.clone(), scope: other.per, max: counters * through })
         });
         // A bucket's peak is in tokens, and no number of requests in a window can be set against it.
-        let tighter = tighter.filter(|binding| binding.max < limit.max && limit.algorithm != Algorithm::TokenBucket);
+        let tighter = tighter.filter(|binding| binding.max < limit.max && !limit.algorithm.is_bucket());
         tighter.min_by_key(|binding| binding.max)
     }
 

@@ -24,7 +24,7 @@ impl Setting {
 
     fn apply(&self, table: &mut dyn TableLike) {
         let Self { key, value, .. } = self;
-        if key == "algorithm" && value.parse() != Ok(Algorithm::TokenBucket) {
+        if key == "algorithm" && !value.parse().is_ok_and(Algorithm::is_bucket) {
             table.remove("burst");
         }
         if value.is_empty() {

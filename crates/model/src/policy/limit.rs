@@ -80,6 +80,16 @@ impl Algorithm {
         matches!(self, Self::Fixed | Self::FixedFromFirst)
     }
 
+    /// Whether it holds `burst` tokens and refills them at `max` a window, rather than counting requests in a window.
+    pub const fn is_bucket(self) -> bool {
+        matches!(self, Self::TokenBucket)
+    }
+
+    /// Whether it refuses just when `max` requests have passed in the window, so that a list of them proves it.
+    pub const fn counts_exactly(self) -> bool {
+        matches!(self, Self::Fixed | Self::FixedFromFirst | Self::SlidingLog)
+    }
+
     /// Whether counting the requests that it refuses keeps it full for longer.
     pub const fn is_prolonged_by_refusals(self) -> bool {
         matches!(self, Self::SlidingLog | Self::SlidingCounter)

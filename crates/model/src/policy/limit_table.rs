@@ -91,7 +91,7 @@ impl LimitTable {
         }
         let max = within(max, 1..=MOST, "max")?;
         let capacity = match burst.or(self.burst.as_ref()) {
-            Some(burst) if self.algorithm != Algorithm::TokenBucket => {
+            Some(burst) if !self.algorithm.is_bucket() => {
                 return Err(mistake(burst, "only a `token_bucket` has a `burst`"));
             }
             Some(burst) => within(burst, 1..=MOST.min(max * (LONGEST_REFILL / window)), "burst")?,

@@ -14,6 +14,8 @@ use crate::indexes;
 pub(super) trait Archive {
     /// Those that are `known` need not be read again.
     async fn blocks(&mut self, minutes: &[Minute], known: BlocksByMinute) -> Result<BlocksByMinute>;
+    /// Those of the minutes that have a damaged block. Reading their blocks finds such damage, so that must come first.
+    async fn damaged_among(&mut self, minutes: &[Minute]) -> Result<Vec<Minute>>;
     async fn journey_indexes(&mut self, ranges: &MinuteRanges) -> Result<BTreeMap<Minute, JourneyIndex>>;
     async fn key_indexes(&mut self, ranges: &MinuteRanges) -> Result<BTreeMap<Minute, KeyIndex>>;
 }
@@ -27,6 +29,10 @@ pub(super) struct Stored<'a> {
 impl Archive for Stored<'_> {
     async fn blocks(&mut self, minutes: &[Minute], known: BlocksByMinute) -> Result<BlocksByMinute> {
         blocks::read::fetch_reusing(self.tx, self.api, minutes, known).await
+    }
+
+    async fn damaged_among(&mut self, minutes: &[Minute]) -> Result<Vec<Minute>> {
+        blocks::damage::among(self.tx, self.api, minutes).await
     }
 
     async fn journey_indexes(&mut self, ranges: &MinuteRanges) -> Result<BTreeMap<Minute, JourneyIndex>> {
@@ -44,6 +50,10 @@ pub(super) struct InMemory(pub BlocksByMinute);
 impl Archive for InMemory {
     async fn blocks(&mut self, minutes: &[Minute], _: BlocksByMinute) -> Result<BlocksByMinute> {
         Ok(minutes.iter().filter_map(|minute| Some((*minute, self.0.get(minute)?.clone()))).collect())
+    }
+
+    async fn damaged_among(&mut self, _: &[Minute]) -> Result<Vec<Minute>> {
+        Ok(Vec::new())
     }
 
     async fn journey_indexes(&mut self, _: &MinuteRanges) -> Result<BTreeMap<Minute, JourneyIndex>> {

@@ -17,7 +17,7 @@ use tokio::task::JoinHandle;
 
 use super::archive::Archive;
 use super::plan::Plan;
-use crate::minute::around;
+use crate::minute::LoadedMinute;
 use crate::minute::loaded::Loaded;
 
 /// Enough to keep every thread busy. A wave's requests are all in memory at once.
@@ -57,7 +57,7 @@ impl Waves {
         if !minutes.is_empty() {
             let read = Loaded::minutes_read_by(minutes.iter().copied());
             let blocks = archive.blocks(&read, take(&mut loaded.blocks)).await?;
-            loaded.set_blocks(blocks);
+            loaded.set_blocks(blocks, archive.damaged_among(&read).await?);
         }
         let mut drafter = Drafter { versions: versions.clone(), plan, loaded, fold: Fold::default() };
         let (sender, waves) = mpsc::channel(WAVES_AHEAD);
@@ -101,10 +101,9 @@ impl Drafter {
         self.loaded.advance_to(&self.versions, minutes, is_last)?;
         // Minutes that need no state are all drafted side by side.
         let started = minutes.par_iter().map(|&minute| {
-            let three = self.loaded.with_neighbours(&self.versions, minute);
-            let alone = around(three, State::default());
+            let alone = self.loaded.around(&self.versions, minute, State::default());
             let draft = (!alone.needs_state()).then(|| Draft::new(alone));
-            let merged = self.loaded.blocks.get(&minute).and_then(|blocks| three[1].merge_if_wasteful(blocks));
+            let merged = self.loaded.blocks.get(&minute).and_then(|blocks| self.own(minute).merge_if_wasteful(blocks));
             ((minute, draft), merged)
         });
         let (started, merged): (Vec<_>, Vec<_>) = started.unzip();
@@ -128,8 +127,15 @@ impl Drafter {
     }
 
     fn complete(&self, (minute, draft): (Minute, Option<Draft>)) -> Draft {
-        let three = self.loaded.with_neighbours(&self.versions, minute);
-        draft.unwrap_or_else(|| Draft::new(around(three, self.fold.state_for(minute))))
+        let with_state = || Draft::new(self.loaded.around(&self.versions, minute, self.fold.state_for(minute)));
+        let mut draft = draft.unwrap_or_else(with_state);
+        draft.folded_ids = self.own(minute).folded_ids();
+        draft
+    }
+
+    fn own(&self, minute: Minute) -> &LoadedMinute {
+        let [_, own, _] = self.loaded.with_neighbours(&self.versions, minute);
+        own
     }
 
     fn push(&mut self, draft: &mut Draft) {

@@ -57,7 +57,7 @@ async fn run_singly(store: &Store, api: &str, minutes: &[Minute], recent: &mut R
         match run(tx, api, &Work { analyses: vec![minute], ..Work::default() }, Skip::All, recent).await {
             Ok(pass) => total.events += pass.events,
             Err(Error::Internal(error)) => {
-                tracing::error!(api, minute = %minute.start(), %error, "could not analyse a minute");
+                tracing::error!(api, minute = %minute.start(), %error, at = %error.met_at, "could not analyse a minute");
                 pending::postpone(&mut *store.connection().await?, api, &[minute]).await?;
                 total.failed_minutes += 1;
             }

@@ -3,7 +3,7 @@
 use headroom_analysis::draft::Findings;
 use headroom_analysis::link::Linked;
 use headroom_model::checkpoint::Checkpoint;
-use headroom_model::findings::Episode;
+use headroom_model::findings::{Episode, HitPart};
 use headroom_model::packing::pack;
 use headroom_model::policy::Versions;
 use headroom_model::time::{Grain, Minute};
@@ -121,11 +121,13 @@ async fn replace_rows(tx: &mut Connection, api: &str, findings: &[Findings]) -> 
     replacement.with(findings.iter().flat_map(|found| &found.addresses).collect()).await?;
     replacement.with(findings.iter().flat_map(|found| &found.address_parts).collect()).await?;
     replacement.with(findings.iter().flat_map(|found| &found.feeds).collect()).await?;
+    replacement.with(findings.iter().flat_map(|found| &*found.folded_ids).collect()).await?;
     replace_linked_rows(&mut replacement, &Vec::from_iter(findings.iter().map(|found| &found.linked))).await
 }
 
 async fn replace_linked_rows(replacement: &mut Replacement<'_>, all: &[&Linked]) -> Result<()> {
-    replacement.with(all.iter().flat_map(|linked| &linked.hits).collect()).await?;
+    let hit_parts = Vec::from_iter(all.iter().flat_map(|linked| HitPart::pack(&linked.hits)));
+    replacement.with(hit_parts.iter().collect()).await?;
     replacement.with(all.iter().flat_map(|linked| &linked.hit_counts).collect()).await?;
     replacement.with(all.iter().flat_map(|linked| &linked.harms).collect()).await?;
     replacement.with(all.iter().flat_map(|linked| &linked.blockages).collect()).await

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use headroom_analysis::around::Around;
+use headroom_analysis::state::State;
 use headroom_model::policy::Versions;
 use headroom_model::time::Minute;
 use headroom_store::blocks::BlocksByMinute;
@@ -9,11 +11,13 @@ use headroom_store::error::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{LoadedMinute, keep_decoded};
+use super::{LoadedMinute, around, keep_decoded};
 
 #[derive(Default)]
 pub(crate) struct Loaded {
     pub blocks: BlocksByMinute,
+    /// The minutes that have lost events to a damaged block, in order.
+    damaged: Vec<Minute>,
     /// In order. A neighbour is routed by the policy of the minute that reads it, so at a change of policy it is
     /// here twice.
     minutes: Vec<LoadedMinute>,
@@ -26,8 +30,8 @@ impl Loaded {
     }
 
     /// Takes these blocks in place of its own, and keeps whatever it has loaded that they leave true.
-    pub fn set_blocks(&mut self, blocks: BlocksByMinute) {
-        self.blocks = blocks;
+    pub fn set_blocks(&mut self, blocks: BlocksByMinute, damaged: Vec<Minute>) {
+        (self.blocks, self.damaged) = (blocks, damaged);
         self.minutes.retain(|minute| minute.is_from(&self.blocks));
     }
 
@@ -58,6 +62,11 @@ impl Loaded {
             let from_there = &self.minutes[self.minutes.partition_point(|each| each.minute() < read)..];
             from_there.iter().find(|each| each.is(read, versions.at(minute))).expect("it was loaded for this wave")
         })
+    }
+
+    /// What the analysis of a minute of the current wave reads.
+    pub fn around<'a>(&'a self, versions: &Versions, minute: Minute, state: State<'a>) -> Around<'a> {
+        around(self.with_neighbours(versions, minute), &self.damaged, state)
     }
 
     pub fn requests(&self) -> usize {

@@ -14,6 +14,7 @@ use headroom_analysis::dedupe::pairing::PAIRING_GAP;
 use headroom_analysis::dedupe::{Traffic, overlap};
 use headroom_analysis::state::State;
 use headroom_model::batch::{Batch, Batches};
+use headroom_model::findings::FoldedIds;
 use headroom_model::policy::Policy;
 use headroom_model::request::Request;
 use headroom_model::time::{Minute, Period};
@@ -38,8 +39,8 @@ self_cell::self_cell!(
 /// A minute's distinct requests, with the batches that they borrow their text from.
 pub struct LoadedMinute {
     minute: Minute,
-    /// If so, it lacks most of its blocks' events, and must never replace them.
-    is_thinned: bool,
+    /// Set if it is thinned. It then lacks most of its blocks' events, and must never replace them.
+    folded_ids: Option<Arc<[FoldedIds]>>,
     block_ids: Vec<i64>,
     decoded: Decoded,
 }
@@ -48,12 +49,15 @@ impl LoadedMinute {
     pub fn new(policy: &Arc<Policy>, minute: Minute, blocks: &BlocksByMinute) -> Result<Self> {
         let (pairing, by_minute) = inputs(minute, blocks);
         let files = files_to_compare(minute, blocks);
-        let (mut batches, mut is_thinned, mut block_ids) = (Vec::new(), false, Vec::new());
+        let (mut batches, mut folded_ids, mut block_ids) = (Vec::new(), None, Vec::new());
         for (&read, blocks) in by_minute {
-            let thinned = flood::thinned(policy, blocks)?;
-            is_thinned |= read == minute && thinned.is_some();
-            for block in thinned.as_ref().unwrap_or(blocks).iter().filter(|block| is_near(minute, block)) {
+            let thinned = flood::thinned(policy, read, blocks)?;
+            let analysed = thinned.as_ref().map_or(blocks, |thinned| &thinned.blocks);
+            for block in analysed.iter().filter(|block| is_near(minute, block)) {
                 batches.push(block.batch()?);
+            }
+            if read == minute {
+                folded_ids = thinned.map(|thinned| thinned.folded_ids.into());
             }
             block_ids.extend(blocks.iter().map(|block| block.id));
         }
@@ -61,7 +65,7 @@ impl LoadedMinute {
             Decoded::new((policy.clone(), batches, MutBorrow::new(Bump::new())), |(policy, batches, arena)| {
                 traffic(policy, minute, batches, &files, pairing, arena.borrow_mut())
             });
-        Ok(Self { minute, is_thinned, block_ids, decoded })
+        Ok(Self { minute, folded_ids, block_ids, decoded })
     }
 
     /// Whether loading its minute from these stored blocks would give the same.
@@ -79,6 +83,11 @@ impl LoadedMinute {
 
     pub fn requests(&self) -> &[Request<'_>] {
         self.decoded.borrow_dependent().requests()
+    }
+
+    /// Those of the refusals that thinning has left out.
+    pub fn folded_ids(&self) -> Arc<[FoldedIds]> {
+        self.folded_ids.clone().unwrap_or_default()
     }
 
     fn reports(&self) -> &[Request<'_>] {
@@ -101,7 +110,7 @@ impl LoadedMinute {
         let repeated_bytes = bytes * events.saturating_sub(self.reports().len()) / events;
         let sources = blocks.iter().map(|block| block.source).unique().count();
         let spare_blocks = blocks.len().saturating_sub(sources + events / Batches::MOST_EVENTS as usize);
-        if self.is_thinned || 4 * (repeated_bytes + spare_blocks * BLOCK_OVERHEAD_BYTES) < bytes {
+        if self.folded_ids.is_some() || 4 * (repeated_bytes + spare_blocks * BLOCK_OVERHEAD_BYTES) < bytes {
             return None;
         }
         let merged = Block::all_of(self.reports().iter().map(Request::event).collect());
@@ -149,7 +158,11 @@ fn traffic<'a>(
     Traffic::of_several_sources(policy, minute, requests, arena)
 }
 
-pub(crate) fn around<'a>([previous, current, next]: [&'a LoadedMinute; 3], state: State<'a>) -> Around<'a> {
+pub(crate) fn around<'a>(
+    [previous, current, next]: [&'a LoadedMinute; 3],
+    damaged: &'a [Minute],
+    state: State<'a>,
+) -> Around<'a> {
     Around {
         policy: current.policy(),
         minute: current.minute,
@@ -157,6 +170,7 @@ pub(crate) fn around<'a>([previous, current, next]: [&'a LoadedMinute; 3], state
         current: current.requests(),
         next: next.requests(),
         reports: current.reports(),
+        damaged,
         state,
     }
 }

@@ -107,7 +107,7 @@ impl Entry {
             name: name.trim().into(),
             note: note.trim().into(),
             period: Period::starting(starts_at.floor(MINUTE), launch.length()).rounded_out(MINUTE),
-            inputs: serde_json::to_string(&launch).map_err(|error| Error::Internal(error.into()))?,
+            inputs: serde_json::to_string(&launch)?,
             deploy_by,
         })
     }

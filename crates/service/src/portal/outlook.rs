@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use headroom_model::policy::{Algorithm, Binding, Policy};
+use headroom_model::policy::{Binding, Policy};
 use headroom_model::subject::Per;
 use headroom_model::time::{HOUR, MINUTE, Period, SECOND, Time};
 use headroom_store::error::Result;
@@ -222,8 +222,8 @@ fn busiest_window(limits: &[LimitOutlook], filter: &Filter, locale: Locale) -> S
         );
     }
     let id = match requests - max {
-        ..0 if usage.algorithm == Algorithm::TokenBucket => "own-summary-bucket-room",
-        _ if usage.algorithm == Algorithm::TokenBucket => "own-summary-bucket-empty",
+        ..0 if usage.algorithm.is_bucket() => "own-summary-bucket-room",
+        _ if usage.algorithm.is_bucket() => "own-summary-bucket-empty",
         ..0 => "own-summary-room",
         0 => "own-summary-full",
         _ => "own-summary-past",

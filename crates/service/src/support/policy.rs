@@ -56,7 +56,7 @@ impl PolicySheet {
             Err(_) => None,
         };
         let overrides = reader.overrides(policy).await?;
-        let burst = |limit: &Limit| (limit.algorithm == Algorithm::TokenBucket).then_some(limit.capacity);
+        let burst = |limit: &Limit| limit.algorithm.is_bucket().then_some(limit.capacity);
         let limits = policy.limits.iter().map(|limit| LimitSheet {
             name: limit.name.clone(),
             per: limit.per,

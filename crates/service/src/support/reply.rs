@@ -4,7 +4,7 @@ use headroom_analysis::proof::WindowProof;
 use headroom_analysis::proof::blame::{Blame, Recipient};
 use headroom_model::cause::{Basis, Cause, Factor};
 use headroom_model::findings::{Hit, Pattern};
-use headroom_model::policy::{Algorithm, Limit, Policy};
+use headroom_model::policy::{Limit, Policy};
 use headroom_model::subject::Per;
 use headroom_model::time::{MINUTE, Period};
 use headroom_store::error::Result;
@@ -117,7 +117,7 @@ impl Refusals<'_> {
         // End users' addresses stay out of a reply. A tenant's own server is named, so that it can be found.
         let is_own = self.blame() == Blame::Recipient && self.cause != Some(Cause::SharedIp);
         let covers_window = window.figures.earlier == 0;
-        let count_decides = !matches!(self.limit.algorithm, Algorithm::SlidingCounter | Algorithm::TokenBucket);
+        let count_decides = self.limit.algorithm.counts_exactly();
         if !(is_own && covers_window && count_decides) {
             return None;
         }
@@ -150,7 +150,7 @@ impl Refusals<'_> {
         Ok(LimitUsage::tightest(&usage).map(|limit| {
             let (_, peak, max) = limit.closest();
             let each = match limit.algorithm {
-                Algorithm::TokenBucket => say!(locale, "at-once"),
+                algorithm if algorithm.is_bucket() => say!(locale, "at-once"),
                 _ => locale.each_window(limit.window_secs),
             };
             let share = locale.share(peak, max);

@@ -1,7 +1,7 @@
 //! Puts limits, and their drift from the policy, into words.
 
 use headroom_model::findings::Drift;
-use headroom_model::policy::{Algorithm, Counts, Limit};
+use headroom_model::policy::{Counts, Limit};
 use headroom_model::time::{DAY, HOUR, MINUTE, SECOND};
 
 use super::Locale;
@@ -12,7 +12,7 @@ impl Locale {
         let id = if limit.counts == Counts::AuthFailures { "allowance-failures" } else { "allowance" };
         let rate = say!(self, id, max = limit.max, each = self.each_window(limit.window / SECOND));
         match limit.algorithm {
-            Algorithm::TokenBucket => say!(self, "allowance-burst", rate = rate, burst = limit.capacity),
+            algorithm if algorithm.is_bucket() => say!(self, "allowance-burst", rate = rate, burst = limit.capacity),
             _ => rate,
         }
     }

@@ -172,7 +172,7 @@ impl Search<'_> {
         for limit in &mut policy.limits {
             let own = limit.for_caller(self.launch.tenant.as_deref(), None).clone();
             // A bucket's level depends on its `max`, and a window's does not.
-            let algorithm = if own.algorithm == Algorithm::TokenBucket { Algorithm::Fixed } else { own.algorithm };
+            let algorithm = if own.algorithm.is_bucket() { Algorithm::Fixed } else { own.algorithm };
             *limit = Limit { algorithm, capacity: HIGHEST_MAX, overrides: BTreeMap::new(), ..own };
         }
         policy

@@ -1,14 +1,16 @@
 //! What each rule finds in the derived rows of the last while.
 
+use foldhash::HashMap;
 use headroom_model::alerts::{Evidence, Rule, Trouble};
-use headroom_model::findings::Usage;
+use headroom_model::findings::{Hit, JourneyOutcome, Usage};
 use headroom_model::subject::Per;
-use headroom_model::time::{DAY, HOUR, MINUTE, Micros, Period};
+use headroom_model::time::{DAY, HOUR, MINUTE, Micros, Period, Time};
 use itertools::Itertools;
 
 use super::feed::Feed;
 use crate::error::Result;
 use crate::read::StaffReader;
+use crate::read::hit_parts::Sought;
 
 /// A journey that was refused more recently than this may yet wait out the limit and finish.
 const TIME_TO_RECOVER: Micros = 2 * MINUTE;
@@ -54,10 +56,16 @@ async fn peaks(reader: &StaffReader, period: Period, pct: i64) -> Result<Vec<Tro
 }
 
 async fn costly_episodes(reader: &StaffReader, feed: &Feed) -> Result<Vec<Trouble>> {
+    let (mut limits, mut subjects, mut first_hits, mut last_hits) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for ((limit, subject, _), (first_hit, last_hit)) in lost_journeys(reader, feed.watched.from).await? {
+        limits.push(limit);
+        subjects.push(subject);
+        first_hits.push(first_hit);
+        last_hits.push(last_hit);
+    }
     let rows = sqlx::query!(
-        r#"WITH refused AS MATERIALIZED (
-               SELECT limit_name, coalesce(subject, '') AS subject, journey, min(ts) AS first_hit, max(ts) AS last_hit FROM hits
-               WHERE api = $1 AND ts >= $2 AND journey_outcome = 'lost' GROUP BY 1, 2, 3
+        r#"WITH refused (limit_name, subject, first_hit, last_hit) AS MATERIALIZED (
+               SELECT * FROM unnest($5::text[], $6::text[], $7::timestamptz[], $8::timestamptz[])
            )
            SELECT episodes.limit_name, episodes.subject, episodes.first_hit, episodes.last_hit, hits, cause,
                   tenants[:$4] AS "tenants!", count(*) AS "lost!"
@@ -73,6 +81,10 @@ async fn costly_episodes(reader: &StaffReader, feed: &Feed) -> Result<Vec<Troubl
         feed.watched.from,
         feed.clock - TIME_TO_RECOVER,
         MOST_TENANTS_NAMED,
+        limits as _,
+        subjects as _,
+        first_hits as _,
+        last_hits as _,
     );
     Ok(Vec::from_iter(rows.fetch_all(reader.pool()).await?.into_iter().map(|row| {
         let evidence =
@@ -80,6 +92,25 @@ async fn costly_episodes(reader: &StaffReader, feed: &Feed) -> Result<Vec<Troubl
         let subject = Some(row.subject).filter(|subject| !subject.is_empty());
         Trouble::new(evidence, Some(row.limit_name), subject, [row.first_hit, row.last_hit])
     })))
+}
+
+/// The limit and subject that refused a journey, and the journey.
+type Refused = (Option<String>, String, Option<String>);
+
+/// The journeys that have not been seen to finish, each with the times of its first and last 429 from `since` on.
+async fn lost_journeys(reader: &StaffReader, since: Time) -> Result<HashMap<Refused, (Time, Time)>> {
+    let period = Period { from: since, to: Time::PLAUSIBLE.to };
+    let sought = Sought { names: vec![JourneyOutcome::Lost.into()], ..Sought::during(period) };
+    let mut lost = HashMap::default();
+    let note = |hit: Hit| {
+        if hit.journey_outcome == Some(JourneyOutcome::Lost) {
+            let refused = (hit.limit, hit.subject.unwrap_or_default(), hit.journey);
+            let (first, last) = lost.entry(refused).or_insert((hit.ts, hit.ts));
+            (*first, *last) = (hit.ts.min(*first), hit.ts.max(*last));
+        }
+    };
+    reader.for_each_hit(&sought, note).await?;
+    Ok(lost)
 }
 
 async fn idempotency_errors(reader: &StaffReader, period: Period, fewest: i64) -> Result<Vec<Trouble>> {

@@ -45,6 +45,17 @@ pub async fn minutes(db: &mut PgConnection, api: &str, period: Period) -> Result
     Ok(minutes.fetch_all(db).await?)
 }
 
+/// Those of `minutes` that have any, in order.
+pub async fn among(db: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<Vec<Minute>> {
+    let damaged = sqlx::query_scalar!(
+        r#"SELECT DISTINCT minute AS "minute: Minute" FROM blocks
+           WHERE api = $1 AND damaged_at IS NOT NULL AND minute = ANY($2) ORDER BY 1"#,
+        api,
+        minutes as _,
+    );
+    Ok(damaged.fetch_all(db).await?)
+}
+
 /// Deletes what is left of their bytes. There is no telling whose events those are, so an erasure must.
 pub async fn wipe(tx: &mut PgConnection, api: &str) -> Result<()> {
     sqlx::query!("UPDATE blocks SET data = '' WHERE api = $1 AND damaged_at IS NOT NULL", api).execute(tx).await?;
@@ -52,12 +63,17 @@ pub async fn wipe(tx: &mut PgConnection, api: &str) -> Result<()> {
 }
 
 /// Deletes those that an import has made good: it has stored as many events of their minute and source since.
+/// The minutes that knew of the damage are queued, in case they were analysed just before this.
 pub async fn remove_repaired(db: &mut PgConnection, api: &str, imported: &[Block]) -> Result<()> {
     sqlx::query!(
-        "DELETE FROM blocks lost WHERE api = $1 AND damaged_at IS NOT NULL AND minute = ANY($2) AND events <= (
-             SELECT sum(events) FROM blocks
-             WHERE api = $1 AND minute = lost.minute AND source = lost.source AND received >= lost.damaged_at
-         )",
+        "WITH repaired AS (
+             DELETE FROM blocks lost WHERE api = $1 AND damaged_at IS NOT NULL AND minute = ANY($2) AND events <= (
+                 SELECT sum(events) FROM blocks
+                 WHERE api = $1 AND minute = lost.minute AND source = lost.source AND received >= lost.damaged_at
+             )
+             RETURNING minute
+         )
+         INSERT INTO pending_minutes SELECT $1, unnest(ARRAY[minute, minute + interval '1 minute']) FROM repaired",
         api,
         Vec::from_iter(imported.iter().map(Block::minute)) as _,
     )

@@ -51,7 +51,7 @@ pub async fn minutes_in(db: &mut PgConnection, api: &str, segments: &[Segment], 
                EXISTS (SELECT FROM checkpoints WHERE api = $1 AND minute = known.minute OFFSET 0) AS "has_checkpoint!"
            FROM unnest($2::timestamptz[], $3::timestamptz[]) AS segment (first, last), LATERAL (
                (SELECT minute, sum(events) AS events FROM blocks
-                WHERE api = $1 AND minute BETWEEN first AND last AND damaged_at IS NULL
+                WHERE api = $1 AND minute BETWEEN first AND last
                 GROUP BY minute ORDER BY minute LIMIT $4)
                UNION ALL
                (SELECT start, 0 FROM volume WHERE api = $1 AND grain = 'minute' AND start BETWEEN first AND last
@@ -139,7 +139,7 @@ pub async fn queue_minutes_after(tx: &mut PgConnection, api: &str, changed: &[Mi
     }
     let queued = sqlx::query!(
         "INSERT INTO pending_minutes SELECT $1, next.minute FROM unnest($2::timestamptz[]) AS changed,
-         LATERAL (SELECT minute FROM blocks WHERE api = $1 AND minute > changed AND damaged_at IS NULL ORDER BY minute LIMIT 1) next",
+         LATERAL (SELECT minute FROM blocks WHERE api = $1 AND minute > changed ORDER BY minute LIMIT 1) next",
         api,
         changed as _,
     );

@@ -24,7 +24,7 @@ where
     let (mut tuples, mut record) = (HEADER.to_vec(), PgArgumentBuffer::default());
     for row in rows {
         record.clear();
-        let _ = row.encode_by_ref(&mut record).map_err(Error::Internal)?;
+        let _ = row.encode_by_ref(&mut record).map_err(Error::internal)?;
         put_tuple(&mut tuples, &record);
         if tuples.len() >= BYTES_AT_A_TIME {
             copying.send(&tuples[..]).await?;

@@ -2,7 +2,7 @@
 //!
 //! All of it is packed, and only the analysis knows what the bytes mean.
 
-use headroom_model::findings::{AddressUse, Hit};
+use headroom_model::findings::{AddressUse, HitPart};
 use headroom_model::time::Minute;
 use sqlx::PgConnection;
 
@@ -83,16 +83,17 @@ pub async fn inputs(db: &mut PgConnection, api: &str, minutes: &[Minute]) -> Res
     Ok(inputs.fetch_all(db).await?)
 }
 
-pub async fn hits(db: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<Vec<Hit>> {
-    // The offset keeps the planner from making a join that reads every hit.
-    let hits = sqlx::query_scalar!(
-        r#"SELECT hit AS "hit!" FROM unnest($2::timestamptz[]) AS minute, LATERAL (
-               SELECT hits AS hit FROM hits WHERE api = $1 AND ts >= minute AND ts < minute + interval '1 minute' OFFSET 0
+pub async fn hit_parts(db: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<Vec<HitPart>> {
+    // The offset keeps the planner from making a join that reads every part.
+    let parts = sqlx::query_scalar!(
+        r#"SELECT part AS "part!: HitPart" FROM unnest($2::timestamptz[]) AS minute, LATERAL (
+               SELECT hit_parts AS part FROM hit_parts
+               WHERE api = $1 AND last_hit >= minute AND last_hit < minute + interval '1 minute' OFFSET 0
            ) found"#,
         api,
         minutes as _,
     );
-    Ok(hits.fetch_all(db).await?)
+    Ok(parts.fetch_all(db).await?)
 }
 
 pub async fn refused_addresses(db: &mut PgConnection, api: &str, minutes: &[Minute]) -> Result<Vec<AddressUse>> {

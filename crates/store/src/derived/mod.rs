@@ -3,6 +3,7 @@
 pub mod checkpoints;
 mod copy;
 pub mod episodes;
+pub mod hits_of_format_1;
 pub mod links;
 pub mod reset;
 pub mod revision;

@@ -7,8 +7,8 @@ use std::hash::Hash;
 use foldhash::HashMap;
 use futures::TryStreamExt;
 use headroom_model::findings::{
-    AddressPart, AddressUse, Drift, Feed, Hit, HitCount, InterruptedJourneys, Misfit, RefusalSummary, Tally, UsagePart,
-    Volume,
+    AddressPart, AddressUse, Drift, Feed, FoldedIds, HitCount, HitPart, InterruptedJourneys, Misfit, RefusalSummary,
+    Tally, UsagePart, Volume,
 };
 use headroom_model::time::{Grain, Minute, Period};
 use itertools::Itertools;
@@ -48,7 +48,8 @@ rows! {
     AddressUse: "start", true;
     Drift: "since", false;
     Feed: "start", true;
-    Hit: "ts", false;
+    FoldedIds: "start", false;
+    HitPart: "last_hit", false;
     HitCount: "start", true;
     InterruptedJourneys: "start", true;
     Misfit: "start", false;

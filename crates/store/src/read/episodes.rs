@@ -1,10 +1,15 @@
 //! Lists episodes.
 
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
 use headroom_model::cause::Cause;
-use headroom_model::findings::{EPISODE_GAP, Episode, HitRef};
+use headroom_model::findings::{EPISODE_GAP, Episode, Hit, HitRef, JourneyOutcome};
 use headroom_model::time::{Period, Time};
+use itertools::Itertools;
 use serde::Serialize;
 
+use super::hit_parts::Sought;
 use super::{Outcomes, Page, StaffReader};
 use crate::error::{Error, Result};
 use crate::filter::Filter;
@@ -89,33 +94,26 @@ impl StaffReader {
     /// The largest share first.
     pub async fn episode_shares(&self, episode: &Episode) -> Result<Vec<EpisodeShare>> {
         let open_from = self.first_minute_with_open_journeys().await?.start();
-        let rows = sqlx::query!(
-            r#"SELECT tenant, sum(hits)::bigint AS "hits!",
-                      -- Each interruption that names no journey counts as one of its own.
-                      sum(CASE WHEN journey IS NULL THEN interruptions ELSE least(interruptions, 1) END)::bigint AS "interrupted!",
-                      count(*) FILTER (WHERE has_recovered) AS "recovered!",
-                      count(*) FILTER (WHERE is_unfinished AND NOT has_recovered) AS "unfinished!",
-                      count(*) FILTER (WHERE is_unfinished AND NOT has_recovered AND last_hit >= $6) AS "open!"
-               FROM (
-                   SELECT coalesce(tenant, affected_tenant, claimed_tenant) AS tenant, journey, sum(weight) AS hits, max(ts) AS last_hit,
-                          coalesce(sum(weight) FILTER (WHERE journey_outcome IS NOT NULL), 0) AS interruptions,
-                          bool_or(journey_outcome = 'recovered') AS has_recovered, bool_or(journey_outcome = 'lost') AS is_unfinished
-                   FROM hits WHERE api = $1 AND ts BETWEEN $2 AND $3 AND limit_name = $4 AND coalesce(subject, '') = $5
-                   GROUP BY 1, 2
-               ) journeys
-               GROUP BY 1 ORDER BY 2 DESC, 1"#,
-            self.api(),
-            episode.first_hit,
-            episode.last_hit,
-            episode.limit,
-            episode.subject,
-            open_from,
-        );
-        Ok(Vec::from_iter(rows.fetch_all(&self.pool).await?.into_iter().map(|row| EpisodeShare {
-            tenant: row.tenant,
-            hits: row.hits,
-            outcomes: Outcomes::new(row.interrupted, row.recovered, row.unfinished, row.open),
-        })))
+        let subject = Some(episode.subject.as_str()).filter(|subject| !subject.is_empty());
+        let sought = Sought {
+            is_rate_limited: Some(true),
+            names: subject.into_iter().chain([episode.limit.as_str()]).collect(),
+            ..Sought::during(Period { from: episode.first_hit, to: episode.last_hit + 1 })
+        };
+        let mut by_tenant = HashMap::<Option<String>, TenantHits>::default();
+        self.for_each_hit(&sought, |hit| {
+            if hit.limit.as_ref() == Some(&episode.limit) && hit.subject.as_deref() == subject {
+                by_tenant.entry(hit.party().map(String::from)).or_default().add(hit);
+            }
+        })
+        .await?;
+        let shares = by_tenant.into_iter().map(|(tenant, own)| EpisodeShare {
+            tenant,
+            hits: own.hits,
+            outcomes: own.outcomes(open_from),
+        });
+        let order = |share: &EpisodeShare| (Reverse(share.hits), share.tenant.is_none(), share.tenant.clone());
+        Ok(shares.sorted_by_cached_key(order).collect())
     }
 
     pub async fn cause_spread(&self, period: Period, tenant: &str) -> Result<Vec<CauseSpread>> {
@@ -128,5 +126,49 @@ impl StaffReader {
             tenant,
         );
         Ok(rows.fetch_all(&self.pool).await?)
+    }
+}
+
+/// One tenant's hits in an episode.
+#[derive(Debug, Default)]
+struct TenantHits {
+    hits: i64,
+    /// Each interruption that names no journey counts as a journey of its own.
+    unnamed_interruptions: i64,
+    journeys: HashMap<String, Journey>,
+}
+
+/// What an episode's hits show of one journey.
+#[derive(Debug, Default)]
+struct Journey {
+    last_hit: Time,
+    /// Set if a hit cut it short. If its hits disagree, recovered comes before lost, and lost before unknown.
+    outcome: Option<JourneyOutcome>,
+}
+
+impl TenantHits {
+    fn add(&mut self, hit: Hit) {
+        self.hits += hit.weight;
+        let Some(name) = hit.journey else {
+            self.unnamed_interruptions += hit.journey_outcome.map_or(0, |_| hit.weight);
+            return;
+        };
+        let journey = self.journeys.entry(name).or_default();
+        journey.last_hit = journey.last_hit.max(hit.ts);
+        journey.outcome = journey.outcome.into_iter().chain(hit.journey_outcome).min();
+    }
+
+    /// A journey that was last refused at `open_from` or later may yet finish.
+    fn outcomes(&self, open_from: Time) -> Outcomes {
+        let count = |is_counted: &dyn Fn(&Journey) -> bool| {
+            self.journeys.values().filter(|journey| is_counted(journey)).count() as i64
+        };
+        let is_unfinished = |journey: &Journey| journey.outcome == Some(JourneyOutcome::Lost);
+        Outcomes::new(
+            self.unnamed_interruptions + count(&|journey| journey.outcome.is_some()),
+            count(&|journey| journey.outcome == Some(JourneyOutcome::Recovered)),
+            count(&is_unfinished),
+            count(&|journey| is_unfinished(journey) && journey.last_hit >= open_from),
+        )
     }
 }

@@ -2,12 +2,15 @@
 
 use std::cmp::Reverse;
 
-use headroom_model::findings::{Hit, HitRef, Pattern};
-use headroom_model::time::{MINUTE, Period, Time};
+use foldhash::{HashMap, HashSet};
+use headroom_model::findings::{Difference, Hit, HitRef, Pattern, SearchTerm};
+use headroom_model::time::{MINUTE, Period};
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::Reader;
+use super::hit_conditions::allows;
+use super::hit_parts::Sought;
 use crate::error::Result;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -32,6 +35,17 @@ pub struct PatternTotal {
 pub struct Tallies {
     pub duplicates_prevented: i64,
     pub too_large: i64,
+}
+
+/// The errors of one kind on one idempotency key.
+#[derive(Debug, Default)]
+struct KeyErrors {
+    hits: i64,
+    latest: Option<HitRef>,
+    /// The method, path and body hash of each.
+    requests: HashSet<(Option<String>, Option<String>, Option<String>)>,
+    /// Whether any differs from the key's first use in its method or path. Nothing if no first use is known.
+    has_other_route: Option<bool>,
 }
 
 impl Reader {
@@ -91,30 +105,31 @@ impl Reader {
         tenant: Option<&str>,
         like: Option<&Hit>,
     ) -> Result<Vec<PatternTotal>> {
-        let rows = sqlx::query!(
-            r#"SELECT kind, count(*) AS "hits!", count(DISTINCT (method, path, body_hash)) AS "distinct_requests!",
-                      bool_or(differs && '{method,path}') AS other_route,
-                      max(ts) AS "ts!: Time", (array_agg(fingerprint ORDER BY ts DESC))[1] AS "fingerprint!"
-               FROM hits
-               WHERE api = $1 AND ts >= $2 AND ts < $3 AND kind <> 'rate_limited'
-                 AND ($4::text IS NULL OR tenant = $4)
-                 AND ($5::text IS NULL OR is_same_text(idempotency_key, $5) AND key IS NOT DISTINCT FROM $6 AND kind = $7)
-                 AND ($8::text IS NULL OR key = $8)
-               GROUP BY key, idempotency_key, kind"#,
-            self.api(),
-            period.from,
-            period.to,
-            self.tenant(tenant)?,
-            like.and_then(|hit| hit.idempotency_key.as_deref()),
-            like.and_then(|hit| hit.key.as_deref()),
-            like.map(|hit| hit.kind),
-            self.key,
-        );
-        Ok(Vec::from_iter(rows.fetch_all(&self.pool).await?.into_iter().map(|row| PatternTotal {
-            pattern: Pattern::of(row.kind, row.distinct_requests, row.other_route),
-            hits: row.hits,
-            keys: 1,
-            example: HitRef { ts: row.ts, fingerprint: row.fingerprint },
-        })))
+        let tenant = self.tenant(tenant)?;
+        let terms = like.and_then(|hit| hit.idempotency_key.as_deref()).map(SearchTerm::text).into_iter().collect();
+        let sought = Sought { party: tenant, is_rate_limited: Some(false), terms, ..Sought::during(period) };
+        let is_alike = |hit: &Hit, like: &Hit| {
+            hit.idempotency_key == like.idempotency_key && hit.key == like.key && hit.kind == like.kind
+        };
+        let mut by_key = HashMap::<_, KeyErrors>::default();
+        self.for_each_hit(&sought, |hit| {
+            let is_callers = allows(tenant, hit.tenant.as_deref()) && allows(self.key.as_deref(), hit.key.as_deref());
+            if !is_callers || like.is_some_and(|like| !is_alike(&hit, like)) {
+                return;
+            }
+            let latest = hit.reference();
+            let errors = by_key.entry((hit.key, hit.idempotency_key, hit.kind)).or_default();
+            errors.hits += 1;
+            errors.latest = errors.latest.max(Some(latest));
+            errors.requests.insert((hit.method, hit.path, hit.body_hash));
+            let has_other_route = hit.differs.map(|parts| parts.iter().any(|&part| part != Difference::Body));
+            errors.has_other_route = errors.has_other_route.max(has_other_route);
+        })
+        .await?;
+        let totals = by_key.into_iter().filter_map(|((.., kind), errors)| {
+            let pattern = Pattern::of(kind, errors.requests.len() as i64, errors.has_other_route);
+            Some(PatternTotal { pattern, hits: errors.hits, keys: 1, example: errors.latest? })
+        });
+        Ok(totals.collect())
     }
 }

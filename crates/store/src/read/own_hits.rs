@@ -9,7 +9,8 @@ use headroom_model::time::Time;
 use ipnet::IpNet;
 use serde::Serialize;
 
-use super::hits::{Found, only};
+use super::hit_context::Found;
+use super::hits::only;
 use super::own_share::{OwnShare, long_limits};
 use super::{Page, TenantReader};
 use crate::error::Result;

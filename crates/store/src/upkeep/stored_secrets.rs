@@ -32,7 +32,7 @@ pub async fn replace_in_rows(tx: &mut PgConnection, api: &str, secrets: &BTreeSe
     sqlx::query!(
         "WITH fingerprints AS MATERIALIZED (SELECT $2::text::jsonb AS kept),
               hits AS (
-                  UPDATE hits SET key = kept ->> key, subject = CASE scope WHEN 'key' THEN kept ->> key ELSE subject END
+                  UPDATE hits_of_format_1 SET key = kept ->> key, subject = CASE scope WHEN 'key' THEN kept ->> key ELSE subject END
                   FROM fingerprints WHERE api = $1 AND kept ? key
               ),
               usage AS (

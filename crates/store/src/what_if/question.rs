@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use headroom_model::findings::Hit;
 use headroom_model::policy::{Policy, Setting};
 use headroom_model::time::{MINUTE, Period};
 use headroom_model::what_if::StoredHit;
 
 use crate::error::{Error, Result};
 use crate::read::StaffReader;
+use crate::read::hit_parts::Sought;
 
 /// `settings` are made to `toml`, or else to the policy in effect at the end of the period.
 #[derive(Debug, Clone, Default)]
@@ -55,14 +57,12 @@ impl StaffReader {
 impl StaffReader {
     /// Those of the period's 429s, in order of time and fingerprint.
     pub async fn verdicts(&self, period: Period) -> Result<Vec<StoredHit>> {
-        let hits = sqlx::query_as!(
-            StoredHit,
-            "SELECT ts, fingerprint, limit_name AS limit, coalesce(tenant, affected_tenant) AS tenant, cause FROM hits
-             WHERE api = $1 AND ts >= $2 AND ts < $3 AND kind = 'rate_limited' ORDER BY ts, fingerprint",
-            self.api(),
-            period.from,
-            period.to,
-        );
-        Ok(hits.fetch_all(self.pool()).await?)
+        let mut verdicts = Vec::new();
+        let note = |Hit { ts, fingerprint, limit, tenant, affected_tenant, cause, .. }| {
+            verdicts.push(StoredHit { ts, fingerprint, limit, tenant: tenant.or(affected_tenant), cause });
+        };
+        self.for_each_hit(&Sought { is_rate_limited: Some(true), ..Sought::during(period) }, note).await?;
+        verdicts.sort_unstable_by_key(|verdict| (verdict.ts, verdict.fingerprint));
+        Ok(verdicts)
     }
 }

@@ -66,7 +66,7 @@ pub async fn export_usage(Read(reader, filter): TenantRead) -> Result<Response, 
     let reader = reader.of_key(filter.key.as_deref());
     let policy = reader.policy_during(filter.period());
     let refill = |limit: &str, key: Option<&str>| {
-        let bucket = policy.limit(limit).filter(|limit| limit.algorithm == Algorithm::TokenBucket)?;
+        let bucket = policy.limit(limit).filter(|limit| limit.algorithm.is_bucket())?;
         Some(bucket.for_caller(Some(reader.id()), key).max)
     };
     let limits = reader.usage(filter.period(), reader.id()).await?;

@@ -35,7 +35,7 @@ pub(super) fn find<'a>(judgement: &Judgement<'a>, usage: &[UsagePart], addresses
     let named = judgement.evidence().filter(|(counter, _)| !counter.is_pooled());
     let with_state = named.filter_map(|(counter @ &CounterLog { limit, subject, .. }, evidence)| {
         let (observed, was_reached) = match limit.algorithm {
-            Algorithm::TokenBucket => from_bucket(judgement, counter)?,
+            algorithm if algorithm.is_bucket() => from_bucket(judgement, counter)?,
             _ => (in_windows_with_state(judgement, counter, evidence)?, was_reached(judgement, counter)),
         };
         Some(Sighting { limit, subject, observed, was_reached })

@@ -42,7 +42,7 @@ fn cut_off(judgement: &Judgement, counter: &CounterLog) -> Option<(i64, usize)> 
     let meanwhile = Period { from: refusals[0], to: ts(last) }.slice(&counter.spent, |&time| time);
     let observed = match limit.algorithm {
         Algorithm::Fixed => in_clock_windows(judgement, counter, &refusals)?,
-        Algorithm::TokenBucket => refill(counter, &refusals, meanwhile)?,
+        algorithm if algorithm.is_bucket() => refill(counter, &refusals, meanwhile)?,
         _ => level_at(counter, &refusals).filter(|&level| level <= meanwhile.len() as i64)?,
     };
     (1..limit.max).contains(&observed).then_some((observed, last))
