@@ -69,5 +69,5 @@ def _summary(footprint: Footprint) -> list[str]:
         figure(footprint.per_event("blocks")),
         figure(footprint.index_bytes / footprint.events),
         figure(footprint.per_event(*footprint.tables)),
-        figure(footprint.tables["hits"] / footprint.hits),
+        figure(footprint.tables["hit_parts"] / footprint.hits),
     ]

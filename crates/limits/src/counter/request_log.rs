@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Level, Stamp};
 
-#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RequestLog {
     /// In order of both ends of their stamps. A fixed window mostly has one, which then needs no allocation.
     runs: SmallVec<[Run; 1]>,
@@ -26,16 +26,6 @@ struct Run {
 struct Sum {
     certain: i64,
     possible: i64,
-}
-
-/// Each minute copies the counters that it touches. A derived copy would go a run at a time, and leave no room for the next.
-impl Clone for RequestLog {
-    fn clone(&self) -> Self {
-        let spare_room = usize::from(self.runs.spilled());
-        let mut runs = SmallVec::with_capacity(self.runs.len() + spare_room);
-        runs.extend_from_slice(&self.runs);
-        Self { runs, total: self.total }
-    }
 }
 
 impl RequestLog {
